@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(Kiln VERSION 0.1.0 LANGUAGES C CXX)
+
+option(KILN_BUILD_TESTS "Build the tests" ON)
+option(KILN_BUILD_EXAMPLES "Build the examples" ON)
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "Kiln's headers need Clang: pass -DCMAKE_CXX_COMPILER=clang++-19")
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(runtime)
+add_subdirectory(compiler-plugin)
+add_subdirectory(src)
+include(cmake/install.cmake)
+
+if(KILN_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()
+if(KILN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,48 @@
+# How Kiln's own libraries and the programs that kiln++ compiles are built.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+# The build tree is laid out like an installation, so kiln++ works from either.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" ${LLVM_LIBRARY_DIR})
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+
+# Everything that a user's program needs, to be compiled and to run.
+add_custom_target(kiln_product)
+
+# kiln_layer(NAME FOLDER... [USES TARGET...]): the objects of every .cpp file in the folders.
+function(kiln_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_UNPARSED_ARGUMENTS})
+  add_library(${name} OBJECT ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                            ${PROJECT_SOURCE_DIR}/runtime)
+  target_link_libraries(${name} PUBLIC ${arg_USES})
+endfunction()
+
+# kiln_compile_with_kiln(TARGET): kiln++ compiles and links the target, as a user's program.
+function(kiln_compile_with_kiln target)
+  set(plugin ${PROJECT_BINARY_DIR}/lib/libkiln-plugin.so)
+  set(launcher ${PROJECT_SOURCE_DIR}/cmake/replace-compiler.sh ${PROJECT_BINARY_DIR}/bin/kiln++)
+  set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "${launcher}"
+                                             CXX_LINKER_LAUNCHER "${launcher}")
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  get_target_property(sources ${target} SOURCES)
+  set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS ${plugin})
+  add_dependencies(${target} kiln_product)
+endfunction()
+
+# kiln_program(NAME SOURCE...): an executable that kiln++ builds.
+function(kiln_program name)
+  add_executable(${name} ${ARGN})
+  kiln_compile_with_kiln(${name})
+endfunction()

@@ -1,0 +1,53 @@
+// The operations that generic IR may ask of a device. The JIT lowers them for each target.
+//
+// `axis` is 0, 1 or 2, and axis 0 varies fastest: it is SYCL's *last* dimension. Unused axes have
+// size 1. Atomics and fences are LLVM's own instructions; maths is in math.def.
+// Stored IR names these functions, so their names and meanings never change.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+extern "C" {
+// Valid in every kernel. The id does not include the offset.
+[[gnu::const]] std::size_t __kiln_device_global_id(int axis) noexcept;
+[[gnu::const]] std::size_t __kiln_device_global_size(int axis) noexcept;
+[[gnu::const]] std::size_t __kiln_device_global_offset(int axis) noexcept;
+/// Whether a work-group runs on one CPU thread. Folded before optimisation.
+[[gnu::const]] bool __kiln_device_is_cpu() noexcept;
+
+// Valid in nd_range kernels.
+[[gnu::const]] std::size_t __kiln_device_local_id(int axis) noexcept;
+[[gnu::const]] std::size_t __kiln_device_local_size(int axis) noexcept;
+[[gnu::const]] std::size_t __kiln_device_group_id(int axis) noexcept;
+[[gnu::const]] std::size_t __kiln_device_group_count(int axis) noexcept;
+/// Waits for the work-group, and orders its accesses to local and global memory.
+void __kiln_device_barrier() noexcept;
+
+/// The start of the group's local memory, aligned to `abi::local_memory_alignment`.
+[[gnu::const]] void* __kiln_device_local_memory() noexcept;
+/// Local memory that all group algorithms share, apart from the above and aligned like it:
+/// `bytes` for each sub-group, and for one more. `bytes` must be a constant once inlined.
+[[gnu::const]] void* __kiln_device_group_scratch(std::size_t bytes) noexcept;
+/// An `abi::address_space`.
+[[gnu::const]] int __kiln_device_address_space(const void* pointer) noexcept;
+
+/// A power of two, folded before optimisation. Sub-group `k` holds the work-items whose linear
+/// local ids lie in [k * size, (k + 1) * size), so only a group's last one can be smaller.
+[[gnu::const]] std::uint32_t __kiln_device_sub_group_size() noexcept;
+/// `value` as work-item `lane` of the sub-group holds it; unspecified if there is no such lane.
+/// The whole sub-group must make the call.
+std::uint32_t __kiln_device_sub_group_shuffle32(std::uint32_t value, std::uint32_t lane) noexcept;
+std::uint64_t __kiln_device_sub_group_shuffle64(std::uint64_t value, std::uint32_t lane) noexcept;
+/// Bit `i` is `predicate` in lane `i`. The whole sub-group must make the call.
+std::uint64_t __kiln_device_sub_group_ballot(bool predicate) noexcept;
+void __kiln_device_sub_group_barrier() noexcept;
+}
+
+namespace kiln::abi {
+
+inline constexpr std::size_t local_memory_alignment = 128;
+
+enum address_space : int { private_space, global_space, local_space };
+
+} // namespace kiln::abi

@@ -1,0 +1,4 @@
+// Numeric types and built-in functions.
+#pragma once
+
+#include <sycl/detail/config.hpp>

@@ -1,0 +1,4 @@
+// Platforms, devices, queues, events and memory.
+#pragma once
+
+#include <sycl/detail/config.hpp>

@@ -1,0 +1,4 @@
+// Index spaces, groups, atomics and reductions: what a kernel's body uses.
+#pragma once
+
+#include <sycl/detail/config.hpp>

@@ -1,0 +1,8 @@
+# The layers of the runtime, lowest first. A layer may include only those that it USES.
+kiln_layer(kiln_support support)
+target_compile_definitions(kiln_support PRIVATE KILN_TOOLCHAIN_PREFIX="${LLVM_INSTALL_PREFIX}")
+
+kiln_layer(kiln_format format)
+target_include_directories(kiln_format SYSTEM PRIVATE ${KILN_XXHASH_INCLUDE})
+
+kiln_layer(kiln_program_layer program USES kiln_support kiln_format)

@@ -1,0 +1,77 @@
+// Finds the compiled form of a launch on one device: in memory, on disk, or through the JIT.
+#pragma once
+
+#include "program/job.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace kiln::program {
+
+/// The codelets that `kiln::link` bound to a kernel.
+class codelet_set;
+
+/// Keeps alive the codelets that `closure` names, which a byte copy of it does not. Null, and
+/// free, if there are none.
+std::shared_ptr<const codelet_set> retain_codelets(const abi::unit& kernel, const void* closure);
+
+/// A kernel that a back end is ready to launch. Back ends derive from it.
+class executable {
+public:
+  virtual ~executable() = default;
+
+  /// Set by the table after loading, without its `code`.
+  program::artifact artifact;
+  std::string name;
+
+  /// All the local memory that one group of this launch needs.
+  std::uint64_t local_memory_bytes(const launch_block& launch) const;
+  /// The message for a record whose `site` is not zero.
+  std::string describe(const failure_record& failure) const;
+};
+
+/// The part of a back end that turns code into something it can launch.
+class loader {
+public:
+  virtual ~loader() = default;
+
+  virtual const program::target& target() const = 0;
+  /// Everything else that a cached binary depends on: the device, the driver's version, the
+  /// processor's features.
+  virtual std::string identity() const = 0;
+  /// May replace `code` by the driver's binary, which is then what the cache keeps. Thread-safe.
+  /// Throws sycl::exception; for code from the cache that counts as a miss.
+  virtual std::unique_ptr<executable> load(artifact& compiled, const std::string& name) = 0;
+};
+
+/// The value that a command group or kernel bundle gave a `specialization_id`.
+struct constant_value {
+  const void* id;
+  std::string bytes;
+};
+
+struct kernel_request {
+  const abi::unit* kernel;
+  const std::byte* closure;
+  const codelet_set* codelets = nullptr;
+  std::span<const constant_value> constants;
+  /// What is true of this launch. The table may compile for less.
+  launch_shape shape;
+};
+
+/// Thread-safe. A warm look-up allocates nothing.
+class kernel_table {
+public:
+  kernel_table(loader& device, std::string device_name);
+  ~kernel_table();
+
+  /// Throws sycl::exception if the kernel cannot be built.
+  std::shared_ptr<executable> get(const kernel_request& request);
+
+private:
+  class state;
+  std::unique_ptr<state> state_;
+};
+
+} // namespace kiln::program

@@ -1,0 +1,40 @@
+// Where this installation's files are, and where its toolchain is.
+#include "support/paths.hpp"
+
+#include <climits>
+#include <cstdlib>
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+
+namespace kiln {
+namespace {
+
+std::string own_binary() {
+  Dl_info info{};
+  link_map* map = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_binary), &info, reinterpret_cast<void**>(&map),
+          RTLD_DL_LINKMAP);
+  const bool is_library = map != nullptr && map->l_name[0] != '\0';
+  const char* name = is_library ? map->l_name : "/proc/self/exe";
+  char resolved[PATH_MAX];
+  return realpath(name, resolved) != nullptr ? resolved : name;
+}
+
+std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
+
+} // namespace
+
+const std::string& install_prefix() {
+  static const auto* const prefix = new std::string(parent_of(parent_of(own_binary())));
+  return *prefix;
+}
+
+const std::string& toolchain_prefix() {
+  static const auto* const prefix = new std::string(KILN_TOOLCHAIN_PREFIX);
+  return *prefix;
+}
+
+bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+} // namespace kiln

@@ -1,0 +1,16 @@
+// Where this installation's files are, and where its toolchain is.
+#pragma once
+
+#include <string>
+
+namespace kiln {
+
+/// The folder above the `bin` or `lib` that holds the calling binary. A build tree counts.
+const std::string& install_prefix();
+
+/// The prefix of the LLVM that Kiln was built with. ./dev puts every other dependency there too.
+const std::string& toolchain_prefix();
+
+bool path_exists(const std::string& path);
+
+} // namespace kiln

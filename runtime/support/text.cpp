@@ -1,0 +1,28 @@
+// Building and comparing the text of messages.
+#include "support/text.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cxxabi.h>
+#include <memory>
+
+namespace kiln {
+
+std::string demangle(std::string_view symbol) {
+  std::string name(symbol);
+  // Without this test a C function called `f` would be read as the type `float`.
+  if (!symbol.starts_with("_Z")) {
+    return name;
+  }
+  const std::unique_ptr<char, void (*)(void*)> readable(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return readable ? readable.get() : name;
+}
+
+std::string format_milliseconds(double seconds) {
+  char text[32];
+  std::snprintf(text, sizeof text, "%.1f ms", seconds * 1e3);
+  return text;
+}
+
+} // namespace kiln
