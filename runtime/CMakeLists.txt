@@ -6,3 +6,9 @@ kiln_layer(kiln_format format)
 target_include_directories(kiln_format SYSTEM PRIVATE ${KILN_XXHASH_INCLUDE})
 
 kiln_layer(kiln_program_layer program USES kiln_support kiln_format)
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,2 @@
+// The errors that stages return.
+#include "jit/stage.hpp"
