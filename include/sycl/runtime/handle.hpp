@@ -1,0 +1,125 @@
+// The counted pointer behind every class with reference semantics.
+#pragma once
+
+#include <sycl/detail/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace sycl::detail {
+
+/// `__kiln_on_device()`, in a macro so that the untaken side is never compiled. The library is
+/// built without the plugin, and never runs on a device.
+#ifdef KILN_BUILDING_LIBRARY
+#define KILN_ON_DEVICE() false
+#else
+#define KILN_ON_DEVICE() __kiln_on_device()
+#endif
+
+/// An object that lives while a `ref` points to it.
+class KILN_API counted {
+public:
+  counted() = default;
+  counted(const counted&) = delete;
+  counted& operator=(const counted&) = delete;
+
+  void retain() noexcept { __atomic_fetch_add(&count_, 1, __ATOMIC_RELAXED); }
+  void release() noexcept {
+    if (__atomic_sub_fetch(&count_, 1, __ATOMIC_ACQ_REL) == 0) {
+      destroy();
+    }
+  }
+  bool is_unique() const noexcept { return __atomic_load_n(&count_, __ATOMIC_ACQUIRE) == 1; }
+
+protected:
+  virtual ~counted() = default;
+  virtual void destroy() noexcept { delete this; }
+
+private:
+  std::uint32_t count_ = 0;
+};
+
+/// Keeps a `T` alive; `T` may be incomplete until it is dereferenced. In a kernel it is plain
+/// bytes, so the classes that hold one cost nothing to copy there.
+template <typename T>
+class ref {
+public:
+  ref() = default;
+  ref(std::nullptr_t) noexcept {}
+  explicit ref(T* object) noexcept : object_(object) { retain(); }
+  ref(const ref& other) noexcept : object_(other.object_) { retain(); }
+  ref(ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
+  ref& operator=(ref other) noexcept {
+    counted* const old = object_;
+    object_ = other.object_;
+    other.object_ = old;
+    return *this;
+  }
+  ~ref() {
+    if (!KILN_ON_DEVICE()) {
+      if (object_ != nullptr) {
+        object_->release();
+      }
+    }
+  }
+
+  T* get() const noexcept { return static_cast<T*>(object_); }
+  T& operator*() const noexcept { return *get(); }
+  T* operator->() const noexcept { return get(); }
+  const void* address() const noexcept { return object_; }
+  explicit operator bool() const noexcept { return object_ != nullptr; }
+
+  friend bool operator==(const ref& a, const ref& b) noexcept { return a.object_ == b.object_; }
+  friend bool operator!=(const ref& a, const ref& b) noexcept { return a.object_ != b.object_; }
+
+private:
+  void retain() const noexcept {
+    if (!KILN_ON_DEVICE()) {
+      if (object_ != nullptr) {
+        object_->retain();
+      }
+    }
+  }
+
+  counted* object_ = nullptr;
+};
+
+/// How the library and the other headers reach the inside of a SYCL object.
+struct internals {
+  template <typename Object>
+  static auto& state(Object& object) noexcept {
+    return object.state_;
+  }
+  template <typename Object, typename... Arguments>
+  static Object make(Arguments&&... arguments) {
+    return Object(internals{}, static_cast<Arguments&&>(arguments)...);
+  }
+};
+
+/// The base of a SYCL class whose copies share one `State`.
+template <typename Derived, typename State>
+class handle {
+public:
+  friend bool operator==(const Derived& a, const Derived& b) noexcept {
+    return a.handle::state_ == b.handle::state_;
+  }
+  friend bool operator!=(const Derived& a, const Derived& b) noexcept { return !(a == b); }
+
+protected:
+  friend internals;
+  handle() = default;
+  explicit handle(ref<State> state) noexcept : state_(static_cast<ref<State>&&>(state)) {}
+
+  ref<State> state_;
+};
+
+/// The base of std::hash for a class whose `state_` has an address that its copies share.
+template <typename Object>
+struct handle_hash {
+  std::size_t operator()(const Object& object) const noexcept {
+    return reinterpret_cast<std::size_t>(internals::state(object).address());
+  }
+};
+
+} // namespace sycl::detail
