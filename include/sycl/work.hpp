@@ -2,3 +2,4 @@
 #pragma once
 
 #include <sycl/detail/config.hpp>
+#include <sycl/work/invoke.hpp>
