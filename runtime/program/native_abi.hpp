@@ -1,0 +1,44 @@
+// What the JIT's native objects export, and how the host device calls it. No LLVM type appears
+// here.
+#pragma once
+
+#include "program/job.hpp"
+
+namespace kiln::native {
+
+/// Runs the box [x_begin, x_end) x [y_begin, y_end) x {z} of groups or, for a range kernel, of
+/// work-items. Its symbol is `artifact::entry_name`.
+using entry = void(const void* closure, const program::launch_block* launch, void* local_memory,
+                   void* private_memory, std::uint64_t x_begin, std::uint64_t x_end,
+                   std::uint64_t y_begin, std::uint64_t y_end, std::uint64_t z);
+
+/// What the entry's coordinates count.
+enum class index_space : std::uint64_t {
+  groups,
+  items,
+  linear_items ///< The whole range is one row.
+};
+
+struct layout {
+  static constexpr const char* symbol = "kiln_layout";
+
+  index_space space = index_space::items;
+  /// A box starts at multiples of these.
+  std::uint64_t unit_width = 1;
+  std::uint64_t unit_height = 1;
+  /// Private memory is `fixed_bytes + slot_bytes * slot_count(items in a group)` long.
+  std::uint64_t fixed_bytes = 0;
+  std::uint64_t slot_bytes = 0;
+};
+
+inline constexpr std::uint64_t private_memory_alignment = 4096;
+
+/// Each value that outlives a barrier has an array of this many slots, one for each work-item. The
+/// padding keeps such arrays out of each other's cache sets.
+inline constexpr std::uint64_t slot_multiple = 32;
+inline constexpr std::uint64_t slot_padding = 16;
+constexpr std::uint64_t slot_count(std::uint64_t items) {
+  return (items + slot_multiple - 1) / slot_multiple * slot_multiple + slot_padding;
+}
+
+} // namespace kiln::native
