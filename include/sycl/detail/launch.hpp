@@ -28,8 +28,10 @@ KILN_API std::size_t reserve_local_memory(handler& group, std::size_t bytes, std
 
 /// Global memory that no other kernel uses while this command group's kernel runs.
 struct kernel_scratch {
+  static constexpr std::size_t counter_count = 512;
+
   void* data;             ///< Uninitialised, aligned to 128 bytes.
-  std::uint32_t* counter; ///< Zero when the kernel starts; the kernel must leave it zero.
+  std::uint32_t* counter; ///< `counter_count` zeros; the kernel must leave them zero.
 };
 /// At most once for each command group. Allocates nothing on a warm queue.
 KILN_API kernel_scratch reserve_scratch(handler& group, std::size_t bytes);

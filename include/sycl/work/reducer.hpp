@@ -1,0 +1,128 @@
+// sycl::reducer, through which a work-item adds to a reduction, and the partial results behind it.
+#pragma once
+
+#include <sycl/work/functional.hpp>
+#include <sycl/work/index_array.hpp>
+
+namespace sycl {
+namespace detail {
+
+/// A reduction's operation, on partial results that start as its identity.
+template <typename T, typename Op, bool HasIdentity>
+struct combiner {
+  using partial = T;
+
+  partial empty() const { return identity; }
+  partial operator()(const partial& x, const partial& y) const { return static_cast<T>(op(x, y)); }
+  void store(T& variable, const partial& total, bool overwrite) const {
+    variable = overwrite ? total : (*this)(variable, total);
+  }
+
+  Op op;
+  T identity;
+};
+
+/// Without an identity, a partial result says whether it holds anything yet.
+template <typename T, typename Op>
+struct combiner<T, Op, false> {
+  struct partial {
+    partial() : nothing() {}
+    partial(const T& first) : value(first), is_set(true) {}
+
+    union {
+      T value;
+      char nothing;
+    };
+    bool is_set = false;
+  };
+
+  partial empty() const { return {}; }
+  partial operator()(const partial& x, const partial& y) const {
+    if (x.is_set && y.is_set)
+      return static_cast<T>(op(x.value, y.value));
+    return x.is_set ? x : y;
+  }
+  void store(T& variable, const partial& total, bool /*overwrite*/) const {
+    variable = (*this)(variable, total).value;
+  }
+
+  Op op;
+};
+
+} // namespace detail
+
+#define KILN_SHORTHAND(symbol, name, condition)                                                    \
+  template <int D = Dimensions,                                                                    \
+            std::enable_if_t<is_scalar<D>(detail::operation::name) && (condition), int> = 0>       \
+  reducer& operator symbol(const T & partial) {                                                    \
+    return combine(partial);                                                                       \
+  }
+
+/// Refers to partial results that belong to the calling work-item. The operators are members, so
+/// that they also apply to the temporary that `operator[]` returns.
+template <typename T, typename BinaryOperation, int Dimensions, bool HasIdentity = true>
+class reducer {
+  using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
+
+  template <int D>
+  static constexpr bool is_scalar(detail::operation op) {
+    return D == 0 && detail::operation_of<BinaryOperation> == op;
+  }
+  template <int D>
+  using if_countable = std::enable_if_t<is_scalar<D>(detail::operation::plus) &&
+                                            std::is_integral_v<T> && !std::is_same_v<T, bool>,
+                                        int>;
+
+public:
+  using value_type = T;
+  using binary_operation = BinaryOperation;
+  static constexpr int dimensions = Dimensions;
+
+  reducer(const reducer&) = delete;
+  reducer& operator=(const reducer&) = delete;
+
+  template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
+  reducer& combine(const T& partial) {
+    *partials_ = (*combiner_)(*partials_, partial);
+    return *this;
+  }
+
+  template <int D = Dimensions, std::enable_if_t<D == 1, int> = 0>
+  reducer<T, BinaryOperation, 0, HasIdentity> operator[](std::size_t index) {
+    return detail::factory::make<reducer<T, BinaryOperation, 0, HasIdentity>>(partials_ + index,
+                                                                              combiner_);
+  }
+
+  template <bool Known = HasIdentity, std::enable_if_t<Known, int> = 0>
+  T identity() const {
+    return combiner_->identity;
+  }
+
+  KILN_SHORTHAND(+=, plus, true)
+  KILN_SHORTHAND(*=, multiplies, true)
+  KILN_SHORTHAND(&=, bit_and, std::is_integral_v<T>)
+  KILN_SHORTHAND(|=, bit_or, std::is_integral_v<T>)
+  KILN_SHORTHAND(^=, bit_xor, std::is_integral_v<T>)
+
+  template <int D = Dimensions, if_countable<D> = 0>
+  reducer& operator++() {
+    return combine(T{1});
+  }
+  template <int D = Dimensions, if_countable<D> = 0>
+  void operator++(int) {
+    combine(T{1});
+  }
+
+private:
+  friend detail::factory;
+
+  reducer(typename combiner::partial* partials, const combiner* operation) noexcept
+      : partials_(partials), combiner_(operation) {}
+
+  typename combiner::partial* partials_;
+  const combiner* combiner_;
+};
+
+#undef KILN_SHORTHAND
+
+} // namespace sycl
