@@ -1,0 +1,12 @@
+// Analytic differentiation.
+#pragma once
+
+#include "expression.hpp"
+
+namespace custom_force {
+
+/// The derivative of `root` by `variable`. It adds a bounded number of nodes for each that `root`
+/// needs. At a kink or a jump it takes the side that OpenMM takes.
+term derivative(term root, term variable);
+
+} // namespace custom_force

@@ -1,0 +1,108 @@
+// Parses, differentiates and writes out an energy formula.
+#include "potential.hpp"
+
+#include "../text.hpp"
+#include "codegen.hpp"
+#include "derivative.hpp"
+#include "parser.hpp"
+
+#include <cmath>
+
+namespace custom_force {
+namespace {
+
+std::string element(std::string_view array, std::size_t index) {
+  return std::string(array) + "[" + std::to_string(index) + "]";
+}
+
+/// Gives names their values. Parameters are numbered as the formula meets them, so their names
+/// never reach the C++, and the order in which they were given does not change it.
+class scope {
+public:
+  scope(graph& nodes, const std::vector<parameter>& parameters, potential& result)
+      : nodes_(nodes), result_(result) {
+    if (result.kind == potential_kind::pair) {
+      known_["r"] = apply(operation::sqrt, add_coordinate(sign::non_negative));
+    } else {
+      for (const char* name : {"x", "y", "z"}) {
+        known_[name] = add_coordinate(sign::any);
+      }
+    }
+    for (const auto& [name, value] : parameters) {
+      const auto reject = [&](const char* problem) {
+        throw input_error("parameter " + quoted(name) + problem);
+      };
+      if (!is_name(name)) {
+        reject(" is not a name: use letters, digits and '_', and start with no digit");
+      } else if (known_.contains(name)) {
+        reject(" has the name of a coordinate");
+      } else if (!std::isfinite(value)) {
+        reject(" is not finite");
+      } else if (!unused_.emplace(name, value).second) {
+        reject(" is given twice");
+      }
+    }
+  }
+
+  std::optional<term> look_up(std::string_view name) {
+    if (auto entry = unused_.extract(name)) {
+      constexpr std::size_t limit = specialized_parameter_count;
+      const std::size_t index = result_.parameters.size();
+      result_.parameters.push_back(entry.mapped());
+      known_[entry.key()] = nodes_.variable(variables.size());
+      variables.push_back(
+          {index < limit ? element("parameters", index) : element("more_parameters", index - limit),
+           true});
+    }
+    const auto entry = known_.find(name);
+    return entry == known_.end() ? std::nullopt : std::optional(entry->second);
+  }
+
+  bool is_unused(std::string_view name) const { return unused_.contains(name); }
+
+  std::vector<term> coordinates;
+  std::vector<variable_code> variables;
+
+private:
+  term add_coordinate(sign known) {
+    variables.push_back({element("coordinates", coordinates.size()), false});
+    return coordinates.emplace_back(nodes_.variable(coordinates.size(), known));
+  }
+
+  graph& nodes_;
+  potential& result_;
+  std::unordered_map<std::string_view, term> known_;
+  std::unordered_map<std::string_view, double> unused_;
+};
+
+} // namespace
+
+potential make_potential(potential_kind kind, std::string_view formula,
+                         const std::vector<parameter>& parameters) {
+  potential result{.kind = kind};
+  graph nodes;
+  scope names(nodes, parameters, result);
+  std::vector roots{
+      parse_formula(formula, nodes, [&](std::string_view name) { return names.look_up(name); })};
+  for (const term coordinate : names.coordinates) {
+    roots.push_back(derivative(roots.front(), coordinate));
+  }
+  for (const parameter& given : parameters) {
+    if (names.is_unused(given.name)) {
+      result.unused_parameters.push_back(given.name);
+    }
+  }
+
+  const generated_code code = generate_code(roots, names.variables);
+  result.source = "double energy(const double* coordinates, const double* parameters,\n"
+                  "              const double* more_parameters, double* gradient) {\n"
+                  "  namespace math = sycl;\n" +
+                  code.statements;
+  for (std::size_t i = 0; i < names.coordinates.size(); ++i) {
+    result.source += "  " + element("gradient", i) + " = " + code.results[i + 1] + ";\n";
+  }
+  result.source += "  return " + code.results[0] + ";\n}\n";
+  return result;
+}
+
+} // namespace custom_force
