@@ -1,6 +1,10 @@
 # The layers of the runtime, lowest first. A layer may include only those that it USES.
 kiln_layer(kiln_support support)
-target_compile_definitions(kiln_support PRIVATE KILN_TOOLCHAIN_PREFIX="${LLVM_INSTALL_PREFIX}")
+file(GLOB toolchain_gcc RELATIVE ${LLVM_INSTALL_PREFIX} ${LLVM_INSTALL_PREFIX}/lib/gcc/*-conda-*/*)
+list(POP_BACK toolchain_gcc newest_gcc)
+target_compile_definitions(kiln_support PRIVATE KILN_TOOLCHAIN_PREFIX="${LLVM_INSTALL_PREFIX}"
+                                                KILN_TOOLCHAIN_GCC="${newest_gcc}")
+target_link_libraries(kiln_support PUBLIC ${CMAKE_DL_LIBS} Threads::Threads)
 
 kiln_layer(kiln_format format)
 target_include_directories(kiln_format SYSTEM PRIVATE ${KILN_XXHASH_INCLUDE})

@@ -1,14 +1,13 @@
 // The stored form of a unit of generic IR, in binaries and in .kcl files.
 //
-// A record is "KILNUNIT", then as little-endian integers its version (32 bits), its whole size (32)
-// and the XXH3 hash of the rest (128), then the members of `record` in order, as serial.hpp writes
-// them. Users keep records: a change raises `record_version`, and `read_record` goes on reading
-// every earlier one.
+// A record is an envelope (envelope.hpp) around the members of `record` in order, as serial.hpp
+// writes them. Users keep records: a change raises the version in `record_kind`, and `read_record`
+// goes on reading every earlier one.
 #pragma once
 
-#include "format/hash.hpp"
+#include "format/envelope.hpp"
 
-#include <kiln/abi/image.hpp>
+#include "support/abi.hpp"
 
 #include <array>
 #include <cstdint>
@@ -18,17 +17,24 @@
 
 namespace kiln::format {
 
-inline constexpr std::uint32_t record_version = 1;
-inline constexpr std::string_view record_magic = "KILNUNIT";
+inline constexpr envelope_kind record_kind{"KILNUNIT", 1, "Kiln device code"};
 /// The ELF section in which the plugin puts records, one after another.
 inline constexpr std::string_view record_section = ".kiln.units";
+
+// Names in a unit's bitcode. A kernel's entry takes the closure's address. The body of an exported
+// function `f` is named with the prefix, and every call to it goes through a declaration of `f`,
+// so that the JIT can choose among definitions. A specialization constant is a declared global;
+// their order in the module is that of `record::constant_sizes`.
+inline constexpr std::string_view entry_symbol = "kiln.entry";
+inline constexpr std::string_view export_prefix = "kiln.export.";
+inline constexpr std::string_view constant_prefix = "kiln.constant.";
 
 struct symbol {
   std::string name;      ///< As the linker knows it.
   std::string signature; ///< The function's C++ type; empty if it is not known.
 };
 
-enum class capture_role : std::uint8_t { specialized, shape, accessor, codelets };
+enum class capture_role : std::uint8_t { specialized, shape, accessor, codelets, pointer };
 
 /// Bytes of a closure that the runtime looks at. They include no padding.
 struct capture {
@@ -71,9 +77,6 @@ struct record {
 };
 
 std::string write_record(const record& unit);
-
-/// The size that the record at `start` claims. Only for memory that the plugin wrote.
-std::size_t record_size(const unsigned char* start);
 
 /// Reads the record that `bytes` starts with, and advances `bytes` past it. Returns why it is
 /// damaged, foreign or too new, or else an empty string.

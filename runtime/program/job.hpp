@@ -1,7 +1,7 @@
 // What the JIT is asked to compile and what it hands back. No LLVM type appears here.
 #pragma once
 
-#include <kiln/abi/image.hpp>
+#include "support/abi.hpp"
 
 #include <array>
 #include <cstdint>
@@ -83,6 +83,14 @@ struct known_bytes {
   std::string bytes;
 };
 
+/// A pointer in the closure that is known to point into an allocation.
+struct pointer_fact {
+  std::uint32_t offset;
+  /// Pointers with different numbers point into different allocations.
+  std::uint8_t allocation;
+  std::uint8_t alignment;
+};
+
 struct job {
   program::target target;
   std::string kernel_name;
@@ -95,7 +103,11 @@ struct job {
   std::vector<linked_unit> units;
   std::vector<function_alias> aliases;
   std::vector<known_bytes> known;
+  /// Like `known`, but noticed by the runtime, so folding them must not change any result.
+  std::vector<known_bytes> observed;
+  std::vector<pointer_fact> pointers;
   bool vectorize = true;
+  std::string libdevice_path;
   /// If not empty, the code after each stage is written to a file whose path starts with this.
   std::string dump_prefix;
 };

@@ -3,7 +3,7 @@
 
 #include "format/record.hpp"
 
-#include <kiln/abi/image.hpp>
+#include "support/abi.hpp"
 
 #include <vector>
 

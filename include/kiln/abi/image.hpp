@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-namespace kiln::abi {
+namespace kiln_abi {
 
 inline constexpr std::uint32_t image_version = 1;
 
@@ -42,13 +42,13 @@ struct image {
   const void* dso_handle;
 };
 
-} // namespace kiln::abi
+} // namespace kiln_abi
 
 extern "C" {
 /// Called from a constructor and a destructor that the plugin adds to each object with an image.
-[[gnu::visibility("default")]] void __kiln_register_image(const kiln::abi::image* image);
-[[gnu::visibility("default")]] void __kiln_unregister_image(const kiln::abi::image* image);
+[[gnu::visibility("default")]] void __kiln_register_image(const kiln_abi::image* image);
+[[gnu::visibility("default")]] void __kiln_unregister_image(const kiln_abi::image* image);
 
-/// Stands in the host's code wherever it would call a `__kiln_device_` function. Throws.
+/// Stands in the host's code wherever it would call a `__kiln_device_` function. Aborts.
 [[noreturn, gnu::visibility("default")]] void __kiln_called_on_host(const char* function);
 }

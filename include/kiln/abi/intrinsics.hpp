@@ -24,12 +24,12 @@ extern "C" {
 /// Waits for the work-group, and orders its accesses to local and global memory.
 void __kiln_device_barrier() noexcept;
 
-/// The start of the group's local memory, aligned to `abi::local_memory_alignment`.
+/// The start of the group's local memory, aligned to `kiln_abi::local_memory_alignment`.
 [[gnu::const]] void* __kiln_device_local_memory() noexcept;
 /// Local memory that all group algorithms share, apart from the above and aligned like it:
 /// `bytes` for each sub-group, and for one more. `bytes` must be a constant once inlined.
 [[gnu::const]] void* __kiln_device_group_scratch(std::size_t bytes) noexcept;
-/// An `abi::address_space`.
+/// An `kiln_abi::address_space`.
 [[gnu::const]] int __kiln_device_address_space(const void* pointer) noexcept;
 
 /// A power of two, folded before optimisation. Sub-group `k` holds the work-items whose linear
@@ -44,10 +44,10 @@ std::uint64_t __kiln_device_sub_group_ballot(bool predicate) noexcept;
 void __kiln_device_sub_group_barrier() noexcept;
 }
 
-namespace kiln::abi {
+namespace kiln_abi {
 
 inline constexpr std::size_t local_memory_alignment = 128;
 
 enum address_space : int { private_space, global_space, local_space };
 
-} // namespace kiln::abi
+} // namespace kiln_abi

@@ -12,8 +12,8 @@
 /// Marks a class whose objects the runtime must find in a closure, at any depth. The roles:
 ///  - "specialized": every byte but padding is a constant in the compiled kernel.
 ///  - "shape": the same, until a kernel has met too many different values; then an argument.
-///  - "accessor": begins with an `abi::accessor_slot`.
-///  - "codelets": begins with a pointer to a `kiln::program::codelet_set`.
+///  - "accessor": begins with an `kiln_abi::accessor_slot`.
+///  - "codelets": begins with a pointer to a set of codelets.
 #define KILN_CAPTURE(role) __attribute__((annotate("kiln.capture." role)))
 
 // Tools that parse without the plugin, such as clangd, see an ordinary function.
@@ -23,7 +23,7 @@
 #define KILN_EXTERNAL
 #endif
 
-namespace kiln::abi {
+namespace kiln_abi {
 
 /// The start of a buffer accessor. In its copy of a closure the runtime sets `data` from `state`.
 struct accessor_slot {
@@ -39,7 +39,7 @@ enum class kernel_attribute : std::uint32_t {
   device_has
 };
 
-} // namespace kiln::abi
+} // namespace kiln_abi
 
 // The plugin replaces every call to these. Their arguments must be constants in the call itself.
 extern "C" {
@@ -48,8 +48,8 @@ extern "C" {
 bool __kiln_on_device() noexcept;
 
 /// The unit made from `entry`, a KILN_KERNEL_ENTRY function.
-const kiln::abi::unit* __kiln_describe_kernel(const void* entry, const void* name_tag,
-                                              kiln::abi::launch_kind kind, int dimensions) noexcept;
+const kiln_abi::unit* __kiln_describe_kernel(const void* entry, const void* name_tag,
+                                             kiln_abi::launch_kind kind, int dimensions) noexcept;
 
 /// The linker's name for `function`, a NUL, its signature and a NUL. Does not require a definition.
 const char* __kiln_describe_function(const void* function) noexcept;
@@ -58,10 +58,10 @@ const char* __kiln_describe_function(const void* function) noexcept;
 const void* __kiln_device_specialization_constant(const void* id, std::size_t size) noexcept;
 
 /// In a kernel: the next argument of an attribute that the kernel carries.
-void __kiln_device_attribute(kiln::abi::kernel_attribute attribute, std::uint64_t value) noexcept;
+void __kiln_device_attribute(kiln_abi::kernel_attribute attribute, std::uint64_t value) noexcept;
 }
 
-namespace kiln::abi {
+namespace kiln_abi {
 
 /// The plugin puts a call to this first in the body of a function with a kernel attribute.
 template <unsigned Attribute, auto... Values>
@@ -71,4 +71,4 @@ inline void declare_attribute() {
   }
 }
 
-} // namespace kiln::abi
+} // namespace kiln_abi

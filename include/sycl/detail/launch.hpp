@@ -19,7 +19,7 @@ inline constexpr char kernel_name_tag = 0;
 /// Makes a kernel the command group's action, and copies `closure` byte for byte.
 /// The arrays are in SYCL's order, with as many elements as the kernel has dimensions. `global` is
 /// null for a single task, `local` is null unless it is an nd_range kernel, `offset` may be null.
-KILN_API void set_kernel(handler& group, const ::kiln::abi::unit* kernel, const void* closure,
+KILN_API void set_kernel(handler& group, const ::kiln_abi::unit* kernel, const void* closure,
                          const std::size_t* global, const std::size_t* local,
                          const std::size_t* offset);
 

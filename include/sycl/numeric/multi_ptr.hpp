@@ -168,9 +168,9 @@ multi_ptr(local_accessor<T, Dimensions>) -> multi_ptr<T, addrspace_local, access
 template <access::address_space Space, access::decorated DecorateAddress, typename ElementType>
 multi_ptr<ElementType, Space, DecorateAddress> address_space_cast(ElementType* pointer) {
   if constexpr (Space != addrspace_generic) {
-    constexpr int wanted = Space == addrspace_private ? ::kiln::abi::private_space
-                           : Space == addrspace_local ? ::kiln::abi::local_space
-                                                      : ::kiln::abi::global_space;
+    constexpr int wanted = Space == addrspace_private ? ::kiln_abi::private_space
+                           : Space == addrspace_local ? ::kiln_abi::local_space
+                                                      : ::kiln_abi::global_space;
     if (__kiln_on_device()) {
       if (__kiln_device_address_space(const_cast<std::remove_cv_t<ElementType>*>(pointer)) !=
           wanted) {

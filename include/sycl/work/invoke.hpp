@@ -19,7 +19,7 @@ using kernel_name = std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Ker
 /// The unit made from an entry. A macro, because the plugin needs constants in the call itself.
 #define KILN_DESCRIBE_KERNEL(name, kind, dimensions, ...)                                          \
   __kiln_describe_kernel(reinterpret_cast<const void*>(&__VA_ARGS__), &kernel_name_tag<name>,      \
-                         ::kiln::abi::launch_kind::kind, dimensions)
+                         ::kiln_abi::launch_kind::kind, dimensions)
 
 /// A lighter std::is_invocable. `Void` is void.
 template <typename Void, typename Kernel, typename... Args>
@@ -108,7 +108,7 @@ KILN_KERNEL_ENTRY void hierarchical_entry(const hierarchical_closure<Dimensions,
 }
 
 template <int Dimensions>
-void set_nd_range_kernel(handler& cgh, const ::kiln::abi::unit* kernel, const void* closure,
+void set_nd_range_kernel(handler& cgh, const ::kiln_abi::unit* kernel, const void* closure,
                          const nd_range<Dimensions>& space) {
   auto global = space.get_global_range();
   auto local = space.get_local_range();
