@@ -1,0 +1,17 @@
+// The annotations through which the front end tells the IR pass what it found in the AST.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+namespace kiln::plugin {
+
+/// On a kernel entry, from KILN_KERNEL_ENTRY.
+inline constexpr llvm::StringLiteral entry_annotation = "kiln.entry";
+/// On a class, from KILN_CAPTURE; its role follows.
+inline constexpr llvm::StringLiteral capture_annotation = "kiln.capture.";
+/// On a kernel entry; a record with the kernel's name and its closure's layout follows.
+inline constexpr llvm::StringLiteral layout_annotation = "kiln.layout:";
+/// On a SYCL_EXTERNAL function; its signature follows.
+inline constexpr llvm::StringLiteral external_annotation = "kiln.external:";
+
+} // namespace kiln::plugin

@@ -1,0 +1,153 @@
+// Gives effect to `[[sycl::reqd_work_group_size(...)]]` and the other kernel attributes.
+#include "frontend/attribute_tokens.hpp"
+
+#include "support/abi.hpp"
+
+#include <kiln/abi/markers.hpp>
+
+#include <clang/Basic/ParsedAttrInfo.h>
+#include <clang/Lex/Preprocessor.h>
+
+#include <optional>
+
+namespace kiln::plugin {
+namespace {
+
+namespace tok = clang::tok;
+using abi::kernel_attribute;
+
+struct ignored_attributes final : clang::ParsedAttrInfo {
+  ignored_attributes() {
+    constexpr auto syntax = clang::AttributeCommonInfo::AS_CXX11;
+    static constexpr Spelling spellings[] = {{syntax, "sycl::reqd_work_group_size"},
+                                             {syntax, "sycl::work_group_size_hint"},
+                                             {syntax, "sycl::reqd_sub_group_size"},
+                                             {syntax, "sycl::device_has"},
+                                             {syntax, "sycl::vec_type_hint"}};
+    Spellings = spellings;
+    AttrKind = clang::AttributeCommonInfo::IgnoredAttribute;
+    OptArgs = 15;
+  }
+};
+
+const clang::ParsedAttrInfoRegistry::Add<ignored_attributes> registration("sycl", "");
+
+class attribute_watcher {
+public:
+  explicit attribute_watcher(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {
+    sycl_ = preprocessor.getIdentifierInfo("sycl");
+    // In the order of abi::kernel_attribute.
+    for (const char* name :
+         {"reqd_work_group_size", "work_group_size_hint", "reqd_sub_group_size", "device_has"}) {
+      names_.push_back(preprocessor.getIdentifierInfo(name));
+    }
+  }
+
+  void operator()(const clang::Token& token) {
+    if (argument_depth_ > 0) {
+      copy_argument(token);
+    } else if (in_brackets_) {
+      read_attribute_list(token);
+    } else if (token.is(tok::l_square) && previous_.is(tok::l_square)) {
+      in_brackets_ = true;
+      in_sycl_scope_ = false;
+    } else if (!calls_.empty()) {
+      seek_body(token);
+    }
+    previous_ = token;
+  }
+
+private:
+  void read_attribute_list(const clang::Token& token) {
+    const clang::IdentifierInfo* name =
+        previous_.is(tok::identifier) ? previous_.getIdentifierInfo() : nullptr;
+    if (token.is(tok::r_square) && previous_.is(tok::r_square)) {
+      in_brackets_ = false;
+    } else if (token.isOneOf(tok::coloncolon, tok::colon)) {
+      in_sycl_scope_ = name == sycl_;
+    } else if (token.is(tok::l_paren) && in_sycl_scope_) {
+      if (const auto* found = llvm::find(names_, name); found != names_.end()) {
+        begin_call(static_cast<unsigned>(found - names_.begin()), previous_.getLocation());
+      }
+    }
+  }
+
+  void begin_call(unsigned attribute, clang::SourceLocation where) {
+    where_ = where;
+    for (const char* name : {"kiln_abi", "declare_attribute"}) {
+      add(tok::coloncolon);
+      add(tok::identifier).setIdentifierInfo(preprocessor_.getIdentifierInfo(name));
+    }
+    add(tok::less);
+    preprocessor_.CreateString(std::to_string(attribute), add(tok::numeric_constant), where, where);
+    argument_depth_ = 1;
+    const auto kind = static_cast<kernel_attribute>(attribute);
+    is_binding_ = is_binding_ || kind == kernel_attribute::reqd_work_group_size ||
+                  kind == kernel_attribute::reqd_sub_group_size;
+  }
+
+  void copy_argument(const clang::Token& token) {
+    const bool is_first = argument_depth_ == 1 && previous_.is(tok::l_paren);
+    argument_depth_ += static_cast<int>(token.is(tok::l_paren)) - token.is(tok::r_paren);
+    if (argument_depth_ == 0) {
+      for (const tok::TokenKind kind : {tok::greater, tok::l_paren, tok::r_paren, tok::semi}) {
+        add(kind);
+      }
+      return;
+    }
+    if (is_first) {
+      add(tok::comma);
+    }
+    calls_.push_back(token);
+  }
+
+  void seek_body(const clang::Token& token) {
+    nesting_ += static_cast<int>(token.is(tok::l_paren)) - token.is(tok::r_paren);
+    if (nesting_ > 0 || !token.isOneOf(tok::l_brace, tok::semi)) {
+      return;
+    }
+    if (token.is(tok::l_brace)) {
+      auto tokens = std::make_unique<clang::Token[]>(calls_.size());
+      llvm::copy(calls_, tokens.get());
+      preprocessor_.EnterTokenStream(std::move(tokens), calls_.size(), true, true);
+    } else if (is_binding_) {
+      clang::DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
+      diagnostics.Report(
+          where_, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                              "this attribute must be on the kernel's definition"));
+    }
+    calls_.clear();
+    is_binding_ = false;
+    nesting_ = 0;
+  }
+
+  clang::Token& add(tok::TokenKind kind) {
+    clang::Token& token = calls_.emplace_back();
+    token.startToken();
+    token.setKind(kind);
+    token.setLocation(where_);
+    return token;
+  }
+
+  clang::Preprocessor& preprocessor_;
+  const clang::IdentifierInfo* sycl_;
+  llvm::SmallVector<const clang::IdentifierInfo*, 4> names_;
+
+  clang::Token previous_{};
+  bool in_brackets_ = false;
+  bool in_sycl_scope_ = false;
+  int argument_depth_ = 0;
+  int nesting_ = 0;
+  /// The statements that wait for a body, and whether dropping them would change results.
+  std::vector<clang::Token> calls_;
+  bool is_binding_ = false;
+  clang::SourceLocation where_;
+};
+
+} // namespace
+
+void watch_kernel_attributes(clang::Preprocessor& preprocessor) {
+  preprocessor.setTokenWatcher(attribute_watcher(preprocessor));
+}
+
+} // namespace kiln::plugin

@@ -1,0 +1,16 @@
+// Gives effect to `[[sycl::reqd_work_group_size(...)]]` and the other kernel attributes.
+#pragma once
+
+namespace clang {
+class Preprocessor;
+}
+
+namespace kiln::plugin {
+
+/// After a lambda's parameters an attribute belongs to the function's type, where Clang lets no
+/// plugin handle it. So the attributes are declared as ignored, and this watches the tokens go by:
+/// it copies each one's arguments into a call to `abi::declare_attribute` at the top of the body
+/// that follows, where they are instantiated and evaluated like any other constant expression.
+void watch_kernel_attributes(clang::Preprocessor& preprocessor);
+
+} // namespace kiln::plugin

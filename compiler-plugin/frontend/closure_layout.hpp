@@ -1,0 +1,13 @@
+// Finds the captures that the runtime must see in a kernel's closure, and refuses impossible ones.
+#pragma once
+
+#include "format/record.hpp"
+
+#include <clang/AST/Type.h>
+
+namespace kiln::plugin {
+
+/// Sets the closure's size, alignment and captures in `kernel`. Reports errors through Clang.
+void describe_closure(clang::ASTContext& context, clang::QualType closure, format::record& kernel);
+
+} // namespace kiln::plugin

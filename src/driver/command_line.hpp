@@ -1,0 +1,25 @@
+// Turns kiln++'s arguments into Clang's.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace kiln::driver {
+
+struct command_line {
+  /// The user's arguments, without those that only other SYCL compilers need.
+  std::vector<std::string> arguments;
+  bool emit_codelet = false;
+  bool prints_version = false;
+  bool has_input = false;
+  bool links = true;
+  bool chooses_linker = false;
+};
+
+/// Throws std::runtime_error for a SYCL flag whose request Kiln cannot meet.
+command_line parse(const std::vector<std::string>& arguments);
+
+/// The whole command that runs Clang, the program first.
+std::vector<std::string> clang_command(const command_line& user);
+
+} // namespace kiln::driver

@@ -1,0 +1,45 @@
+// kiln++: runs Clang with Kiln's plugin, headers and library.
+#include "command_line.hpp"
+
+#include "support/paths.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <stdexcept>
+#include <unistd.h>
+
+namespace {
+
+[[noreturn]] void execute(std::vector<std::string> command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) {
+    words.push_back(word.data());
+  }
+  words.push_back(nullptr);
+  execv(words[0], words.data());
+  throw std::runtime_error("cannot run " + command[0] + ": " + std::strerror(errno) +
+                           "; 'kiln doctor' checks the installation");
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  try {
+    kiln::driver::command_line user = kiln::driver::parse({argv + 1, argv + argc});
+    if (user.emit_codelet) {
+      user.arguments.insert(user.arguments.begin(),
+                            {kiln::install_prefix() + "/bin/kiln", "emit-codelet"});
+      execute(user.arguments);
+    }
+    if (user.prints_version) {
+      std::puts("kiln++ " KILN_VERSION);
+      std::fflush(stdout);
+    }
+    execute(clang_command(user));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kiln++: error: %s\n", error.what());
+    return 1;
+  }
+}
