@@ -46,3 +46,13 @@ function(kiln_program name)
   add_executable(${name} ${ARGN})
   kiln_compile_with_kiln(${name})
 endfunction()
+
+# kiln_module(NAME LAYER...): an installed library that the runtime loads when it first needs it.
+# The cache's keys cover its build id.
+function(kiln_module name)
+  add_library(${name} MODULE)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  target_link_options(${name} PRIVATE LINKER:--build-id LINKER:--no-undefined)
+  add_dependencies(kiln_product ${name})
+  install(TARGETS ${name} DESTINATION lib)
+endfunction()

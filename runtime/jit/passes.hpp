@@ -1,11 +1,21 @@
 // Runs LLVM's own passes on a compilation.
+//
+// Pipelines are in the syntax of `opt -passes=`. Write `instcombine<no-verify-fixpoint>`: under its
+// plain name the pass aborts when one round is not enough. Passes use `work.machine` if it is set,
+// and know no library function, so they never invent a call to one.
 #pragma once
 
 #include "jit/stage.hpp"
 
 namespace kiln::jit {
 
-/// `pipeline` is in the syntax of `opt -passes=`, for a module. It uses `work.machine` if set.
+/// Runs a module pipeline.
 llvm::Error run_passes(compilation& work, llvm::StringRef pipeline);
+
+/// Runs a function pipeline on the kernel alone.
+llvm::Error run_kernel_passes(compilation& work, llvm::StringRef pipeline);
+
+/// Turns generic pointers, which are in `generic_space`, into specific ones wherever it can.
+llvm::Error infer_address_spaces(compilation& work, unsigned generic_space);
 
 } // namespace kiln::jit

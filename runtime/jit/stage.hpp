@@ -42,7 +42,7 @@ llvm::Error unsupported_kernel(const llvm::Twine& message);
 /// They receive one valid, simplified function, `void kiln_kernel(parameters...)`, with the host's
 /// data layout and every pointer in address space 0:
 ///  - Its arguments are `artifact.parameters` (integers, floating-point numbers and pointers, which
-///    may carry `noalias` and `align`), then the closure's address unless `artifact.closure` is
+///    may carry `align`), then the closure's address unless `artifact.closure` is
 ///    none.
 ///  - All else is inlined. Allocas are static, globals are constant, and nothing unwinds.
 ///  - It calls only LLVM's intrinsics, the maths of math.def, and these of abi/intrinsics.hpp:

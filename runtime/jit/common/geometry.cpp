@@ -1,0 +1,87 @@
+// Answers a kernel's questions about its launch.
+#include "jit/common/stages.hpp"
+#include "jit/kernel_ir.hpp"
+
+#include <kiln/abi/intrinsics.hpp>
+
+namespace kiln::jit {
+namespace {
+
+using program::launch_block;
+
+/// The axis is a constant everywhere but in a loop over dimensions that is not yet unrolled.
+llvm::Value* for_axis(llvm::IRBuilder<>& builder, llvm::CallInst& call,
+                      llvm::function_ref<llvm::Value*(unsigned)> value_on) {
+  llvm::Value* axis = call.getArgOperand(0);
+  if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(axis)) {
+    return value_on(constant->getLimitedValue(2));
+  }
+  llvm::Value* chosen = value_on(2);
+  for (const unsigned candidate : {1, 0}) {
+    llvm::Value* value = value_on(candidate);
+    chosen = builder.CreateSelect(builder.CreateICmpEQ(axis, builder.getInt32(candidate)), value,
+                                  chosen);
+  }
+  return chosen;
+}
+
+llvm::Error lower_scratch(compilation& work) {
+  constexpr llvm::StringLiteral name = "__kiln_device_group_scratch";
+  for (const llvm::CallInst* call : calls_to(work, name)) {
+    if (!llvm::isa<llvm::ConstantInt>(call->getArgOperand(0))) {
+      return llvm::createStringError("a group algorithm's scratch size is not a constant");
+    }
+    work.artifact.scratch_bytes =
+        std::max<std::uint32_t>(work.artifact.scratch_bytes, constant_argument(*call, 0));
+  }
+  lower_calls(work, name, [&](llvm::IRBuilder<>& builder, llvm::CallInst&) {
+    llvm::Value* offset = launch_value(work, offsetof(launch_block, local_bytes));
+    llvm::Value* start = builder.CreateCall(
+        work.module->getOrInsertFunction("__kiln_device_local_memory", builder.getPtrTy()));
+    return builder.CreateInBoundsPtrAdd(start, offset);
+  });
+  return llvm::Error::success();
+}
+
+void describe_local_memory(compilation& work) {
+  if (llvm::Function* start = work.module->getFunction("__kiln_device_local_memory")) {
+    start->setDoesNotAccessMemory();
+    start->setDoesNotThrow();
+    start->setWillReturn();
+    start->setSpeculatable();
+    start->addRetAttr(
+        llvm::Attribute::getWithAlignment(work.context, llvm::Align(abi::local_memory_alignment)));
+  }
+}
+
+} // namespace
+
+llvm::Error lower_geometry(compilation& work) {
+  for (const char* name : {"global_id", "local_id", "group_id"}) {
+    lower_calls(work, std::string("__kiln_device_") + name,
+                [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+                  return for_axis(builder, call, [&](unsigned axis) {
+                    return work_item_id(work, builder, name, axis);
+                  });
+                });
+  }
+  const std::pair<const char*, std::size_t> members[] = {
+      {"__kiln_device_global_size", offsetof(launch_block, global_size)},
+      {"__kiln_device_global_offset", offsetof(launch_block, global_offset)},
+      {"__kiln_device_local_size", offsetof(launch_block, local_size)},
+      {"__kiln_device_group_count", offsetof(launch_block, group_count)}};
+  for (const auto& [name, member] : members) {
+    lower_calls(work, name, [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+      return for_axis(builder, call, [&](unsigned axis) {
+        return launch_value(work, member + axis * sizeof(std::uint64_t));
+      });
+    });
+  }
+  if (llvm::Error error = lower_scratch(work)) {
+    return error;
+  }
+  describe_local_memory(work);
+  return llvm::Error::success();
+}
+
+} // namespace kiln::jit

@@ -1,0 +1,128 @@
+// Inlines everything that the kernel calls.
+#include "jit/common/stages.hpp"
+#include "jit/kernel_ir.hpp"
+#include "jit/passes.hpp"
+
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace kiln::jit {
+namespace {
+
+/// Past this, compiling would take minutes. It is checked before any work is done.
+constexpr std::uint64_t max_instructions = 4'000'000;
+
+/// Calls through pointers may turn out to be direct once the code around them is simplified.
+constexpr int max_rounds = 8;
+
+constexpr llvm::StringLiteral cleanup = "sroa,early-cse,lower-constant-intrinsics,lower-expect,"
+                                        "instsimplify,sroa";
+
+llvm::Function* defined_callee(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
+}
+
+/// How large functions become when all is inlined, and which of them are recursive.
+class call_graph {
+public:
+  std::uint64_t inlined_size(const llvm::Function& function) {
+    if (const auto [known, is_new] = sizes_.try_emplace(&function, 0); !is_new) {
+      if (known->second == 0) {
+        recursive_.insert(&function);
+      }
+      return known->second;
+    }
+    std::uint64_t size = 0;
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const llvm::Function* callee = defined_callee(instruction);
+      size = std::min(size + 1 + (callee != nullptr ? inlined_size(*callee) : 0),
+                      max_instructions + 1);
+    }
+    return sizes_[&function] = size;
+  }
+
+  /// True of one function in each cycle, which is enough to break it.
+  bool is_recursive(const llvm::Function& function) const { return recursive_.contains(&function); }
+
+private:
+  llvm::DenseMap<const llvm::Function*, std::uint64_t> sizes_; ///< Zero while being measured.
+  llvm::DenseSet<const llvm::Function*> recursive_;
+};
+
+void fold_everywhere(compilation& work, llvm::StringRef name, std::uint64_t value) {
+  if (llvm::Function* question = work.module->getFunction(name)) {
+    for (llvm::User* user : llvm::make_early_inc_range(question->users())) {
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(user)) {
+        replace_call(call, llvm::ConstantInt::get(call->getType(), value));
+      }
+    }
+  }
+}
+
+/// No pass may make these depend on a condition that they did not depend on before.
+void mark_convergent(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    const llvm::StringRef name = function.getName();
+    if (name == "__kiln_device_barrier" || name.starts_with("__kiln_device_sub_group_")) {
+      function.setConvergent();
+      function.setWillReturn();
+      if (!name.ends_with("barrier")) {
+        function.setOnlyAccessesInaccessibleMemory();
+      }
+    }
+  }
+}
+
+/// Works from the top down, so that constant arguments prune each callee as it is copied.
+bool inline_round(llvm::Function& kernel, const call_graph& graph) {
+  llvm::SmallVector<llvm::CallBase*> pending;
+  llvm::append_range(pending, all_of_kind<llvm::CallInst>(kernel));
+  bool changed = false;
+  while (!pending.empty()) {
+    llvm::CallBase* call = pending.pop_back_val();
+    const llvm::Function* callee = defined_callee(*call);
+    if (callee == nullptr || graph.is_recursive(*callee) || callee->isVarArg()) {
+      continue;
+    }
+    llvm::InlineFunctionInfo inlined;
+    if (llvm::InlineFunction(*call, inlined, false, nullptr, false).isSuccess()) {
+      changed = true;
+      // A call that became direct only now has not been checked for recursion: it waits a round.
+      llvm::SmallPtrSet<const llvm::Function*, 8> checked;
+      for (const llvm::Instruction& instruction : llvm::instructions(callee)) {
+        checked.insert(defined_callee(instruction));
+      }
+      llvm::copy_if(
+          inlined.InlinedCallSites, std::back_inserter(pending),
+          [&](const llvm::CallBase* site) { return checked.contains(site->getCalledFunction()); });
+    }
+  }
+  return changed;
+}
+
+} // namespace
+
+llvm::Error inline_calls(compilation& work) {
+  work.artifact.sub_group_size = work.job.target.sub_group_size;
+  fold_everywhere(work, "__kiln_device_is_cpu", work.job.target.is_cpu ? 1 : 0);
+  fold_everywhere(work, "__kiln_device_sub_group_size", work.artifact.sub_group_size);
+  mark_convergent(*work.module);
+
+  for (int round = 0; round < max_rounds; ++round) {
+    call_graph graph;
+    if (graph.inlined_size(work.kernel()) > max_instructions) {
+      return invalid_kernel("with every call inlined it has more than " +
+                            llvm::Twine(max_instructions) + " instructions");
+    }
+    if (!inline_round(work.kernel(), graph)) {
+      break;
+    }
+    if (llvm::Error error = run_kernel_passes(work, cleanup)) {
+      return error;
+    }
+  }
+  return llvm::Error::success();
+}
+
+} // namespace kiln::jit

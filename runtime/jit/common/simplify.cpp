@@ -1,0 +1,41 @@
+// The optimisation that every target gets before its own.
+#include "jit/common/stages.hpp"
+#include "jit/passes.hpp"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/Instructions.h>
+
+namespace kiln::jit {
+namespace {
+
+constexpr llvm::StringLiteral straight_code =
+    "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>";
+
+// Unrolling loops with small constant counts lets arrays live in registers and specialised arrays
+// fold. Jump threading and unswitching are left out: they tangle control flow for a vectoriser.
+constexpr llvm::StringLiteral loops =
+    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg,loop(loop-deletion,"
+    "loop-unroll-full),sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>";
+
+constexpr llvm::StringLiteral memory = "memcpyopt,dse,sroa";
+
+bool has_loop(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(function, back_edges);
+  return !back_edges.empty();
+}
+
+} // namespace
+
+llvm::Error simplify(compilation& work) {
+  std::string pipeline = straight_code.str();
+  if (has_loop(work.kernel())) {
+    pipeline += "," + loops.str();
+  }
+  if (llvm::isa<llvm::AllocaInst>(work.kernel().getEntryBlock().front())) {
+    pipeline += "," + memory.str();
+  }
+  return run_kernel_passes(work, pipeline + ",adce,simplifycfg");
+}
+
+} // namespace kiln::jit

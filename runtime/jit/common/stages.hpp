@@ -1,0 +1,50 @@
+// The stages that every target shares, in the order in which they run.
+#pragma once
+
+#include "jit/stage.hpp"
+
+namespace kiln::jit {
+
+/// Reads the job's units into one module, binds calls to definitions, fills in specialization
+/// constants, and adds `kiln_kernel(ptr closure)`, which calls the entry.
+llvm::Error link_units(compilation& work);
+
+/// Defines the few functions of <cstring> and <cstdlib> that the standard library's templates call.
+llvm::Error define_c_library(compilation& work);
+
+/// Folds what is known about the device, and inlines everything into the kernel. The functions stay
+/// in the module until `validate` has had them for its call chains.
+llvm::Error inline_calls(compilation& work);
+
+/// Turns assertions, aborts and throws into calls to `kiln.fail`, and their text into sites.
+llvm::Error mark_failures(compilation& work);
+
+/// Replaces questions about the launch with constants, parameters and the three kinds of id.
+llvm::Error lower_geometry(compilation& work);
+
+/// Turns each load from the closure at a fixed offset into a constant or a parameter.
+llvm::Error open_closure(compilation& work);
+
+/// Optimises, without the transformations that would hinder a vectoriser or suit only one target.
+llvm::Error simplify(compilation& work);
+
+/// Opens the closure again where unrolling has fixed more offsets, and simplifies if it has.
+llvm::Error reopen_closure(compilation& work);
+
+/// Refuses what cannot run on the device, and deletes everything but the kernel.
+llvm::Error validate(compilation& work);
+
+/// Makes each contraction of a multiplication and an addition final, then folds the arguments that
+/// the runtime has observed. In that order, knowing a value cannot change how a result is rounded.
+llvm::Error fold_observed(compilation& work);
+
+/// Tells the optimiser which accesses cannot overlap, and how pointers are aligned.
+llvm::Error apply_pointer_facts(compilation& work);
+
+/// Turns `kiln.fail` into stores to the failure record and a return, and drops dead sites.
+llvm::Error lower_failures(compilation& work);
+
+/// Drops unused parameters and declarations, and decides how the rest of the closure travels.
+llvm::Error finish_signature(compilation& work);
+
+} // namespace kiln::jit

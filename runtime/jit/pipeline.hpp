@@ -1,0 +1,11 @@
+// The order of the JIT's stages.
+#pragma once
+
+#include "jit/stage.hpp"
+
+namespace kiln::jit {
+
+/// Every stage from the job's units to the code in `format`.
+std::vector<stage> pipeline_for(program::code_format format);
+
+} // namespace kiln::jit

@@ -1,2 +1,0 @@
-// The errors that stages return.
-#include "jit/stage.hpp"
