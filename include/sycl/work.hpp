@@ -6,3 +6,4 @@
 #include <sycl/work/joint_algorithms.hpp>
 #include <sycl/work/private_memory.hpp>
 #include <sycl/work/reduction_kernel.hpp>
+#include <sycl/work/stream.hpp>

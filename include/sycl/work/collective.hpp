@@ -19,25 +19,33 @@ constexpr T smaller(T a, T b) noexcept {
   return a < b ? a : b;
 }
 
+template <std::size_t Size>
+void shuffle_bytes(unsigned char* bytes, std::uint32_t lane) noexcept {
+  std::conditional_t<(Size > 4), std::uint64_t, std::uint32_t> word = 0;
+  __builtin_memcpy(&word, bytes, Size);
+  if constexpr (Size > 4)
+    word = __kiln_device_sub_group_shuffle64(word, lane);
+  else
+    word = __kiln_device_sub_group_shuffle32(word, lane);
+  __builtin_memcpy(bytes, &word, Size);
+}
+
 /// `value` as the sub-group's work-item `lane` holds it. `lane` wraps at the sub-group size.
 template <typename T>
 T shuffle(T value, std::uint32_t lane) noexcept {
   static_assert(std::is_trivially_copyable_v<T>,
                 "work-items can exchange only trivially copyable types");
-  using word =
-      std::conditional_t<sizeof(T) % 8 == 0 && alignof(T) >= 8, std::uint64_t, std::uint32_t>;
   lane %= __kiln_device_sub_group_size();
   auto* const bytes = reinterpret_cast<unsigned char*>(__builtin_addressof(value));
+  if constexpr (sizeof(T) <= 8) {
+    shuffle_bytes<sizeof(T)>(bytes, lane);
+  } else {
+    constexpr std::size_t word = alignof(T) >= 8 ? 8 : 4;
 #pragma unroll
-  for (std::size_t at = 0; at < sizeof(T); at += sizeof(word)) {
-    const std::size_t size = sizeof(T) - at < sizeof(word) ? sizeof(T) - at : sizeof(word);
-    word part = 0;
-    __builtin_memcpy(&part, bytes + at, size);
-    if constexpr (sizeof(word) == 8)
-      part = __kiln_device_sub_group_shuffle64(part, lane);
-    else
-      part = __kiln_device_sub_group_shuffle32(part, lane);
-    __builtin_memcpy(bytes + at, &part, size);
+    for (std::size_t i = 0; i < sizeof(T) / word; ++i)
+      shuffle_bytes<word>(bytes + i * word, lane);
+    if constexpr (sizeof(T) % word != 0)
+      shuffle_bytes<sizeof(T) % word>(bytes + sizeof(T) / word * word, lane);
   }
   return value;
 }

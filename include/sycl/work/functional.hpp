@@ -94,7 +94,7 @@ constexpr bool has_identity(operation op) {
 }
 
 template <typename T, operation Op>
-constexpr T identity_of() {
+constexpr T identity_value() {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   if constexpr (Op == operation::multiplies || Op == operation::logical_and)
     return static_cast<T>(1.0F);
@@ -113,7 +113,7 @@ template <typename T, operation Op, bool = has_identity<T>(Op)>
 struct identity_constant {};
 template <typename T, operation Op>
 struct identity_constant<T, Op, true> {
-  static constexpr T value = identity_of<T, Op>();
+  static constexpr T value = identity_value<T, Op>();
 };
 
 } // namespace detail

@@ -25,9 +25,9 @@ constexpr T scan_identity() {
   } else if constexpr (operation_of<Op> == operation::other) {
     static_assert(sizeof(T) == 0, "this operation has no known identity: pass an initial value");
   } else if constexpr (std::is_arithmetic_v<T>) {
-    return identity_of<T, operation_of<Op>>();
+    return identity_value<T, operation_of<Op>>();
   } else {
-    return T(identity_of<typename T::value_type, operation_of<Op>>());
+    return T(identity_value<typename T::value_type, operation_of<Op>>());
   }
 }
 

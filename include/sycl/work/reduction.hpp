@@ -2,15 +2,12 @@
 #pragma once
 
 #include <sycl/exception.hpp>
+#include <sycl/numeric/span.hpp>
 #include <sycl/runtime/property_list.hpp>
 #include <sycl/work/id.hpp>
 #include <sycl/work/reducer.hpp>
 
 namespace sycl {
-
-template <typename T, std::size_t Extent>
-class span;
-
 namespace detail {
 
 /// `Extent` variables of type `T` at `Target`, which is a pointer or an accessor.
@@ -18,8 +15,7 @@ template <typename Target, typename T, typename Op, bool HasIdentity, int Dimens
           std::size_t Extent>
 struct reduction_variable {
   static_assert(std::is_trivially_copyable_v<T>, "a reduction variable must be trivially copyable");
-  static_assert(Extent != static_cast<std::size_t>(-1),
-                "a reduction over a span needs a static extent");
+  static_assert(Extent != dynamic_extent, "a reduction over a span needs a static extent");
 
   using reducer_type = reducer<T, Op, Dimensions, HasIdentity>;
   using partial = typename combiner<T, Op, HasIdentity>::partial;

@@ -46,13 +46,21 @@ class accumulator {
   static constexpr std::size_t spare_count = extent == 1 && sizeof(partial) <= 8 ? 3 : 0;
 
 public:
-  explicit accumulator(const Variable& variable) : variable_(variable) {
+  /// An object of its own, so that indexing it keeps nothing else from living in registers.
+  union storage {
+    storage() {} // `partial` need not have a default constructor.
+    partial values[extent + spare_count];
+  };
+
+  /// The accumulator must be a temporary, like its storage.
+  explicit accumulator(const Variable& variable, storage&& own = storage())
+      : variable_(variable), own_(own.values) {
     for (std::size_t i = 0; i < extent + spare_count; ++i)
       ::new (static_cast<void*>(own_ + i)) partial(variable.combine.empty());
   }
 
   typename Variable::reducer_type reducer() {
-    return factory::make<typename Variable::reducer_type>(&own_[0], &variable_.combine);
+    return factory::make<typename Variable::reducer_type>(own_, &variable_.combine);
   }
 
   /// Moves on to another partial result, so that a CPU need not wait for one sum to start the next.
@@ -114,10 +122,8 @@ public:
 
 private:
   const Variable& variable_;
+  partial* own_;
   partial* shared_ = nullptr;
-  union { // `partial` need not have a default constructor.
-    partial own_[extent + spare_count];
-  };
 };
 
 /// Called by a group's first sub-group once it has written its slot. True for the last of `count`
