@@ -1,0 +1,22 @@
+if(NOT KILN_BUILD_EXAMPLES)
+  return()
+endif()
+
+kiln_unit_suite(custom_force_input formula.cpp particles.cpp)
+target_link_libraries(test_custom_force_input PRIVATE custom_force_host)
+
+# These run the custom_force program as a user does, so they are not SYCL programs themselves.
+add_executable(test_custom_force program.cpp)
+target_link_libraries(test_custom_force PRIVATE kiln_test_main)
+target_compile_definitions(test_custom_force PRIVATE CUSTOM_FORCE="$<TARGET_FILE:custom_force>")
+add_dependencies(test_custom_force custom_force)
+kiln_device_test(custom_force $<TARGET_FILE:test_custom_force> --run_test=results)
+kiln_test(custom_force_errors $<TARGET_FILE:test_custom_force> --run_test=errors)
+
+cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH parent)
+set(KILN_NIST_DATA ${parent}/shared/data/nist-lj CACHE PATH
+    "NIST's Lennard-Jones configurations and expected.tsv; their test is skipped if absent")
+kiln_device_test(custom_force_nist ${CMAKE_CURRENT_SOURCE_DIR}/nist.sh $<TARGET_FILE:custom_force>
+                 ${KILN_NIST_DATA})
+
+kiln_device_test(vector_add bash -c "'$<TARGET_FILE:vector_add>' | grep '^11 22 33 44 on '")

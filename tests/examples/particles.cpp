@@ -1,0 +1,125 @@
+// Tests custom_force's file readers and cell lists.
+#include "messages.hpp"
+#include "reference.hpp"
+
+#include <custom_force/particles/cell_list.hpp>
+
+using namespace custom_force;
+
+namespace {
+
+const std::vector<vector3> two_particles{{1.5, -2, 0.25}, {0, 30, -0.001}};
+
+void check_reads(const std::string& text, vector3 box) {
+  BOOST_TEST_CONTEXT(text) {
+    const configuration system = parse_configuration(text, "f");
+    BOOST_TEST((system.positions == two_particles));
+    BOOST_TEST((system.box == box));
+    BOOST_TEST(!system.is_skewed);
+  }
+}
+
+std::string replaced(const std::string& text, char from, const std::string& to) {
+  std::string result;
+  for (const char c : text) {
+    result += c == from ? to : std::string(1, c);
+  }
+  return result;
+}
+
+void check_pair_count(const configuration& system, double cutoff) {
+  const double expected =
+      reference::of_pairs(system.positions, system.box, cutoff, [](double) { return 1.0; }).energy;
+  BOOST_TEST(count_pairs(build_cell_list(system, cutoff)) == static_cast<std::uint64_t>(expected),
+             system.positions.size()
+                 << " particles, box " << system.box[0] << ", cutoff " << cutoff);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(particles)
+
+BOOST_AUTO_TEST_CASE(every_format_reads_the_same_however_it_was_saved) {
+  const std::string rows = "Ar 1.5 -2 0.25\nAr 0 3e1 -1e-3\n";
+  const std::pair<std::string, vector3> files[] = {
+      {"8 9 1.0E+01\n2\n1 +1.5 -2. .25\n2 0 3.0D+01 -1e-3\n", {8, 9, 10}},
+      {"2\nan argon dimer, lattice=none\n" + rows, {}},
+      {"2\n\n" + rows, {}},
+      {"2\n7 7 7\n18 1.5 -2 0.25 9 9 9\n18 0 30 -0.001 9 9 9\n", {}},
+      {"2\nLattice=\"8 0 0 0 9 0 6e-16 0 10\" Properties=species:S:1:pos:R:3\n" + rows, {8, 9, 10}},
+      {"2\nnote=\"a Lattice=1\" lattice = [[8,0,0],[0,9,0],[1,1,0]] pbc=\"T T F\"\n" + rows,
+       {8, 9, 0}},
+      {"2\nProperties=id:I:1:vel:R:3:pos:R:3\n1 7 7 7 1.5 -2 0.25\n2 7 7 7 0 30 -0.001\n", {}}};
+  for (const auto& [text, box] : files) {
+    std::string utf16 = "\xff\xfe";
+    for (const char c : text) {
+      utf16 += {c, '\0'};
+    }
+    for (const std::string& saved :
+         {text, replaced(text, '\n', "\r\n"), replaced(text, '\n', "\r"), replaced(text, ' ', "\t"),
+          "\n" + replaced(text, '\n', " \n\t\n"), "\xef\xbb\xbf" + text, utf16,
+          text.substr(0, text.size() - 1)}) {
+      check_reads(saved, box);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_file_is_refused_with_its_line_and_cause) {
+  const std::pair<const char*, const char*> cases[] = {
+      {" \n", "f: the file is empty"},
+      {"ATOM 1 2\n", "line 1: expected a particle count (XYZ) or three box lengths (NIST)"},
+      {"8 -8 8\n1\n1 0 0 0\n", "line 1: a box length must be positive, not -8"},
+      {"8 8 8\n", "truncated: it ends before the particle count"},
+      {"8 8 8\n1.5\n", "line 2: the particle count must be a positive whole number, not '1.5'"},
+      {"8 8 8\n99999999999\n1 0 0 0\n", "truncated: it holds 1 of the 99999999999 particles"},
+      {"8 8 8\n1\n\n1 0 0\n", "line 4: expected 4 fields (an index, x, y and z), found 3"},
+      {"8 8 8\n1\n1 1 0 0 0\n", "line 3: expected 4 fields"},
+      {"8 8 8\n1\n1 0 nan 0\n", "line 3: 'nan' is not a finite number"},
+      {"8 8 8\n1\n1 0 1,5 0\n", "'1,5' is not a finite number; write decimals with a point"},
+      {"2\nAr 0 0 0\nAr 1 1 1\n", "truncated: it holds 1 of the 2 particles"},
+      {"1\nfirst\nAr 0 0 0\n1\nsecond\nAr 1 1 1\n", "line 4: found '1' after the 1 particles"},
+      {"1\nLattice=\"8 8 8\"\nAr 0 0 0\n", "line 2: Lattice must hold nine numbers"},
+      {"1\nLattice=\"8 0 0 0 8 0 0 0 8\" pbc=\"T T\"\nAr 0 0 0\n", "pbc must be three of T and F"},
+      {"1\nProperties=species:S:1\nAr 0 0 0\n", "one of them pos:R:3"}};
+  for (const auto& [text, message] : cases) {
+    check_contains(message_of([&] { parse_configuration(text, "f"); }), message);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_file_cut_at_any_byte_is_refused) {
+  const std::string text = "8 8 8\n2\n1 1.25E+00 2.25E+00 3.25E-01\n2 4.25E+00 5.25E+00 6.25E-01";
+  for (std::size_t size = 0; size < text.size(); ++size) {
+    BOOST_TEST(message_of([&] { parse_configuration(text.substr(0, size), "f"); }) != "no error",
+               "cut at " << size);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(cell_lists_find_each_pair_once_in_any_box) {
+  for (const int count : {1, 5, 300}) {
+    for (const vector3& box : {vector3{6, 6, 6}, {6.1, 9.2, 30}, {20, 0, 7}, {0, 0, 0}}) {
+      for (const double cutoff : {0.7, 2.0, 3.0}) {
+        check_pair_count({reference::random_points(count, -3, 3), box}, cutoff);
+        check_pair_count({reference::random_points(count, -20, 20), box}, cutoff);
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_pair_exactly_at_the_cutoff_is_outside_it) {
+  configuration grid{.box = {4, 4, 4}};
+  for (int i = 0; i < 64; ++i) {
+    const int row = i / 4 % 4, layer = i / 16;
+    grid.positions.push_back({i % 4 - 2.0, row + 4.0, layer * -1.0});
+  }
+  for (const double cutoff : {1.0, std::sqrt(2.0), std::sqrt(3.0), 2.0}) {
+    check_pair_count(grid, cutoff);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_dilute_system_has_no_more_cells_than_particles) {
+  const configuration system{{{0, 0, 0}, {0.5, 0, 0}, {1e15, -1e300, 1e9}}, {1e12, 0, 1e12}};
+  BOOST_TEST(build_cell_list(system, 1).cell_starts.size() <= 4U);
+  check_pair_count(system, 1);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
