@@ -1,0 +1,169 @@
+// Branch-free exponentials, and the functions built on them, for processors that have FMA.
+#pragma once
+
+#include "devicelib/arithmetic.hpp"
+
+namespace kiln::devicelib::fused {
+
+/// The base-2 logarithm past which every result has overflowed or vanished.
+template <typename T>
+inline constexpr T exp2_limit = bias<T> + fraction_bits<T> + 4;
+template <typename T>
+inline constexpr T exp_limit = exp2_limit<T> * ln2<T>.high;
+
+template <typename T>
+T clamp_magnitude(T x, T limit) {
+  return at_least(at_most(x, limit), -limit);
+}
+
+/// An integer `n`, close to `x * factor`, that can scale a number.
+template <typename T>
+class binary_exponent {
+public:
+  binary_exponent(T x, T factor) : shifted_(fma(x, factor, offset)) {}
+
+  T value() const { return shifted_ - offset; }
+
+  /// `x * 2^n`, in two steps so that it overflows and becomes subnormal as it should.
+  T scale(T x) const {
+    const bits_of<T> both = to_bits(shifted_);
+    return x * with_exponent<T>(both >> 1) * with_exponent<T>(both - (both >> 1));
+  }
+
+  /// `2^(n + more)`, which must be normal.
+  T power(int more) const { return with_exponent<T>(to_bits(shifted_) - bias<T> + more); }
+
+private:
+  static constexpr T offset = rounder<T> + 2 * bias<T>;
+  T shifted_;
+};
+
+/// exp(r) - 1, for |r| <= log(2) / 2.
+template <typename T>
+T small_expm1(T r) {
+  return fma(r * r, polynomial(r, coefficients<T>::exp), r);
+}
+
+/// exp(x) = 2^n (1 + fraction).
+template <typename T>
+struct reduced_exp {
+  explicit reduced_exp(T x)
+      : n(x, std::numbers::log2e_v<T>),
+        fraction(small_expm1(fma(n.value(), -ln2<T>.low, fma(n.value(), -ln2<T>.high, x)))) {}
+
+  binary_exponent<T> n;
+  T fraction;
+};
+
+template <typename T>
+T exp(T x) {
+  const reduced_exp<T> e(clamp_magnitude(x, exp_limit<T>));
+  return e.n.scale(1 + e.fraction);
+}
+
+/// Errs by under half an ulp before its last rounding, so that a result that can be exact is.
+template <typename T>
+T long_exp(double_word<T> x) {
+  const T high = clamp_magnitude(x.high, exp_limit<T>);
+  const binary_exponent<T> n(high, std::numbers::log2e_v<T>);
+  const T r = fma(n.value(), -ln2<T>.high, high);
+  const T low = fma(n.value(), -ln2<T>.low, high == x.high ? x.low : 0);
+  const T p = polynomial(r, coefficients<T>::exp);
+  const T tail = fma(r * r, p, fma(low, fma(r * r, p, r), low));
+  return n.scale(1 + (r + tail));
+}
+
+template <typename T>
+T exp2(T x) {
+  x = clamp_magnitude(x, exp2_limit<T>);
+  const binary_exponent<T> n(x, T{1});
+  const T r = x - n.value();
+  return n.scale(fma(r, polynomial(r, coefficients<T>::exp2), T{1}));
+}
+
+template <typename T>
+T exp10(T x) {
+  constexpr auto ln10 = split<T>(0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53);
+  const T high = x * ln10.high;
+  return long_exp<T>({high, fma(x, ln10.low, fma(x, ln10.high, -high))});
+}
+
+/// (exp(x) + addend) / 4, which is finite a little further than sinh and cosh are. Needs x > -80.
+template <typename T>
+T quarter_exp_plus(T x, T addend) {
+  const reduced_exp<T> e(at_most(x, (bias<T> + T{2.2}) * ln2<T>.high));
+  const T scale = e.n.power(-2);
+  return fma(scale, e.fraction, scale + addend / 4);
+}
+
+/// Whether f(x) = x + O(x^2) rounds to x. Returning x then also keeps a zero's sign.
+template <typename T>
+bool is_tiny(T x) {
+  return fabs(x) < std::numeric_limits<T>::epsilon() / 4;
+}
+
+template <typename T>
+T expm1(T x) {
+  const T value = 4 * quarter_exp_plus(at_least(x, T{-40}), T{-1});
+  return is_tiny(x) ? x : value;
+}
+
+template <typename T>
+T sinh(T x) {
+  const T u = quarter_exp_plus(fabs(x), T{-1});
+  const T value = copysign(fma(T{2}, u, u / (u + T{0.25}) / 2), x);
+  return is_tiny(x) ? x : value;
+}
+
+template <typename T>
+T cosh(T x) {
+  const T v = quarter_exp_plus(fabs(x), T{-0.0});
+  return fma(T{2}, v, T{0.125} / v);
+}
+
+/// exp(x) - 1 for |x| <= 80, but for the sign of a zero.
+template <typename T>
+T bounded_expm1(T x) {
+  const reduced_exp<T> e(x);
+  const T scale = e.n.power(0);
+  return fma(scale, e.fraction, scale - 1);
+}
+
+template <typename T>
+T tanh(T x) {
+  const T e = bounded_expm1(2 * at_most(fabs(x), T{20}));
+  return copysign(e / (e + 2), x);
+}
+
+template <typename T>
+T erf(T x) {
+  const T a = at_most(fabs(x), by_type<T>(4, 6));
+  return copysign(bounded_expm1(-a * (a + polynomial(a, coefficients<T>::erf))), x);
+}
+
+template <typename T>
+T erfc(T x) {
+  const T a = at_most(fabs(x), by_type<T>(10.2F, 27.5));
+  const T v = a / (a + 3);
+  const T scaled =
+      fma(v, polynomial(fma(v, T{2}, T{-1}), coefficients<T>::erfc), T{1}) / fma(a, T{2}, T{1});
+  const T square = a * a;
+  const reduced_exp<T> e(-square);
+  const T corrected = fma(scaled, fma(-a, a, square), scaled);
+  const T value = e.n.scale(fma(corrected, e.fraction, corrected));
+  return x < 0 ? 2 - value : value;
+}
+
+template <typename T>
+T ldexp(T x, int n) {
+  // The steps down stop short of the subnormals, so that only the last one rounds.
+  constexpr int down = 1 - bias<T> + std::numeric_limits<T>::digits;
+  for (int step = 0; step < 2; ++step) {
+    const int part = n > bias<T> ? bias<T> : n < 1 - bias<T> ? down : 0;
+    x *= power_of_two<T>(part);
+    n -= part;
+  }
+  return x * power_of_two<T>(sycl::clamp(n, 1 - bias<T>, bias<T>));
+}
+
+} // namespace kiln::devicelib::fused

@@ -1,0 +1,88 @@
+// Replaces maths calls with constants, products or the device library's code.
+#include "jit/math/library.hpp"
+#include "jit/math/math.hpp"
+#include "jit/math/simplify.hpp"
+#include "jit/math/targets.hpp"
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace kiln::jit {
+namespace {
+
+constexpr llvm::StringLiteral derived_prefix = "__kiln_derived_";
+constexpr llvm::StringLiteral fused_prefix = "__kiln_fused_";
+
+constexpr llvm::StringLiteral fused_functions[] = {
+#define KILN_MATH_FUSED(name, signature) #name,
+#include "devicelib/fused.def"
+};
+
+bool needs_derived(const math::function& function, const program::target& target) {
+  if (function.origin == math::origin::c) {
+    return false;
+  }
+  return target.format == program::code_format::ptx ? !math::ptx_implements(function)
+                                                    : target.is_cpu;
+}
+
+/// Inlines the definition in the group `prefix` for each call that `wanted` picks. The calls in
+/// those definitions are left as they are.
+llvm::Error inline_group(llvm::Module& module, llvm::StringRef prefix,
+                         llvm::function_ref<bool(const math::function&)> wanted) {
+  llvm::SmallVector<llvm::CallInst*> calls;
+  for (const auto& [call, callee] : math::find_calls(module)) {
+    if (wanted(*callee)) {
+      call->setCalledFunction(module.getOrInsertFunction(callee->symbol(prefix, call->getType()),
+                                                         call->getFunctionType()));
+      calls.push_back(call);
+    }
+  }
+  if (calls.empty()) {
+    return llvm::Error::success();
+  }
+  if (auto linked = math::link_needed(module, math::device_library()); !linked) {
+    return linked.takeError();
+  }
+  math::rewrite_in_normal_form(module);
+
+  for (llvm::CallInst* call : calls) {
+    llvm::Function* definition = call->getCalledFunction();
+    llvm::InlineFunctionInfo info;
+    if (!llvm::InlineFunction(*call, info).isSuccess()) {
+      return llvm::createStringError("cannot inline " + definition->getName());
+    }
+    if (definition->use_empty()) {
+      definition->eraseFromParent();
+    }
+  }
+  return llvm::Error::success();
+}
+
+} // namespace
+
+llvm::Error expand_math(compilation& work) {
+  llvm::Module& module = *work.module;
+  const program::target& target = work.job.target;
+  math::simplify_calls(module);
+  if (auto error = inline_group(module, derived_prefix, [&](const math::function& function) {
+        return needs_derived(function, target);
+      })) {
+    return error;
+  }
+  math::simplify_calls(module);
+
+  if (target.is_cpu && target.format != program::code_format::ptx &&
+      math::has_fused_multiply_add(target)) {
+    if (auto error = inline_group(module, fused_prefix, [](const math::function& function) {
+          return llvm::is_contained(fused_functions, function.name);
+        })) {
+      return error;
+    }
+  }
+  math::erase_unused_declarations(module);
+  return llvm::Error::success();
+}
+
+} // namespace kiln::jit

@@ -1,0 +1,137 @@
+// Folds maths calls on constants, and multiplies out constant powers.
+#include "jit/math/simplify.hpp"
+
+#include "devicelib/derived.hpp"
+#include "jit/math/table.hpp"
+
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/IR/IRBuilder.h>
+
+#include <cmath>
+#include <optional>
+
+namespace kiln::jit::math {
+namespace {
+
+using llvm::IRBuilderBase;
+using llvm::Value;
+
+std::optional<double> constant(const Value* value) {
+  if (const auto* real = llvm::dyn_cast<llvm::ConstantFP>(value)) {
+    return real->getValueAPF().convertToDouble();
+  }
+  if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(value)) {
+    return static_cast<double>(integer->getSExtValue());
+  }
+  return std::nullopt;
+}
+
+/// The value that the same call has on the host. Native functions are left to the device.
+template <typename T>
+std::optional<double> evaluate(llvm::StringRef name, double first, double second) {
+#define KILN_CALL_unary (static_cast<T>(first))
+#define KILN_CALL_binary (static_cast<T>(first), static_cast<T>(second))
+#define KILN_CALL_with_int (static_cast<T>(first), static_cast<int>(second))
+#define KILN_EVALUATE(space, function, signature)                                                  \
+  if (name == #function) {                                                                         \
+    return space::function KILN_CALL_##signature;                                                  \
+  }
+#define KILN_MATH_C(function, signature) KILN_EVALUATE(sycl, function, signature)
+#define KILN_MATH_SYCL(function, signature) KILN_EVALUATE(devicelib::derived, function, signature)
+#include <kiln/abi/math.def>
+  return std::nullopt;
+}
+
+Value* fold(const call_site& site) {
+  const auto first = constant(site.call->getArgOperand(0));
+  const auto last = constant(site.call->getArgOperand(site.call->arg_size() - 1));
+  if (!first || !last) {
+    return nullptr;
+  }
+  llvm::Type* real = site.call->getType();
+  const auto value = real->isFloatTy() ? evaluate<float>(site.callee->name, *first, *last)
+                                       : evaluate<double>(site.callee->name, *first, *last);
+  return value ? llvm::ConstantFP::get(real, *value) : nullptr;
+}
+
+/// Errs by at most n - 1 ulp.
+Value* product(IRBuilderBase& builder, Value* x, int n) {
+  if (n <= 1) {
+    return n == 1 ? x : llvm::ConstantFP::get(x->getType(), 1);
+  }
+  Value* root = product(builder, x, n / 2);
+  Value* square = builder.CreateFMul(root, root);
+  return n % 2 == 0 ? square : builder.CreateFMul(square, x);
+}
+
+Value* reciprocal(IRBuilderBase& builder, Value* x) {
+  return builder.CreateFDiv(llvm::ConstantFP::get(x->getType(), 1), x);
+}
+
+/// A negative power never forms the whole of x^-n, which can overflow when x^n is subnormal.
+Value* integer_power(IRBuilderBase& builder, Value* x, int n) {
+  if (n >= 0) {
+    return product(builder, x, n);
+  }
+  if (n >= -8) {
+    return product(builder, reciprocal(builder, x), -n);
+  }
+  Value* half = reciprocal(builder, product(builder, x, -n / 2));
+  return builder.CreateFMul(half, n % 2 == 0 ? half : builder.CreateFDiv(half, x));
+}
+
+/// x^(n + 1/2), or its reciprocal. Unlike sqrt, pow makes both -0 and -infinity positive.
+Value* half_power(IRBuilderBase& builder, Value* x, int n, bool is_negative) {
+  llvm::Type* real = x->getType();
+  Value* base = builder.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x);
+  Value* is_infinite = builder.CreateFCmpOEQ(x, llvm::ConstantFP::getInfinity(real, true));
+  Value* root = builder.CreateUnaryIntrinsic(
+      llvm::Intrinsic::fabs,
+      builder.CreateSelect(is_infinite, x, builder.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x)));
+  return is_negative ? builder.CreateFDiv(integer_power(builder, base, -n), root)
+                     : builder.CreateFMul(product(builder, base, n), root);
+}
+
+Value* reduce_power(const call_site& site) {
+  if (site.callee->name != "pow" && site.callee->name != "pown") {
+    return nullptr;
+  }
+  llvm::IRBuilder<> builder(site.call);
+  Value* x = site.call->getArgOperand(0);
+  Value* y = site.call->getArgOperand(1);
+  if (const auto exponent = constant(y)) {
+    if (*exponent >= -14 && *exponent <= 16 && *exponent == std::trunc(*exponent)) {
+      return integer_power(builder, x, static_cast<int>(*exponent));
+    }
+    if (const double size = std::abs(*exponent); size < 7 && size - std::trunc(size) == 0.5) {
+      return half_power(builder, x, static_cast<int>(size), *exponent < 0);
+    }
+  }
+  if (const auto base = constant(x); site.callee->name == "pow" && (base == 2 || base == 10)) {
+    return call(builder, *find(base == 2 ? "exp2" : "exp10"), y);
+  }
+  return nullptr;
+}
+
+/// Simplifying may erase other calls, so the list of them is made afresh after each.
+bool simplify_one(llvm::Module& module) {
+  for (const call_site& site : find_calls(module)) {
+    Value* value = fold(site);
+    if (!value && (value = reduce_power(site)) && !llvm::isa<llvm::Constant>(value)) {
+      replace(*site.call, value);
+    } else if (value) {
+      llvm::replaceAndRecursivelySimplify(site.call, value);
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+void simplify_calls(llvm::Module& module) {
+  while (simplify_one(module)) {
+  }
+}
+
+} // namespace kiln::jit::math
