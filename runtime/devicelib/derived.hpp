@@ -68,8 +68,9 @@ T pown(T x, int n) {
 
 template <typename T>
 T powr(T x, T y) {
-  const bool is_undefined = !(x >= 0) || isnan(y) || (y == 0 && (x == 0 || x == infinity<T>)) ||
-                            (x == 1 && fabs(y) == infinity<T>);
+  // Undefined where y * log(x) is, and this has the same zeros and infinities as that logarithm.
+  const T like_log = x == 0 ? -infinity<T> : x - 1;
+  const bool is_undefined = x < 0 || isnan(y * like_log);
   const T value = sycl::pow(fabs(x), y);
   return is_undefined ? not_a_number<T> : value;
 }
@@ -106,6 +107,6 @@ using sycl::half_precision::divide, sycl::half_precision::recip;
 
 /// Defines the C function `symbol` as `function` on the type `T`.
 #define KILN_MATH_DEFINE(symbol, T, signature, function)                                           \
-  extern "C" [[gnu::flatten]] T symbol KILN_MATH_PARAMETERS_##signature(T) noexcept {              \
+  extern "C" T symbol KILN_MATH_PARAMETERS_##signature(T) noexcept {                               \
     return kiln::devicelib::function KILN_MATH_ARGUMENTS_##signature;                              \
   }

@@ -61,7 +61,7 @@ T fmaximum(T x, T y) {
   namespace kiln::devicelib::for_##type {                                                          \
     using T = type;                                                                                \
     Result libc_##name parameters __asm__(symbol);                                                 \
-    [[gnu::flatten]] Result libc_##name parameters { return __VA_ARGS__; }                         \
+    Result libc_##name parameters { return __VA_ARGS__; }                                          \
   }
 #define KILN_LIBC(name, ...)                                                                       \
   KILN_LIBC_NAMED(name, #name "f", float, __VA_ARGS__)                                             \

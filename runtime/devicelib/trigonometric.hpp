@@ -8,9 +8,12 @@
 
 namespace kiln::devicelib::fused {
 
-template <typename T>
-bool is_huge_angle(T x) {
-  return __builtin_expect(fabs(x) > by_type<T>(0x1p15F, 0x1p32), false);
+template <typename T, typename Function>
+T unless_huge(T angle, T value, Function for_huge) {
+  if (fabs(angle) > by_type<T>(0x1p15F, 0x1p32)) [[unlikely]] {
+    value = for_huge();
+  }
+  return value;
 }
 
 template <typename T>
@@ -28,14 +31,12 @@ reduced_angle<T> reduce_radians(T x) {
 template <typename T>
 T sin(T x) {
   const T reduced = reduce_radians(x).sine_after(0);
-  const T value = x == 0 ? x : reduced;
-  return is_huge_angle(x) ? sycl::sin(x) : value;
+  return unless_huge(x, x == 0 ? x : reduced, [=] { return sycl::sin(x); });
 }
 
 template <typename T>
 T cos(T x) {
-  const T value = reduce_radians(x).sine_after(1);
-  return is_huge_angle(x) ? sycl::cos(x) : value;
+  return unless_huge(x, reduce_radians(x).sine_after(1), [=] { return sycl::cos(x); });
 }
 
 template <typename T>
@@ -43,8 +44,7 @@ T tan(T x) {
   const auto angle = reduce_radians(x);
   const bool is_odd = (angle.quarters & 1) != 0;
   const T reduced = (is_odd ? -angle.cosine : angle.sine) / (is_odd ? angle.sine : angle.cosine);
-  const T value = x == 0 ? x : reduced;
-  return is_huge_angle(x) ? sycl::tan(x) : value;
+  return unless_huge(x, x == 0 ? x : reduced, [=] { return sycl::tan(x); });
 }
 
 /// The angle of a point in the first quadrant, given the smaller coordinate over the larger.
@@ -112,9 +112,12 @@ T fmod(T x, T y) {
   // Rounding can make the quotient one too large. Either way the remainder is exact.
   const T quotient = sycl::trunc(fabs(x) / divisor);
   const T rest = fma(-quotient, divisor, fabs(x));
-  const T value = copysign(rest < 0 ? rest + divisor : rest, x);
+  T value = copysign(rest < 0 ? rest + divisor : rest, x);
   const bool is_exact = quotient < power_of_two<T>(fraction_bits<T>) && divisor < infinity<T>;
-  return __builtin_expect(is_exact, true) ? value : sycl::fmod(x, y);
+  if (!is_exact) [[unlikely]] {
+    value = sycl::fmod(x, y);
+  }
+  return value;
 }
 
 } // namespace kiln::devicelib::fused
