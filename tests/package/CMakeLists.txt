@@ -1,0 +1,5 @@
+# Lists the project's source in compile_commands.json, for clang-tidy.
+kiln_program(package_squares EXCLUDE_FROM_ALL project/squares.cpp)
+
+kiln_test(package ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
+          ${CMAKE_CXX_COMPILER})
