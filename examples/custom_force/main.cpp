@@ -8,15 +8,11 @@ namespace custom_force {
 namespace {
 
 bool run(const options& given) {
-  if (given.help) {
-    std::fputs(usage, stdout);
+  if (given.help || given.show_codelet) {
+    print_instead_of_running(given);
     return true;
   }
   potential energy = make_potential(given.kind, given.formula, given.parameters);
-  if (given.show_codelet) {
-    std::fputs(energy.source.c_str(), stdout);
-    return true;
-  }
   const configuration system = load_configuration(given);
   const problem task(std::move(energy), system, given.cutoff);
   print_notes(given, system, task.potential);

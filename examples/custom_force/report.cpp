@@ -179,6 +179,12 @@ bool print_table(const options& given, const configuration& system, const proble
   return all_succeeded;
 }
 
+void print_instead_of_running(const options& given) {
+  const std::string text =
+      given.help ? usage : make_potential(given.kind, given.formula, given.parameters).source;
+  std::fputs(text.c_str(), stdout);
+}
+
 void print_notes(const options& given, const configuration& system, const potential& energy) {
   for (const std::string& name : energy.unused_parameters) {
     std::fprintf(stderr, "custom_force: note: the formula does not use parameter %s\n",

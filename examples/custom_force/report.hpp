@@ -14,6 +14,9 @@ void print_json(const std::string& device, const std::vector<particle_result>& r
 /// every device succeeded.
 bool print_table(const options& given, const configuration& system, const problem& task);
 
+/// Prints what --help or --show-codelet asks for.
+void print_instead_of_running(const options& given);
+
 /// Warns on stderr of input that is valid but may not mean what its author intended.
 void print_notes(const options& given, const configuration& system, const potential& energy);
 

@@ -15,6 +15,15 @@ std::string element(std::string_view array, std::size_t index) {
   return std::string(array) + "[" + std::to_string(index) + "]";
 }
 
+std::string parameter_element(std::size_t index) {
+  constexpr std::size_t limit = specialized_parameter_count;
+  return index < limit ? element("parameters", index) : element("more_parameters", index - limit);
+}
+
+const std::string codelet_opening =
+    "double energy(const double* coordinates, const double* parameters,\n"
+    "              const double* more_parameters, double* gradient) {\n";
+
 /// Gives names their values. Parameters are numbered as the formula meets them, so their names
 /// never reach the C++, and the order in which they were given does not change it.
 class scope {
@@ -46,13 +55,9 @@ public:
 
   std::optional<term> look_up(std::string_view name) {
     if (auto entry = unused_.extract(name)) {
-      constexpr std::size_t limit = specialized_parameter_count;
-      const std::size_t index = result_.parameters.size();
-      result_.parameters.push_back(entry.mapped());
       known_[entry.key()] = nodes_.variable(variables.size());
-      variables.push_back(
-          {index < limit ? element("parameters", index) : element("more_parameters", index - limit),
-           true});
+      variables.push_back({parameter_element(result_.parameters.size()), true});
+      result_.parameters.push_back(entry.mapped());
     }
     const auto entry = known_.find(name);
     return entry == known_.end() ? std::nullopt : std::optional(entry->second);
@@ -94,15 +99,30 @@ potential make_potential(potential_kind kind, std::string_view formula,
   }
 
   const generated_code code = generate_code(roots, names.variables);
-  result.source = "double energy(const double* coordinates, const double* parameters,\n"
-                  "              const double* more_parameters, double* gradient) {\n"
-                  "  namespace math = sycl;\n" +
-                  code.statements;
+  result.source = codelet_opening + "  namespace math = sycl;\n" + code.statements;
   for (std::size_t i = 0; i < names.coordinates.size(); ++i) {
     result.source += "  " + element("gradient", i) + " = " + code.results[i + 1] + ";\n";
   }
   result.source += "  return " + code.results[0] + ";\n}\n";
   return result;
+}
+
+potential wrap_source(potential_kind kind, std::string_view text, std::vector<double> parameters) {
+  // The user's text comes first, so that Clang's diagnostics give its own line numbers.
+  std::string source = std::string(text) + "\n" + codelet_opening + "  const double p[] = {";
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    source += parameter_element(i) + ", ";
+  }
+  source += "0};\n";
+  source += kind == potential_kind::pair
+                ? "  const double r = sycl::sqrt(coordinates[0]);\n"
+                  "  double slope = 0;\n"
+                  "  const double value = pair_energy(r, p, slope);\n"
+                  "  gradient[0] = slope / (2 * r);\n"
+                  "  return value;\n}\n"
+                : "  gradient[0] = gradient[1] = gradient[2] = 0;\n"
+                  "  return external_energy(coordinates, p, gradient);\n}\n";
+  return {kind, std::move(source), std::move(parameters), {}};
 }
 
 } // namespace custom_force

@@ -36,4 +36,10 @@ struct potential {
 potential make_potential(potential_kind kind, std::string_view formula,
                          const std::vector<parameter>& parameters);
 
+/// A potential from C++ that defines one of these, where `p` holds the parameters in their order:
+///
+///     double pair_energy(double r, const double* p, double& slope);
+///     double external_energy(const double* position, const double* p, double* gradient);
+potential wrap_source(potential_kind kind, std::string_view text, std::vector<double> parameters);
+
 } // namespace custom_force

@@ -1,0 +1,11 @@
+# What the Python and MPI examples need beyond the toolchain. The build creates it on demand.
+name: kiln-extras
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - numpy=2.4.6
+  - mypy=2.3.0
+  - ruff=0.16.9
+  - openmpi=5.0.11

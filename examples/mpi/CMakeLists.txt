@@ -1,0 +1,5 @@
+kiln_program(custom_force_mpi main.cpp)
+add_dependencies(custom_force_mpi kiln_extras)
+target_include_directories(custom_force_mpi SYSTEM PRIVATE ${extras}/include)
+target_link_libraries(custom_force_mpi PRIVATE custom_force_device -L${extras}/lib -lmpi)
+set_property(TARGET custom_force_mpi APPEND PROPERTY INSTALL_RPATH ${extras}/lib)
