@@ -31,7 +31,10 @@ struct layout {
   std::uint64_t slot_bytes = 0;
 };
 
+/// Private memory follows local memory in one arena, and both are aligned like this.
 inline constexpr std::uint64_t private_memory_alignment = 4096;
+/// The bytes on either side of the arena, which the inactive lanes of a vector access may touch.
+inline constexpr std::uint64_t arena_margin = private_memory_alignment;
 
 /// Each value that outlives a barrier has an array of this many slots, one for each work-item. The
 /// padding keeps such arrays out of each other's cache sets.

@@ -79,7 +79,9 @@ public:
       local_bytes = whole_pages(local_memory_bytes(launch));
       private_bytes += layout_.slot_bytes * native::slot_count(size[0] * size[1] * size[2]);
     }
-    std::byte* arena = thread_arena(local_bytes + whole_pages(private_bytes));
+    std::byte* arena =
+        thread_arena(local_bytes + whole_pages(private_bytes) + 2 * native::arena_margin) +
+        native::arena_margin;
 
     const auto [width, height, depth] = extent(launch);
     const std::uint64_t columns = divide_up(width, layout_.unit_width);

@@ -1,0 +1,31 @@
+// The processor that a kernel is compiled for, and the generation of its machine code.
+#pragma once
+
+#include "jit/stage.hpp"
+
+namespace kiln::jit::cpu {
+
+/// What the vectoriser needs to know about the processor.
+struct vector_unit {
+  unsigned bytes = 16;
+  unsigned registers = 16;
+  /// The smallest element that loads and stores can mask, in bytes.
+  unsigned masked_element_bytes = UINT32_MAX;
+  bool has_mask_registers = false;
+  bool has_gather = false;
+  /// Whether a gather beats separate loads even when every lane is active.
+  bool has_fast_gather = false;
+};
+
+/// Sets `work.machine`, and the module's triple and data layout.
+llvm::Error select_machine(compilation& work);
+
+vector_unit vector_unit_of(const compilation& work);
+
+/// Gives a function the attributes that select the processor and its full vector width.
+void set_target_attributes(const compilation& work, llvm::Function& function);
+
+/// Sets `artifact.code` to an ELF object.
+llvm::Error emit_object(compilation& work);
+
+} // namespace kiln::jit::cpu

@@ -1,0 +1,163 @@
+// The stages that turn a kernel into native code for the host device.
+#include "jit/cpu/driver.hpp"
+#include "jit/cpu/machine.hpp"
+#include "jit/cpu/masks.hpp"
+#include "jit/math/math.hpp"
+#include "jit/passes.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace kiln::jit {
+namespace cpu {
+namespace {
+
+using namespace llvm;
+
+/// Hints hold for one work-item, and would be false of an inactive lane or across a barrier.
+void remove_hints(Function& kernel) {
+  const bool has_local_scopes = any_of(instructions(kernel), [](const Instruction& each) {
+    return isa<NoAliasScopeDeclInst>(each);
+  });
+  for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
+    if (has_local_scopes) {
+      instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+      instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+    }
+    const auto* hint = dyn_cast<IntrinsicInst>(&instruction);
+    if (hint != nullptr && hint->isAssumeLikeIntrinsic() && hint->use_empty()) {
+      instruction.eraseFromParent();
+    }
+  }
+}
+
+/// Where sub-groups or groups have one work-item, there is nobody to wait for.
+void remove_lone_collectives(Function& kernel, bool is_alone_in_group, unsigned sub_group_size) {
+  for (CallInst* call : find_collectives(kernel)) {
+    if (is_alone_in_group || (sub_group_size == 1 && collective_of(*call) != collective::barrier)) {
+      if (!call->use_empty()) {
+        call->replaceAllUsesWith(
+            IRBuilder<>(call).CreateZExt(call->getArgOperand(0), call->getType()));
+      }
+      call->eraseFromParent();
+    }
+  }
+}
+
+void merge_exits(Function& function) {
+  SmallVector<BasicBlock*> exits;
+  for (BasicBlock& block : function) {
+    if (succ_empty(&block)) {
+      exits.push_back(&block);
+    }
+  }
+  if (exits.size() == 1 && isa<ReturnInst>(exits.front()->getTerminator())) {
+    return;
+  }
+  auto* exit = BasicBlock::Create(function.getContext(), "exit", &function);
+  ReturnInst::Create(function.getContext(), exit);
+  for (BasicBlock* block : exits) {
+    ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(exit));
+  }
+}
+
+/// Brings every function to the form that `schedule` needs.
+Error normalize_control_flow(compilation& work, StringRef first_passes) {
+  if (Error error = run_passes(work, ("function(" + first_passes + ",lower-switch)").str())) {
+    return error;
+  }
+  for (Function& function : *work.module) {
+    if (!function.isDeclaration()) {
+      merge_exits(function);
+    }
+  }
+  return run_passes(work, "function(fix-irreducible,loop-simplify,lcssa)");
+}
+
+Error prepare(compilation& work) {
+  if (Error error = select_machine(work)) {
+    return error;
+  }
+  Function& kernel = work.kernel();
+  remove_hints(kernel);
+  const bool is_one_item = choose_item_space(work).is_one_item();
+  remove_lone_collectives(kernel, is_one_item, work.artifact.sub_group_size);
+  if (is_one_item) {
+    return Error::success();
+  }
+  expand_memory_intrinsics(kernel);
+  return normalize_control_flow(work, "scalarizer<load-store>,instsimplify");
+}
+
+std::string describe(ArrayRef<plan> plans) {
+  std::string text;
+  for (const plan& each : plans) {
+    const bundle lanes = each.fast.value_or(*each.careful);
+    text += (text.empty() ? "" : ", ") + std::to_string(lanes.width);
+    text += lanes.rows > 1 ? "x" + std::to_string(lanes.rows) : "";
+  }
+  return "vectorised, " + text + " lanes";
+}
+
+Value* group_size(Function& item) {
+  IRBuilder<> builder(&*item.getEntryBlock().getFirstInsertionPt());
+  return builder.CreateMul(builder.CreateMul(argument(item, item_argument::size_x),
+                                             argument(item, item_argument::size_y)),
+                           argument(item, item_argument::size_z));
+}
+
+Error build_work_item_loops(compilation& work) {
+  const item_space space = choose_item_space(work);
+  Function& item = make_item_function(work, space);
+  const std::string obstacle = reason_for_scalar(work, item, space);
+  const bool cuts_sub_groups = !obstacle.empty() && uses_sub_groups(item);
+  const bool is_cut = cuts_sub_groups || any_of(find_collectives(item), [](CallInst* call) {
+                        return collective_of(*call) == collective::barrier;
+                      });
+
+  private_memory memory(is_cut ? item_argument::item : item_argument::lane);
+  if (Error error = memory.adopt_allocas(item)) {
+    return error;
+  }
+  if (cuts_sub_groups) {
+    exchange_through_memory(item, memory, work.artifact.sub_group_size, group_size(item));
+  }
+  const region_graph graph = cut_at_barriers(item, memory, cuts_sub_groups);
+  std::vector<plan> plans(graph.regions.size());
+  if (obstacle.empty()) {
+    if (Error error = is_cut ? normalize_control_flow(work, "early-cse,adce,simplifycfg")
+                             : Error::success()) {
+      return error;
+    }
+    for (auto [chosen, each] : zip(plans, graph.regions)) {
+      chosen = choose_plan(work, *each.body, space);
+    }
+  }
+  emit_driver(work, space, graph, plans, memory);
+  std::string& remarks = work.artifact.remarks;
+  remarks += remarks.empty() ? "" : "; ";
+  remarks += obstacle.empty() ? describe(plans) : "scalar: " + obstacle;
+  return Error::success();
+}
+
+Error simplify(compilation& work) {
+  std::string passes = "sroa,early-cse<memssa>,simplifycfg,adce,loop-mssa(licm,loop-deletion)";
+  if (work.job.vectorize && choose_item_space(work).is_one_item()) {
+    // The parallelism of such a kernel is in its own loops.
+    passes += ",loop-vectorize,instcombine<no-verify-fixpoint>";
+  }
+  return run_passes(work, "function(" + passes + ",simplifycfg)");
+}
+
+constexpr std::array stages{
+    stage{"cpu-prepare", prepare},         stage{"cpu-work-items", build_work_item_loops},
+    stage{"cpu-simplify", simplify},       stage{"cpu-masks", widen_masks},
+    stage{"cpu-math", lower_math_to_host}, stage{"cpu-emit", emit_object}};
+
+} // namespace
+} // namespace cpu
+
+std::span<const stage> cpu_stages() { return cpu::stages; }
+
+} // namespace kiln::jit
