@@ -15,8 +15,9 @@ void tabulate(double* values, double step) {
   const size_t i = sycl::ext::oneapi::this_work_item::get_nd_item<1>().get_global_linear_id();
   values[i] = morse(1 + i * step);
 })";
-  auto bundle = experimental::build(experimental::create_kernel_bundle_from_source(
-      queue.get_context(), experimental::source_language::sycl, source));
+  auto source_bundle = experimental::create_kernel_bundle_from_source(
+      queue.get_context(), experimental::source_language::sycl, source);
+  auto bundle = experimental::build(source_bundle);
   const sycl::kernel kernel = bundle.ext_oneapi_get_kernel("tabulate");
   queue.submit([&](sycl::handler& handler) {
     handler.set_args(values, double{bench::morse_step});
