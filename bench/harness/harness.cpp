@@ -150,7 +150,7 @@ int main(int argc, char** argv) try {
   const std::vector<bench::benchmark> all = bench::benchmarks();
   for (const std::string_view name : wanted) {
     if (std::ranges::find(all, name, &bench::benchmark::name) == all.end()) {
-      std::fprintf(stderr, "no benchmark is called %s; there are:\n", name.data());
+      std::fprintf(stderr, "no benchmark is called %s; there are:\n", std::string(name).c_str());
       for (const bench::benchmark& entry : all) {
         std::fprintf(stderr, "  %s\n", entry.name);
       }

@@ -31,7 +31,7 @@ namespace {
 double number(std::string_view text, const std::string& meaning) {
   const auto value = to_number(trimmed(text));
   if (!value) {
-    throw input_error(meaning + " must be a finite number, not " + quoted(text));
+    throw input_error(meaning + " must be a finite number, not " + in_quotes(text));
   }
   return *value;
 }
@@ -39,16 +39,17 @@ double number(std::string_view text, const std::string& meaning) {
 parameter parse_parameter(std::string_view text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos) {
-    throw input_error("--param takes NAME=VALUE, not " + quoted(text));
+    throw input_error("--param takes NAME=VALUE, not " + in_quotes(text));
   }
   const std::string_view name = trimmed(text.substr(0, equals));
-  return {std::string(name), number(text.substr(equals + 1), "parameter " + quoted(name))};
+  return {std::string(name), number(text.substr(equals + 1), "parameter " + in_quotes(name))};
 }
 
 vector3 parse_box(std::string_view text) {
   const auto commas = std::ranges::count(text, ',');
   if (commas != 0 && commas != 2) {
-    throw input_error("--box takes one length or three with commas between, not " + quoted(text));
+    throw input_error("--box takes one length or three with commas between, not " +
+                      in_quotes(text));
   }
   vector3 box{};
   for (double& length : box) {
@@ -108,7 +109,8 @@ options parse_options(std::span<const char* const> arguments) {
       *flag->second = true;
     } else if (std::ranges::find(valued, name) != std::end(valued)) {
       const bool is_joined = name.size() < argument.size();
-      if (!is_joined && (++i == arguments.size() || flags.contains(arguments[i]))) {
+      i += is_joined ? 0 : 1;
+      if (!is_joined && (i == arguments.size() || flags.contains(arguments[i]))) {
         throw input_error(std::string(name) + " needs a value");
       }
       const std::string_view value = is_joined ? argument.substr(name.size() + 1) : arguments[i];
@@ -118,10 +120,10 @@ options parse_options(std::span<const char* const> arguments) {
         throw input_error(std::string(name) + " is given twice");
       }
     } else if (argument.starts_with('-')) {
-      throw input_error("unknown option " + quoted(argument) + "; --help lists the options");
+      throw input_error("unknown option " + in_quotes(argument) + "; --help lists the options");
     } else if (result.file) {
-      throw input_error("expected one file, found " + quoted(*result.file) + " and " +
-                        quoted(argument) + "; put a formula with spaces in quotes");
+      throw input_error("expected one file, found " + in_quotes(*result.file) + " and " +
+                        in_quotes(argument) + "; put a formula with spaces in quotes");
     } else {
       result.file = argument;
     }

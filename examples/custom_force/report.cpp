@@ -141,7 +141,7 @@ bool print_table(const options& given, const configuration& system, const proble
     width = std::max(width, static_cast<int>(device.name.size()));
   }
 
-  std::printf("%s on %zu particles", quoted(given.formula).c_str(), particles);
+  std::printf("%s on %zu particles", in_quotes(given.formula).c_str(), particles);
   if (is_pair) {
     std::printf(", %s pairs within %g", std::to_string(work).c_str(), given.cutoff);
   }
@@ -188,7 +188,7 @@ void print_instead_of_running(const options& given) {
 void print_notes(const options& given, const configuration& system, const potential& energy) {
   for (const std::string& name : energy.unused_parameters) {
     std::fprintf(stderr, "custom_force: note: the formula does not use parameter %s\n",
-                 quoted(name).c_str());
+                 in_quotes(name).c_str());
   }
   if (given.kind == potential_kind::pair && !given.box && system.box == vector3{}) {
     std::fputs("custom_force: note: the file gives no periodic box, so its particles are an "

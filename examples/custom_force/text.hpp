@@ -21,7 +21,7 @@ std::optional<double> to_number(std::string_view text);
 std::string to_text(double value);
 
 /// `text` in quotes, shortened if long, with control characters escaped.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 

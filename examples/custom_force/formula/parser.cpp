@@ -75,10 +75,10 @@ public:
     }
     const auto [value, unknown] = expression(head);
     if (definitions_.contains(unknown)) {
-      fail(unknown, quoted(unknown) + " has no value here: a definition must follow its uses");
+      fail(unknown, in_quotes(unknown) + " has no value here: a definition must follow its uses");
     }
     if (!unknown.empty()) {
-      fail(unknown, "unknown parameter " + quoted(unknown));
+      fail(unknown, "unknown parameter " + in_quotes(unknown));
     }
     return value;
   }
@@ -105,7 +105,7 @@ private:
   }
 
   [[noreturn]] void expected(const std::string& wanted, std::string_view token) const {
-    fail(token, "expected " + wanted + ", found " + (token.empty() ? "the end" : quoted(token)));
+    fail(token, "expected " + wanted + ", found " + (token.empty() ? "the end" : in_quotes(token)));
   }
 
   /// Empty at the end of the current part.
@@ -150,7 +150,7 @@ private:
       expected("a name to define", name);
     }
     if (!accept("=")) {
-      expected("'=' after " + quoted(name), next_token());
+      expected("'=' after " + in_quotes(name), next_token());
     }
     const parsed value = expression(rest_);
     definitions_[name] = value;
@@ -214,7 +214,7 @@ private:
     }
     const auto value = to_number(token);
     if (!value) {
-      fail(token, quoted(token) + " is not a number that double precision can hold");
+      fail(token, in_quotes(token) + " is not a number that double precision can hold");
     }
     return nodes_.constant(*value);
   }
@@ -240,7 +240,7 @@ private:
       for (const function& other : named_functions) {
         known.append(" ").append(other.name);
       }
-      fail(name, "unknown function " + quoted(name) + "; the functions are" + known);
+      fail(name, "unknown function " + in_quotes(name) + "; the functions are" + known);
     }
     pending_.push_back({.token = name, .callee = &*callee, .first_argument = values_.size()});
   }
@@ -258,7 +258,7 @@ private:
     const int wanted = opening.callee->arguments;
     const auto given = static_cast<int>(values_.size() - opening.first_argument);
     if (given != wanted) {
-      fail(opening.token, quoted(opening.token) + " takes " + std::to_string(wanted) +
+      fail(opening.token, in_quotes(opening.token) + " takes " + std::to_string(wanted) +
                               (wanted == 1 ? " argument, not " : " arguments, not ") +
                               std::to_string(given));
     }

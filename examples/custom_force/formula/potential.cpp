@@ -39,7 +39,7 @@ public:
     }
     for (const auto& [name, value] : parameters) {
       const auto reject = [&](const char* problem) {
-        throw input_error("parameter " + quoted(name) + problem);
+        throw input_error("parameter " + in_quotes(name) + problem);
       };
       if (!is_name(name)) {
         reject(" is not a name: use letters, digits and '_', and start with no digit");

@@ -108,7 +108,7 @@ public:
       read_nist(first);
     } else {
       fail(lines_[0], "expected a particle count (XYZ) or three box lengths (NIST), found " +
-                          quoted(lines_[0].text));
+                          in_quotes(lines_[0].text));
     }
     return std::move(result_);
   }
@@ -121,7 +121,7 @@ private:
   double number(const line& where, std::string_view field) const {
     const auto value = to_number(field);
     if (!value) {
-      fail(where, quoted(field) + " is not a finite number" +
+      fail(where, in_quotes(field) + " is not a finite number" +
                       (field.find(',') != npos ? "; write decimals with a point, and separate "
                                                  "values with spaces"
                                                : ""));
@@ -132,7 +132,7 @@ private:
   std::size_t count(const line& where, std::string_view field, const std::string& meaning) const {
     const auto value = to_number(field);
     if (!value || *value < 1 || *value > 0x1p53 || *value != std::floor(*value)) {
-      fail(where, meaning + " must be a positive whole number, not " + quoted(field));
+      fail(where, meaning + " must be a positive whole number, not " + in_quotes(field));
     }
     return static_cast<std::size_t>(*value);
   }
@@ -187,7 +187,7 @@ private:
       const std::string_view flag = flags.size() == 3 ? flags[axis] : trimmed(*setting);
       periodic[axis] = same_word(flag, "t") || same_word(flag, "true") || flag == "1";
       if (!periodic[axis] && !same_word(flag, "f") && !same_word(flag, "false") && flag != "0") {
-        fail(comment, "pbc must be three of T and F, not " + quoted(*setting));
+        fail(comment, "pbc must be three of T and F, not " + in_quotes(*setting));
       }
     }
     return periodic;
@@ -204,7 +204,7 @@ private:
       return;
     }
     if (entries.size() != 9) {
-      fail(comment, "Lattice must hold nine numbers, not " + quoted(*setting));
+      fail(comment, "Lattice must hold nine numbers, not " + in_quotes(*setting));
     }
     const std::array<bool, 3> periodic = read_periodic_axes(comment, true);
     for (int axis = 0; axis < 3; ++axis) {
@@ -250,13 +250,13 @@ private:
       const fields parts = split(row.text);
       if (parts.size() < columns.count || (parts.size() > columns.count && !columns.allows_more)) {
         fail(row, "expected " + std::to_string(columns.count) + " fields (" + columns.description +
-                      "), found " + std::to_string(parts.size()) + " in " + quoted(row.text));
+                      "), found " + std::to_string(parts.size()) + " in " + in_quotes(row.text));
       }
       const auto at = [&](int axis) { return number(row, parts[columns.position + axis]); };
       result_.positions.push_back({at(0), at(1), at(2)});
     }
     if (rows.size() > particles) {
-      fail(rows[particles], "found " + quoted(rows[particles].text) + " after " + announced +
+      fail(rows[particles], "found " + in_quotes(rows[particles].text) + " after " + announced +
                                 " that the file announces; it must hold one configuration");
     }
     reject_cut_number(rows, columns.position + 2);
@@ -278,7 +278,7 @@ private:
     if (width >= shortest_fixed_format && fraction_width(rows.back()) < width &&
         std::ranges::all_of(rows.first(rows.size() - 1),
                             [&](const line& row) { return fraction_width(row) == width; })) {
-      fail(rows.back(), "the file seems truncated inside " + quoted(last) +
+      fail(rows.back(), "the file seems truncated inside " + in_quotes(last) +
                             "; if it is complete, end it with a newline");
     }
   }
