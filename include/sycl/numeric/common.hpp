@@ -5,33 +5,83 @@
 #include <sycl/numeric/math.hpp>
 
 namespace sycl {
-
-// SYCL 1.2.1 had `abs` for floating-point types, and programs still use it.
-template <typename T, std::enable_if_t<detail::is_floating<T>, int> = 0>
-T abs(T x) {
-  return sycl::fabs(x);
-}
-KILN_ELEMENTWISE(abs)
-
-KILN_FLOAT_FORMULA(max, binary, x < y ? y : x)
-KILN_FLOAT_FORMULA(min, binary, y < x ? y : x)
-KILN_FLOAT_FORMULA(clamp, ternary, fmin(fmax(x, y), z))
-KILN_FLOAT_FORMULA(degrees, unary, decltype(x)(57.295779513082320877) * x)
-KILN_FLOAT_FORMULA(radians, unary, decltype(x)(0.017453292519943295769) * x)
-KILN_FLOAT_FORMULA(mix, ternary, x + (y - x) * z)
-KILN_FLOAT_FORMULA(step, binary, y < x ? 0 : 1)
-KILN_FLOAT_FORMULA(sign, unary, x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0)
-
 namespace detail {
+
+float float_overload(float, float = 0, float = 0);
+double float_overload(double, double = 0, double = 0);
+
+/// The type in which a common function works. The specification wants all arguments of one type.
+/// Floats and doubles also mix with whatever the maths functions accept, as in `max(x, 0)`.
+template <typename... Args>
+using common_float =
+    std::enable_if_t<!(is_array<Args> || ...) &&
+                         (std::is_same_v<Args, half> || ...) == (std::is_same_v<Args, half> && ...),
+                     std::conditional_t<(std::is_same_v<Args, half> && ...), half,
+                                        decltype(detail::float_overload(std::declval<Args>()...))>>;
+
+/// A half is computed as a float.
+template <typename T>
+using computed_as = std::conditional_t<std::is_same_v<T, double>, double, float>;
 
 template <typename T>
 T smooth(T position) {
-  const T t = sycl::clamp(position, T{0}, T{1});
+  const T t = sycl::fmin(sycl::fmax(position, T{0}), T{1});
   return t * t * (3 - 2 * t);
 }
 
 } // namespace detail
 
-KILN_FLOAT_FORMULA(smoothstep, ternary, detail::smooth((z - x) / (y - x)))
+// In a formula, `x`, `y` and `z` are the arguments as the type `T`.
+#define KILN_COMMON_1(name, formula)                                                               \
+  template <typename X, typename R = detail::common_float<X>, typename T = detail::computed_as<R>> \
+  R name(X first) {                                                                                \
+    const T x = first;                                                                             \
+    return formula;                                                                                \
+  }                                                                                                \
+  KILN_ELEMENTWISE(name)
+#define KILN_COMMON_2(name, formula)                                                               \
+  template <typename X, typename Y, typename R = detail::common_float<X, Y>,                       \
+            typename T = detail::computed_as<R>>                                                   \
+  R name(X first, Y second) {                                                                      \
+    const T x = first, y = second;                                                                 \
+    return formula;                                                                                \
+  }                                                                                                \
+  KILN_ELEMENTWISE(name)
+#define KILN_COMMON_3(name, formula)                                                               \
+  template <typename X, typename Y, typename Z, typename R = detail::common_float<X, Y, Z>,        \
+            typename T = detail::computed_as<R>>                                                   \
+  R name(X first, Y second, Z third) {                                                             \
+    const T x = first, y = second, z = third;                                                      \
+    return formula;                                                                                \
+  }                                                                                                \
+  KILN_ELEMENTWISE(name)
+
+KILN_COMMON_1(abs, sycl::fabs(x)) // From SYCL 1.2.1.
+KILN_COMMON_1(degrees, static_cast<T>(57.295779513082320877) * x)
+KILN_COMMON_1(radians, static_cast<T>(0.017453292519943295769) * x)
+KILN_COMMON_1(sign, x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0)
+KILN_COMMON_2(max, x < y ? y : x)
+KILN_COMMON_2(min, y < x ? y : x)
+KILN_COMMON_2(step, y < x ? 0 : 1)
+KILN_COMMON_3(clamp, sycl::fmin(sycl::fmax(x, y), z))
+KILN_COMMON_3(mix, x + (y - x) * z)
+KILN_COMMON_3(smoothstep, detail::smooth((z - x) / (y - x)))
+
+#undef KILN_COMMON_1
+#undef KILN_COMMON_2
+#undef KILN_COMMON_3
+
+// The specification gives these one template parameter, the array's type. It is never deduced here,
+// so a call that does not name it takes the general form.
+template <typename T>
+typename T::kiln_array step(typename T::value_type edge, const typename T::kiln_array& x) {
+  return sycl::step(edge, x);
+}
+
+template <typename T>
+typename T::kiln_array smoothstep(typename T::value_type edge0, typename T::value_type edge1,
+                                  const typename T::kiln_array& x) {
+  return sycl::smoothstep(edge0, edge1, x);
+}
 
 } // namespace sycl

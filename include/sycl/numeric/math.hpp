@@ -78,16 +78,20 @@ KILN_OVERLOAD(int, ilogb, unary, double, __builtin_ilogb(x))
 KILN_OVERLOAD(int, ilogb, unary, half, __builtin_ilogbf(x))
 KILN_ELEMENTWISE(ilogb)
 
-template <typename Code, std::enable_if_t<std::is_unsigned_v<Code> && (sizeof(Code) > 1), int> = 0>
-auto nan(Code nancode) {
-  using T = std::conditional_t<sizeof(Code) == 2, half,
-                               std::conditional_t<sizeof(Code) == 4, float, double>>;
-  constexpr auto quiet = __builtin_bit_cast(Code, std::numeric_limits<T>::quiet_NaN());
-  return __builtin_bit_cast(T, static_cast<Code>(quiet | (nancode & (quiet - 1))));
-}
+// The code may go into the NaN, and need not.
+#define KILN_NAN(T, Code)                                                                          \
+  template <typename = void>                                                                       \
+  inline T nan(Code) {                                                                             \
+    return std::numeric_limits<T>::quiet_NaN();                                                    \
+  }
+KILN_NAN(half, unsigned short)
+KILN_NAN(float, unsigned int)
+KILN_NAN(double, unsigned long)
+KILN_NAN(double, unsigned long long)
+#undef KILN_NAN
 KILN_ELEMENTWISE(nan)
 
-// Native functions promise no accuracy, and these promise 8,192 ulp, so they are the full ones.
+// These promise 8,192 ulp, which a device's native functions need not reach.
 namespace half_precision {
 using sycl::cos, sycl::exp, sycl::exp10, sycl::exp2, sycl::log, sycl::log10, sycl::log2, sycl::powr,
     sycl::rsqrt, sycl::sin, sycl::sqrt, sycl::tan;

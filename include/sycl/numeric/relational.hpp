@@ -77,8 +77,10 @@ KILN_FOLD_BITS(any, false, |=)
 KILN_FOLD_BITS(all, true, &=)
 #undef KILN_FOLD_BITS
 
-template <typename T, std::enable_if_t<detail::is_number<T>, int> = 0>
-T bitselect(T a, T b, T c) {
+template <
+    typename T, typename U, typename W,
+    std::enable_if_t<detail::is_number<T> && std::is_same_v<T, U> && std::is_same_v<T, W>, int> = 0>
+T bitselect(T a, U b, W c) {
   using bits = detail::bits_of<T>;
   const auto mask = __builtin_bit_cast(bits, c);
   return __builtin_bit_cast(T, static_cast<bits>((__builtin_bit_cast(bits, a) & ~mask) |
