@@ -5,7 +5,8 @@ find_package(TBB REQUIRED CONFIG)
 find_library(KILN_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 HINTS ${LLVM_LIBRARY_DIR}
              REQUIRED)
 find_program(KILN_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
-find_program(KILN_CCACHE ccache)
+find_program(KILN_SPIRV_TRANSLATOR NAMES llvm-spirv-19 llvm-spirv HINTS ${LLVM_TOOLS_BINARY_DIR}
+             REQUIRED)
 find_path(KILN_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(KILN_OPENCL_INCLUDE CL/cl.h REQUIRED)
 

@@ -10,4 +10,22 @@ std::uint64_t executable::local_memory_bytes(const launch_block& launch) const {
   return launch.local_bytes + (sub_groups + 1) * artifact.scratch_bytes;
 }
 
+std::string executable::describe(const failure_record& failure) const {
+  const std::size_t site = failure.site - 1;
+  std::string what = site < artifact.failure_sites.size() ? artifact.failure_sites[site]
+                                                          : "overwrote Kiln's record of failures";
+  for (std::size_t index = 0; index < failure.values.size(); ++index) {
+    const std::string placeholder = concat(value_placeholder, index);
+    if (const std::size_t at = what.find(placeholder); at != std::string::npos) {
+      what.replace(at, placeholder.size(),
+                   std::to_string(static_cast<std::int64_t>(failure.values[index])));
+    }
+  }
+  std::string work_item;
+  for (int axis = dimensions - 1; axis >= 0; --axis) {
+    work_item += concat(failure.global_id[axis], axis > 0 ? ", " : "");
+  }
+  return concat("kernel '", name, "' failed in work-item (", work_item, "): ", what);
+}
+
 } // namespace kiln::program

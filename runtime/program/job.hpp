@@ -50,6 +50,9 @@ struct failure_record {
   std::array<std::uint64_t, 2> values; ///< Numbers that the site's message shows.
 };
 
+/// In a site's message, this and a digit stand for one of `failure_record::values`.
+inline constexpr char value_placeholder = '\x01';
+
 /// What is known about a launch when it is compiled. The defaults assume nothing.
 struct launch_shape {
   /// All zero if it is known only at run time.
@@ -67,7 +70,7 @@ struct launch_shape {
 
 /// Generic IR to link, with the values of the specialization constants that it lists.
 struct linked_unit {
-  std::string_view bitcode;
+  std::string bitcode;
   std::vector<std::string> constants;
 };
 
@@ -91,6 +94,12 @@ struct pointer_fact {
   std::uint8_t alignment;
 };
 
+/// Where the allocation around a captured pointer lies. An unknown one spans all of memory.
+struct allocation_bounds {
+  std::uint64_t start = 0;
+  std::uint64_t size = UINT64_MAX;
+};
+
 struct job {
   program::target target;
   std::string kernel_name;
@@ -106,6 +115,9 @@ struct job {
   /// Like `known`, but noticed by the runtime, so folding them must not change any result.
   std::vector<known_bytes> observed;
   std::vector<pointer_fact> pointers;
+  bool check_bounds = false;
+  /// The offsets of the pointers to check. The closure ends with an `allocation_bounds` for each.
+  std::vector<std::uint32_t> checked_pointers;
   bool vectorize = true;
   std::string libdevice_path;
   /// If not empty, the code after each stage is written to a file whose path starts with this.

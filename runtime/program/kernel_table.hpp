@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace kiln::program {
@@ -24,6 +25,7 @@ public:
   /// Set by the table after loading, without its `code`.
   program::artifact artifact;
   std::string name;
+  int dimensions = 1;
 
   /// All the local memory that one group of this launch needs.
   std::uint64_t local_memory_bytes(const launch_block& launch) const;
@@ -51,13 +53,29 @@ struct constant_value {
   std::string bytes;
 };
 
+/// Tells which USM allocation or buffer an address lies in, or just past the end of. Allocations
+/// must not touch, or a pointer past the end of one would be taken for the start of the next.
+class allocation_finder {
+public:
+  virtual std::optional<allocation_bounds> find(const void* address) const = 0;
+
+protected:
+  ~allocation_finder() = default;
+};
+
+/// The room that a launch's copy of the closure needs. Under KILN_CHECK=bounds that is more than
+/// the closure's own size, and `kernel_table::get` fills in the rest.
+std::size_t launch_closure_size(const abi::unit& kernel);
+
 struct kernel_request {
   const abi::unit* kernel;
-  const std::byte* closure;
+  /// The launch's copy, with the accessors' addresses set.
+  std::byte* closure;
   const codelet_set* codelets = nullptr;
   std::span<const constant_value> constants;
   /// What is true of this launch. The table may compile for less.
   launch_shape shape;
+  const allocation_finder* allocations = nullptr;
 };
 
 /// Thread-safe. A warm look-up allocates nothing.

@@ -35,6 +35,8 @@ const std::string& toolchain_prefix() {
   return *prefix;
 }
 
+std::string spirv_translator_path() { return KILN_SPIRV_TRANSLATOR; }
+
 bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 } // namespace kiln

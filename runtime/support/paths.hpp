@@ -11,6 +11,8 @@ const std::string& install_prefix();
 /// The prefix of the LLVM that Kiln was built with. ./dev puts every other dependency there too.
 const std::string& toolchain_prefix();
 
+std::string spirv_translator_path();
+
 bool path_exists(const std::string& path);
 
 } // namespace kiln

@@ -2,6 +2,7 @@
 #include "command_line.hpp"
 
 #include "support/paths.hpp"
+#include "support/process.hpp"
 
 #include <cerrno>
 #include <cstdio>
@@ -11,14 +12,8 @@
 
 namespace {
 
-[[noreturn]] void execute(std::vector<std::string> command) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) {
-    words.push_back(word.data());
-  }
-  words.push_back(nullptr);
-  execv(words[0], words.data());
+[[noreturn]] void execute(const std::vector<std::string>& command) {
+  execv(command[0].c_str(), kiln::argument_vector(command).data());
   throw std::runtime_error("cannot run " + command[0] + ": " + std::strerror(errno) +
                            "; 'kiln doctor' checks the installation");
 }

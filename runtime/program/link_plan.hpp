@@ -1,0 +1,13 @@
+// Works out, from records alone, which units a launch links. No LLVM is needed for a cache key.
+#pragma once
+
+#include "program/kernel_table.hpp"
+
+namespace kiln::program {
+
+/// Sets `work.units` and `work.aliases`. Throws sycl::exception (errc::build) if two codelets
+/// define one function, or a definition's signature is not the declared one. A function that
+/// nothing defines is left to the JIT, since specialisation may remove the call.
+void plan_link(const kernel_request& request, job& work);
+
+} // namespace kiln::program

@@ -1,0 +1,78 @@
+// The libraries that hold LLVM and Clang, which are loaded only when something must be compiled.
+#include "program/modules.hpp"
+
+#include "format/serial.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/paths.hpp"
+#include "support/settings.hpp"
+
+#include <dlfcn.h>
+#include <sys/stat.h>
+
+namespace kiln::program {
+namespace {
+
+std::string module_path(const char* name) {
+  return concat(install_prefix(), "/lib/lib", name, ".so");
+}
+
+std::string find_libdevice() {
+  if (!settings::get().libdevice.empty()) {
+    return settings::get().libdevice;
+  }
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value != nullptr ? value : "");
+  };
+  for (const std::string& prefix :
+       {toolchain_prefix(), variable("CUDA_HOME"), variable("CUDA_PATH"),
+        std::string("/usr/local/cuda"), std::string("/usr/lib/cuda")}) {
+    if (std::string path = prefix + "/nvvm/libdevice/libdevice.10.bc"; path_exists(path)) {
+      return path;
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+void* load_from_module(const char* name, const char* symbol) {
+  // Lazy binding saves resolving tens of thousands of LLVM's symbols that are never called.
+  void* library = dlopen(module_path(name).c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
+  if (address == nullptr) {
+    fail(errc::build, "Kiln's compiler cannot be loaded: ", dlerror(),
+         "; 'kiln doctor' checks the installation");
+  }
+  return address;
+}
+
+const format::digest& build_identity() {
+  static const format::digest identity = [] {
+    // A library's first page holds its build id, the linker's hash of all of it.
+    constexpr std::size_t first_page = 4096;
+    format::writer parts;
+    for (const char* name : {"kiln", "kiln-jit", "kiln-rtc"}) {
+      parts(read_all(open_to_read(module_path(name)), first_page).value_or(""));
+    }
+    parts(read_all(open_to_read(KILN_LLVM_LIBRARY), first_page).value_or(""));
+    return format::hash_bytes(parts.bytes);
+  }();
+  return identity;
+}
+
+const std::string& libdevice_path() {
+  static const auto* const path = new std::string(find_libdevice());
+  return *path;
+}
+
+format::digest file_stamp(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) {
+    return {};
+  }
+  return format::hash_values(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+} // namespace kiln::program

@@ -1,0 +1,21 @@
+// The libraries that hold LLVM and Clang, which are loaded only when something must be compiled.
+#pragma once
+
+#include "format/hash.hpp"
+
+namespace kiln::program {
+
+/// The address of `symbol` in the installation's `lib<name>.so`, which stays loaded.
+/// Throws sycl::exception if it cannot be loaded.
+void* load_from_module(const char* name, const char* symbol);
+
+/// Changes with every build of the runtime, its modules or LLVM. Loads nothing.
+const format::digest& build_identity();
+
+/// CUDA's libdevice, or an empty string.
+const std::string& libdevice_path();
+
+/// Changes when the file does; cheap, as it looks only at the size and the time of change.
+format::digest file_stamp(const std::string& path);
+
+} // namespace kiln::program

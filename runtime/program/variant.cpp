@@ -1,0 +1,164 @@
+// What distinguishes one compiled form of a kernel from another, and the job that makes it.
+#include "program/variant.hpp"
+
+#include "program/codelet.hpp"
+#include "program/link_plan.hpp"
+#include "program/modules.hpp"
+#include "program/registry.hpp"
+#include "support/error.hpp"
+#include "support/settings.hpp"
+
+#include <algorithm>
+
+namespace kiln::program {
+namespace {
+
+using format::capture;
+using format::capture_role;
+
+bool checks_bounds() {
+  static const bool is_on = [] {
+    const std::string& value = settings::get().check;
+    if (!value.empty() && value != "bounds" && value != "0") {
+      fail(errc::invalid, "KILN_CHECK='", value, "' is not known; the one check is 'bounds'");
+    }
+    return value == "bounds";
+  }();
+  return is_on;
+}
+
+bool holds_address(const capture& part) {
+  return part.role == capture_role::pointer || part.role == capture_role::accessor;
+}
+
+std::size_t bounds_table_offset(const format::record& kernel) {
+  constexpr std::size_t alignment = alignof(allocation_bounds);
+  return (kernel.closure_size + alignment - 1) / alignment * alignment;
+}
+
+std::string_view bytes_of(const kernel_request& request, const capture& part) {
+  return {reinterpret_cast<const char*>(request.closure) + part.offset, part.size};
+}
+
+void write_captures(const kernel_request& request, capture_role role, format::writer& key) {
+  for (const capture& part : record_of(*request.kernel).captures) {
+    if (part.role == role) {
+      key.bytes += bytes_of(request, part);
+    }
+  }
+}
+
+/// Neighbouring ranges are joined, so that a load across both is a constant too.
+void add_known(job& work, std::uint32_t offset, std::string_view bytes) {
+  if (work.known.empty() || work.known.back().offset + work.known.back().bytes.size() != offset) {
+    work.known.push_back({offset, {}});
+  }
+  work.known.back().bytes += bytes;
+}
+
+} // namespace
+
+bool is_adapting() {
+  static const bool is_on = settings::get().adapt != "0";
+  return is_on;
+}
+
+std::size_t launch_closure_size(const abi::unit& kernel) {
+  const format::record& record = record_of(kernel);
+  if (!checks_bounds()) {
+    return record.closure_size;
+  }
+  return bounds_table_offset(record) +
+         std::ranges::count_if(record.captures, holds_address) * sizeof(allocation_bounds);
+}
+
+launch_hints::launch_hints(const kernel_request& request, const target& device) {
+  const format::record& kernel = record_of(*request.kernel);
+  std::byte* bounds_table =
+      checks_bounds() ? request.closure + bounds_table_offset(kernel) : nullptr;
+  std::array<std::uint64_t, max_pointers> starts;
+  for (const capture& part : kernel.captures) {
+    if (!holds_address(part) || (pointer_count_ == max_pointers && bounds_table == nullptr)) {
+      continue;
+    }
+    const void* address = nullptr;
+    std::memcpy(static_cast<void*>(&address), request.closure + part.offset, sizeof address);
+    const std::optional<allocation_bounds> found =
+        request.allocations != nullptr ? request.allocations->find(address) : std::nullopt;
+    if (bounds_table != nullptr) {
+      const allocation_bounds bounds = found.value_or(allocation_bounds{});
+      std::memcpy(bounds_table, &bounds, sizeof bounds);
+      bounds_table += sizeof bounds;
+    }
+    if (found && pointer_count_ < max_pointers) {
+      starts[pointer_count_] = found->start;
+      // An allocation is numbered by the first pointer into it. Only a GPU needs alignment, for its
+      // 16-byte loads.
+      const auto first = std::ranges::find(starts, found->start) - starts.begin();
+      const bool is_aligned = !device.is_cpu && reinterpret_cast<std::uintptr_t>(address) % 16 == 0;
+      pointers_[pointer_count_++] = {part.offset, static_cast<std::uint8_t>(first),
+                                     static_cast<std::uint8_t>(is_aligned ? 16 : 1)};
+    }
+  }
+}
+
+void launch_hints::write_key(const kernel_request& request, format::writer& key) const {
+  key(request.shape.local_size, request.shape.small_indices, request.shape.whole_groups);
+  write_captures(request, capture_role::shape, key);
+  for (const pointer_fact& fact : pointers()) {
+    key(fact.offset, fact.allocation, fact.alignment);
+  }
+}
+
+void write_required_key(const kernel_request& request, format::writer& key) {
+  // Unloading a library can change which definition a call finds.
+  key(record_of(*request.kernel).imports.empty() ? 0 : unload_count());
+  key(request.shape.has_offset, request.shape.linear_groups,
+      request.codelets != nullptr ? request.codelets->hash() : format::digest{},
+      request.constants.size());
+  for (const constant_value& constant : request.constants) {
+    key(reinterpret_cast<std::uintptr_t>(constant.id), constant.bytes);
+  }
+  write_captures(request, capture_role::specialized, key);
+}
+
+job start_job(const format::record& kernel, const target& device) {
+  job work{.target = device,
+           .kernel_name = kernel.name,
+           .kind = kernel.kind,
+           .dimensions = kernel.dimensions,
+           .closure_size = kernel.closure_size,
+           .closure_alignment = kernel.closure_alignment,
+           .vectorize = settings::get().vectorize != "0",
+           .libdevice_path = device.format == code_format::ptx ? libdevice_path() : ""};
+  if (kernel.attributes.required_sub_group_size != 0) {
+    work.target.sub_group_size = kernel.attributes.required_sub_group_size;
+  }
+  return work;
+}
+
+job make_job(const kernel_request& request, const target& device, const launch_hints* hints) {
+  const format::record& kernel = record_of(*request.kernel);
+  job work = start_job(kernel, device);
+  work.closure_size = launch_closure_size(*request.kernel);
+  work.check_bounds = checks_bounds();
+  if (hints != nullptr) {
+    work.shape = request.shape;
+    work.pointers.assign(hints->pointers().begin(), hints->pointers().end());
+  } else {
+    work.shape = {.has_offset = request.shape.has_offset,
+                  .linear_groups = request.shape.linear_groups};
+  }
+  for (const capture& part : kernel.captures) {
+    if (part.role == capture_role::specialized ||
+        (part.role == capture_role::shape && hints != nullptr)) {
+      add_known(work, part.offset, bytes_of(request, part));
+    } else if (work.check_bounds && holds_address(part)) {
+      work.checked_pointers.push_back(part.offset);
+    }
+  }
+  plan_link(request, work);
+  return work;
+}
+
+} // namespace kiln::program

@@ -1,0 +1,40 @@
+// What distinguishes one compiled form of a kernel from another, and the job that makes it.
+#pragma once
+
+#include "format/serial.hpp"
+#include "program/kernel_table.hpp"
+
+namespace kiln::program {
+
+/// Whether KILN_ADAPT leaves automatic specialisation on.
+bool is_adapting();
+
+/// What the runtime may fold into a kernel without having been asked: the group size, the layout
+/// of local memory and facts about pointers. Ignoring them costs only speed.
+class launch_hints {
+public:
+  /// Looks up the request's pointers. Under KILN_CHECK=bounds it also writes their allocations'
+  /// bounds after the closure.
+  launch_hints(const kernel_request& request, const target& device);
+
+  void write_key(const kernel_request& request, format::writer& key) const;
+  std::span<const pointer_fact> pointers() const { return {pointers_.data(), pointer_count_}; }
+
+private:
+  static constexpr std::size_t max_pointers = 32;
+
+  std::array<pointer_fact, max_pointers> pointers_;
+  std::size_t pointer_count_ = 0;
+};
+
+/// Writes everything else that tells two launches of one kernel apart. Allocates nothing once
+/// `key` has grown.
+void write_required_key(const kernel_request& request, format::writer& key);
+
+/// `hints` is null for a kernel that is to work without them.
+job make_job(const kernel_request& request, const target& device, const launch_hints* hints);
+
+/// The part of a job that depends only on the kernel's record and the device.
+job start_job(const format::record& kernel, const target& device);
+
+} // namespace kiln::program
