@@ -5,6 +5,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
 
 namespace kiln::jit {
 namespace {
@@ -55,6 +56,14 @@ llvm::Error run_kernel_passes(compilation& work, llvm::StringRef pipeline) {
 llvm::Error infer_address_spaces(compilation& work, unsigned generic_space) {
   pass_context context(work);
   llvm::InferAddressSpacesPass(generic_space).run(work.kernel(), context.functions);
+  return llvm::Error::success();
+}
+
+llvm::Error scalarize(compilation& work) {
+  pass_context context(work);
+  llvm::ScalarizerPass pass;
+  pass.setScalarizeLoadStore(true);
+  pass.run(work.kernel(), context.functions);
   return llvm::Error::success();
 }
 

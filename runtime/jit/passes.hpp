@@ -18,4 +18,7 @@ llvm::Error run_kernel_passes(compilation& work, llvm::StringRef pipeline);
 /// Turns generic pointers, which are in `generic_space`, into specific ones wherever it can.
 llvm::Error infer_address_spaces(compilation& work, unsigned generic_space);
 
+/// Splits the kernel's vector operations, loads and stores into scalar ones.
+llvm::Error scalarize(compilation& work);
+
 } // namespace kiln::jit

@@ -50,7 +50,7 @@ bool passes_alike(const llvm::Function& declared, const llvm::Function& definiti
   });
 }
 
-llvm::Error bind(llvm::Module& module, llvm::StringRef name, llvm::Function* definition) {
+llvm::Error bind_calls(llvm::Module& module, llvm::StringRef name, llvm::Function* definition) {
   llvm::Function* declared = module.getFunction(name);
   if (declared == nullptr || !declared->isDeclaration() || definition == nullptr) {
     return llvm::Error::success();
@@ -69,7 +69,7 @@ llvm::Error bind_exports(compilation& work) {
   for (const program::function_alias& alias : work.job.aliases) {
     llvm::Function* definition =
         module.getFunction(concat(format::export_prefix, alias.definition));
-    if (llvm::Error error = bind(module, alias.declared, definition)) {
+    if (llvm::Error error = bind_calls(module, alias.declared, definition)) {
       return error;
     }
   }
@@ -81,7 +81,7 @@ llvm::Error bind_exports(compilation& work) {
   }
   for (llvm::Function* function : exports) {
     const std::string name = function->getName().drop_front(format::export_prefix.size()).str();
-    if (llvm::Error error = bind(module, name, function)) {
+    if (llvm::Error error = bind_calls(module, name, function)) {
       return error;
     }
     function->setLinkage(llvm::GlobalValue::InternalLinkage);

@@ -1,0 +1,18 @@
+// The stages that make PTX for NVIDIA's OpenCL.
+#pragma once
+
+#include "jit/stage.hpp"
+
+namespace kiln::jit {
+
+/// The compute capability to generate code for, such as 90.
+unsigned ptx_architecture(const program::target& device);
+
+/// Lowers ids, barriers and sub-group operations, and makes the function an OpenCL kernel.
+llvm::Error lower_to_nvvm(compilation& work);
+
+/// LLVM 19 ignores the ordering of atomic operations on NVPTX and cannot select fences. This makes
+/// each operation relaxed, with fences around it that reach the whole GPU.
+llvm::Error lower_ptx_atomics(compilation& work);
+
+} // namespace kiln::jit

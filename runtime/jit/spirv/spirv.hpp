@@ -1,0 +1,31 @@
+// The stages that bring a kernel into the subset of LLVM IR that the SPIR-V translator takes.
+#pragma once
+
+#include "jit/stage.hpp"
+
+namespace kiln::jit {
+
+/// OpenCL leaves it undefined when some work-items return and the others reach a barrier. In a
+/// kernel that has both barriers and failure sites, this makes the whole group leave together.
+llvm::Error leave_barriers_together(compilation& work);
+
+/// Lowers ids, barriers and sub-groups of one work-item to OpenCL's built-in functions.
+llvm::Error lower_to_opencl(compilation& work);
+
+/// Expands or drops each intrinsic that is not on the allow-list, and each vector operation.
+llvm::Error legalize_operations(compilation& work);
+
+/// Leaves only atomic operations on 32-bit and 64-bit integers.
+llvm::Error legalize_atomics(compilation& work);
+
+/// Leaves only integers of 1, 8, 16, 32 and 64 bits.
+llvm::Error legalize_integers(compilation& work);
+
+/// SPIR-V reads address space 0 as private. This makes pointers generic and tables global, keeps
+/// allocas private, and then infers what it can.
+llvm::Error assign_address_spaces(compilation& work);
+
+/// Runs llvm-spirv as a child process: as a library, it calls `exit` on IR that it does not like.
+llvm::Error translate_to_spirv(compilation& work);
+
+} // namespace kiln::jit
