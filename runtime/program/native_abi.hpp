@@ -7,10 +7,12 @@
 namespace kiln::native {
 
 /// Runs the box [x_begin, x_end) x [y_begin, y_end) x {z} of groups or, for a range kernel, of
-/// work-items. Its symbol is `artifact::entry_name`.
+/// work-items. If each item touches more than `cached_bytes_per_item`, the launch overflows the
+/// caches and its output may bypass them. Its symbol is `artifact::entry_name`.
 using entry = void(const void* closure, const program::launch_block* launch, void* local_memory,
                    void* private_memory, std::uint64_t x_begin, std::uint64_t x_end,
-                   std::uint64_t y_begin, std::uint64_t y_end, std::uint64_t z);
+                   std::uint64_t y_begin, std::uint64_t y_end, std::uint64_t z,
+                   std::uint64_t cached_bytes_per_item);
 
 /// What the entry's coordinates count.
 enum class index_space : std::uint64_t {

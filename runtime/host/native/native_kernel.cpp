@@ -12,6 +12,7 @@
 #include <cstring>
 #include <new>
 #include <pthread.h>
+#include <unistd.h>
 
 namespace kiln::host {
 namespace {
@@ -54,6 +55,17 @@ std::byte* thread_arena(std::uint64_t bytes) {
   return memory;
 }
 
+/// An estimate that errs high. Large machines have a last-level cache for each cluster of cores.
+std::uint64_t total_cache_bytes() {
+  constexpr std::uint64_t threads_per_cache = 16;
+  constexpr std::uint64_t cluster_cache_bytes = std::uint64_t{32} << 20;
+  static const std::uint64_t total =
+      std::max(this_processor().cache_bytes,
+               divide_up(sysconf(_SC_NPROCESSORS_ONLN), threads_per_cache) * cluster_cache_bytes) *
+      3 / 2;
+  return total;
+}
+
 class loaded_kernel final : public native_kernel {
 public:
   loaded_kernel(const std::string& code, const std::string& kernel_name)
@@ -86,6 +98,9 @@ public:
     const auto [width, height, depth] = extent(launch);
     const std::uint64_t columns = divide_up(width, layout_.unit_width);
     const std::uint64_t bands = divide_up(height, layout_.unit_height);
+    const auto& items = launch.global_size;
+    const std::uint64_t cached_bytes_per_item =
+        total_cache_bytes() / std::max<std::uint64_t>(items[0] * items[1] * items[2], 1);
     while (begin < end) {
       const std::uint64_t column = begin % columns;
       const std::uint64_t band = begin / columns % bands;
@@ -94,7 +109,8 @@ public:
           across == columns ? std::min(bands - band, (end - begin) / columns) : 1;
       entry_(closure, &launch, arena, arena + local_bytes, column * layout_.unit_width,
              std::min(width, (column + across) * layout_.unit_width), band * layout_.unit_height,
-             std::min(height, (band + down) * layout_.unit_height), begin / columns / bands);
+             std::min(height, (band + down) * layout_.unit_height), begin / columns / bands,
+             cached_bytes_per_item);
       begin += across * down;
     }
   }

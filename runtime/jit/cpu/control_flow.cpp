@@ -20,6 +20,7 @@ Function& vectorizer::run() {
   builder_.SetInsertPoint(new_block("entry"));
   bind_arguments();
   declare_variables();
+  find_streams();
   finished_ = new_block("finished");
   declined_ = new_block("declined");
   ReturnInst::Create(work_.context, builder_.getTrue(), finished_);
@@ -166,6 +167,7 @@ void vectorizer::enter_block(unsigned index) {
 void vectorizer::emit_block(unsigned index) {
   enter_block(index);
   BasicBlock& block = *schedule_.nodes()[index].block;
+  find_groups(block);
   for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.end())) {
     builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
     if (instruction.isTerminator()) {
@@ -243,12 +245,13 @@ void vectorizer::emit_loop_end(unsigned index) {
                         start_of(schedule_.next(index, {})));
 }
 
-Value* vectorizer::choose(Value* condition, emitter first, emitter second) {
+Value* vectorizer::choose(Value* condition, emitter first, emitter second, bool is_first_likely) {
   if (const auto* known = dyn_cast<ConstantInt>(condition)) {
     return known->isOne() ? first() : second();
   }
-  BranchInst* branch = builder_.CreateCondBr(condition, new_block("likely"), new_block("unlikely"),
-                                             MDBuilder(work_.context).createBranchWeights(63, 1));
+  BranchInst* branch = builder_.CreateCondBr(
+      condition, new_block("regular"), new_block("otherwise"),
+      is_first_likely ? MDBuilder(work_.context).createBranchWeights(63, 1) : nullptr);
   BasicBlock* after = BasicBlock::Create(work_.context, "after");
   PHINode* result = nullptr;
   const auto outer_vectors = nearby_vectors_;

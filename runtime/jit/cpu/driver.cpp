@@ -1,9 +1,11 @@
 // Builds the loops that run a kernel's regions for each group and each bundle.
 #include "jit/cpu/driver.hpp"
 
+#include "jit/cpu/loops.hpp"
 #include "jit/cpu/vectorizer.hpp"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -25,6 +27,7 @@ enum entry_argument : unsigned {
   y_begin,
   y_end,
   z_index,
+  cached_bytes,
   entry_arguments
 };
 
@@ -77,6 +80,9 @@ public:
       sweep(0, space_.is_one_item() ? interval{number(0), number(1)} : xs,
             space_.is_flat ? interval{number(0), number(1)} : ys);
     }
+    if (has_streaming_stores_) {
+      builder_.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}, {});
+    }
     builder_.CreateRetVoid();
     inline_calls();
     export_layout();
@@ -123,6 +129,7 @@ private:
       arguments_.back() = entry_.getArg(closure);
     }
     read_sizes();
+    at(item_argument::cached_bytes) = entry_.getArg(cached_bytes);
 
     at(item_argument::slots) = number(most_lanes_);
     if (!memory_.is_per_lane()) {
@@ -263,6 +270,21 @@ private:
                                  builder_.getInt32(region_graph::finished));
   }
 
+  Function& copy_of(Function& body) {
+    Function& copy = create_sibling(body, body.getReturnType(), body.getName());
+    ValueToValueMapTy map;
+    for (auto [from, to] : zip(body.args(), copy.args())) {
+      map[&from] = &to;
+    }
+    SmallVector<BasicBlock*> blocks;
+    for (BasicBlock& block : body) {
+      map[&block] = blocks.emplace_back(CloneBasicBlock(&block, map, "", &copy));
+    }
+    remapInstructionsInBlocks(blocks, map);
+    temporaries_.insert(&copy);
+    return copy;
+  }
+
   /// Runs one region for a box of items.
   void sweep(unsigned index, interval xs, interval ys) {
     Function& body = *graph_.regions[index].body;
@@ -271,8 +293,11 @@ private:
     version careful{&body};
     bool needs_careful = true;
     if (chosen.fast) {
-      vectorizer writer(work_, body, *chosen.fast);
+      Function& copy = copy_of(body);
+      add_unmasked_loops(copy, *chosen.fast);
+      vectorizer writer(work_, copy, *chosen.fast);
       fast = {&writer.run(), *chosen.fast};
+      has_streaming_stores_ |= writer.has_streaming_stores();
       const auto divides = [](std::uint64_t size, unsigned part) {
         return part == 1 || (size != 0 && size % part == 0);
       };
@@ -285,8 +310,16 @@ private:
       careful = {&vectorizer(work_, body, *chosen.careful).run(), *chosen.careful};
     }
     const auto plane = [&] {
-      if (fast.function != nullptr) {
-        cover_with_fallback(fast, careful, xs, ys);
+      if (fast.function != nullptr && chosen.is_by_columns) {
+        loop(xs, fast.lanes.width, [&](Value* x) {
+          loop(ys, fast.lanes.rows,
+               [&](Value* y) { try_fast(fast, careful, {x, xs.end}, {y, ys.end}); });
+        });
+      } else if (fast.function != nullptr) {
+        loop(ys, fast.lanes.rows, [&](Value* y) {
+          loop(xs, fast.lanes.width,
+               [&](Value* x) { try_fast(fast, careful, {x, xs.end}, {y, ys.end}); });
+        });
       } else {
         cover(careful, xs, ys);
       }
@@ -307,38 +340,37 @@ private:
     });
   }
 
-  void cover_with_fallback(const version& fast, const version& careful, interval xs, interval ys) {
-    loop(ys, fast.lanes.rows, [&](Value* y) {
-      loop(xs, fast.lanes.width, [&](Value* x) {
-        Value* x_limit = builder_.CreateAdd(x, number(fast.lanes.width), "", true, true);
-        Value* y_limit = builder_.CreateAdd(y, number(fast.lanes.rows), "", true, true);
-        Value* is_whole = builder_.CreateICmpULE(x_limit, xs.end);
-        if (fast.lanes.rows > 1) {
-          is_whole = builder_.CreateAnd(is_whole, builder_.CreateICmpULE(y_limit, ys.end));
-        }
-        BasicBlock* whole = new_block("whole");
-        BasicBlock* rest = new_block("rest");
-        BasicBlock* after = BasicBlock::Create(work_.context, "next");
-        MDNode* likely = MDBuilder(work_.context).createBranchWeights(31, 1);
-        builder_.CreateCondBr(is_whole, whole, rest, likely);
-        builder_.SetInsertPoint(whole);
-        builder_.CreateCondBr(call(fast, x, y, xs.end), after, rest, likely);
+  /// Runs the first bundle of a box, in smaller ones if it does not fit or declines.
+  void try_fast(const version& fast, const version& careful, interval xs, interval ys) {
+    Value* x = xs.begin;
+    Value* y = ys.begin;
+    Value* x_limit = builder_.CreateAdd(x, number(fast.lanes.width), "", true, true);
+    Value* y_limit = builder_.CreateAdd(y, number(fast.lanes.rows), "", true, true);
+    Value* is_whole = builder_.CreateICmpULE(x_limit, xs.end);
+    if (fast.lanes.rows > 1) {
+      is_whole = builder_.CreateAnd(is_whole, builder_.CreateICmpULE(y_limit, ys.end));
+    }
+    BasicBlock* whole = new_block("whole");
+    BasicBlock* rest = new_block("rest");
+    BasicBlock* after = BasicBlock::Create(work_.context, "next");
+    MDNode* likely = MDBuilder(work_.context).createBranchWeights(31, 1);
+    builder_.CreateCondBr(is_whole, whole, rest, likely);
+    builder_.SetInsertPoint(whole);
+    builder_.CreateCondBr(call(fast, x, y, xs.end), after, rest, likely);
 
-        builder_.SetInsertPoint(rest);
-        const auto lesser = [&](Value* a, Value* b) {
-          return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b);
-        };
-        const interval row{x, lesser(x_limit, xs.end)};
-        if (fast.lanes.rows > 1) {
-          cover(careful, row, {y, lesser(y_limit, ys.end)});
-        } else {
-          loop(row, careful.lanes.width, [&](Value* first) { call(careful, first, y, xs.end); });
-        }
-        builder_.CreateBr(after);
-        after->insertInto(&entry_);
-        builder_.SetInsertPoint(after);
-      });
-    });
+    builder_.SetInsertPoint(rest);
+    const auto lesser = [&](Value* a, Value* b) {
+      return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b);
+    };
+    const interval row{x, lesser(x_limit, xs.end)};
+    if (fast.lanes.rows > 1) {
+      cover(careful, row, {y, lesser(y_limit, ys.end)});
+    } else {
+      loop(row, careful.lanes.width, [&](Value* first) { call(careful, first, y, xs.end); });
+    }
+    builder_.CreateBr(after);
+    after->insertInto(&entry_);
+    builder_.SetInsertPoint(after);
   }
 
   Value* call(const version& code, Value* x, Value* y, Value* row_end) {
@@ -357,16 +389,15 @@ private:
   }
 
   void inline_calls() {
-    SmallPtrSet<Function*, 8> used;
     for (const region& each : graph_.regions) {
-      used.insert(each.body);
+      temporaries_.insert(each.body);
     }
     for (CallInst* each : calls_) {
-      used.insert(each->getCalledFunction());
+      temporaries_.insert(each->getCalledFunction());
       InlineFunctionInfo information;
       InlineFunction(*each, information, false, nullptr, false);
     }
-    for (Function* function : used) {
+    for (Function* function : temporaries_) {
       function->eraseFromParent();
     }
     for (Instruction& instruction : make_early_inc_range(instructions(entry_))) {
@@ -410,6 +441,8 @@ private:
   std::array<Value*, 3> sizes_{}; ///< By coordinate.
   Value* items_ = nullptr;
   SmallVector<CallInst*> calls_;
+  SmallPtrSet<Function*, 8> temporaries_;
+  bool has_streaming_stores_ = false;
 };
 
 } // namespace

@@ -27,10 +27,10 @@ item_argument operator+(item_argument first, unsigned offset) {
 }
 
 Function& move_body(Function& kernel) {
-  static constexpr std::array names{"x",           "y",       "z",       "item",    "lane",
-                                    "count",       "group.x", "group.y", "group.z", "size.x",
-                                    "size.y",      "size.z",  "slots",   "local",   "private",
-                                    "private.end", "saved",   "saving"};
+  static constexpr std::array names{"x",       "y",           "z",       "item",         "lane",
+                                    "count",   "group.x",     "group.y", "group.z",      "size.x",
+                                    "size.y",  "size.z",      "slots",   "cached.bytes", "local",
+                                    "private", "private.end", "saved",   "saving"};
   static_assert(names.size() == static_cast<unsigned>(item_argument::first_parameter));
   LLVMContext& context = kernel.getContext();
   SmallVector<Type*> types(static_cast<unsigned>(item_argument::local_memory),

@@ -23,7 +23,8 @@ enum class item_argument : unsigned {
   size_x, ///< The local size by axis or, for a range kernel, the global size.
   size_y,
   size_z,
-  slots, ///< How many items have private memory at once.
+  slots,        ///< How many items have private memory at once.
+  cached_bytes, ///< As in `native::entry`.
   local_memory,
   private_memory,
   private_end,

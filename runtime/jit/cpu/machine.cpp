@@ -69,6 +69,7 @@ vector_unit vector_unit_of(const compilation& work) {
     unit.registers = 32;
     return unit;
   }
+  unit.has_streaming_stores = true;
   const llvm::MCSubtargetInfo& processor = *work.machine->getMCSubtargetInfo();
   if (processor.checkFeatures("+avx")) {
     unit.bytes = 32;

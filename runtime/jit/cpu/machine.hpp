@@ -12,6 +12,7 @@ struct vector_unit {
   /// The smallest element that loads and stores can mask, in bytes.
   unsigned masked_element_bytes = UINT32_MAX;
   bool has_mask_registers = false;
+  bool has_streaming_stores = false;
   bool has_gather = false;
   /// Whether a gather beats separate loads even when every lane is active.
   bool has_fast_gather = false;

@@ -1,7 +1,10 @@
 // Chooses the vector form of each load, store and atomic operation from its address's shape.
 #include "jit/cpu/vectorizer.hpp"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace kiln::jit::cpu {
@@ -83,20 +86,12 @@ Instruction* with_aliasing(Instruction* access, const Instruction& model) {
   return access;
 }
 
-/// Whether a vector of the accessed type is laid out like an array, and may stand in for it.
-bool is_plain(Instruction& access) {
-  Type* type = getLoadStoreType(&access);
-  const DataLayout& layout = access.getDataLayout();
-  return !access.isAtomic() && !access.isVolatile() && is_lane_type(type) &&
-         layout.getTypeSizeInBits(type) == layout.getTypeAllocSizeInBits(type);
-}
-
 } // namespace
 
 std::optional<std::int64_t> vectorizer::element_stride(Instruction& access) const {
   const shape address = shapes_[getLoadStorePointerOperand(&access)];
   const auto bytes = static_cast<std::int64_t>(layout_.getTypeAllocSize(getLoadStoreType(&access)));
-  if (!is_plain(access) || !address.is_strided || address.stride % bytes != 0) {
+  if (!is_plain_access(access) || !address.is_strided || address.stride % bytes != 0) {
     return std::nullopt;
   }
   return address.stride / bytes;
@@ -115,23 +110,22 @@ bool vectorizer::can_mask(Instruction& access) const {
 Value* vectorizer::load_row(LoadInst& load, unsigned row) {
   const std::int64_t stride = *element_stride(load);
   Value* address = load.getPointerOperand();
-  Value* lowest = stride >= 0 ? scalar(address, row) : last_in_row(address, row);
-  const int length = std::abs(stride) * (lanes_.width - 1) + 1;
-  auto* type = FixedVectorType::get(load.getType(), length);
+  if (stride == 0) {
+    return splat(insert_copy(load, scalar(address, row)), lanes_.width);
+  }
+  if (std::abs(stride) > 1) {
+    return load_span(load, scalar(address, row), 1).front();
+  }
+  const auto in_order = [&](Value* wide) {
+    return stride < 0 ? builder_.CreateVectorReverse(wide) : wide;
+  };
+  Value* lowest = stride > 0 ? scalar(address, row) : last_in_row(address, row);
+  auto* type = FixedVectorType::get(load.getType(), lanes_.width);
   const Align alignment = commonAlignment(load.getAlign(), shapes_[address].stride);
-  Value* span = nullptr;
   if (mask_ == nullptr) {
-    span = with_aliasing(builder_.CreateAlignedLoad(type, lowest, alignment), load);
-  } else {
-    Value* mask = row_of(mask_, row);
-    span = builder_.CreateMaskedLoad(type, lowest, alignment,
-                                     stride < 0 ? builder_.CreateVectorReverse(mask) : mask);
+    return in_order(with_aliasing(builder_.CreateAlignedLoad(type, lowest, alignment), load));
   }
-  SmallVector<int, 32> picks;
-  for (std::int64_t index = 0; index < lanes_.width; ++index) {
-    picks.push_back((stride < 0 ? length - 1 : 0) + index * stride);
-  }
-  return builder_.CreateShuffleVector(span, picks);
+  return in_order(builder_.CreateMaskedLoad(type, lowest, alignment, in_order(row_of(mask_, row))));
 }
 
 Value* vectorizer::widen_load(LoadInst& load) {
@@ -165,8 +159,8 @@ Value* vectorizer::widen_load(LoadInst& load) {
 Value* vectorizer::gather(LoadInst& load) {
   Value* address = load.getPointerOperand();
   const std::uint64_t bytes = layout_.getTypeAllocSize(load.getType());
-  const bool has_instruction =
-      unit_.has_gather && is_plain(load) && lanes_.lanes() >= 4 && (bytes == 4 || bytes == 8);
+  const bool has_instruction = unit_.has_gather && is_plain_access(load) && lanes_.lanes() >= 4 &&
+                               (bytes == 4 || bytes == 8);
   if (has_instruction && (mask_ != nullptr || unit_.has_fast_gather)) {
     // The code generator finds a scalar base and narrow indices only next to the gather.
     auto* indexing = dyn_cast<GetElementPtrInst>(address);
@@ -199,8 +193,62 @@ void vectorizer::store_row(StoreInst& store, Value* values, unsigned row, bool i
   } else if (is_masked) {
     Value* before = builder_.CreateAlignedLoad(stored->getType(), lowest, alignment);
     builder_.CreateAlignedStore(blend(in_memory_order(mask_), stored, before), lowest, alignment);
-  } else {
+  } else if (!streams_.contains(&store)) {
     with_aliasing(builder_.CreateAlignedStore(stored, lowest, alignment), store);
+  } else {
+    // Bypassing the caches saves reading each line before it is overwritten.
+    constexpr std::uint64_t needed = 16;
+    Value* overflows = builder_.CreateICmpULT(argument(output_, item_argument::cached_bytes),
+                                              builder_.getInt64(item_bytes_));
+    Value* obstacles = builder_.CreateAnd(
+        builder_.CreatePtrToInt(lowest, builder_.getInt64Ty()),
+        builder_.CreateSelect(overflows, builder_.getInt64(needed - 1), builder_.getInt64(-1)));
+    const auto plain = [&]() -> Value* {
+      with_aliasing(builder_.CreateAlignedStore(stored, lowest, alignment), store);
+      return nullptr;
+    };
+    const auto streaming = [&]() -> Value* {
+      with_aliasing(builder_.CreateAlignedStore(stored, lowest, Align(needed)), store)
+          ->setMetadata(LLVMContext::MD_nontemporal,
+                        MDNode::get(work_.context, ConstantAsMetadata::get(builder_.getInt32(1))));
+      return nullptr;
+    };
+    choose(builder_.CreateIsNotNull(obstacles), plain, streaming, false);
+    has_streaming_stores_ = true;
+  }
+}
+
+void vectorizer::find_streams() {
+  constexpr unsigned most_streams = 4;
+  constexpr unsigned line_bytes = 64;
+  if (!unit_.has_streaming_stores || !lanes_.may_stream) {
+    return;
+  }
+  MapVector<const Value*, SmallVector<Instruction*, 2>> arrays;
+  for (Instruction& instruction : instructions(item_)) {
+    const Value* pointer = getLoadStorePointerOperand(&instruction);
+    if (instruction.isAtomic()) {
+      return;
+    }
+    if (pointer != nullptr && !is_in_arena(pointer)) {
+      arrays[getUnderlyingObject(pointer, 0)].push_back(&instruction);
+    }
+  }
+  for (const auto& [array, accesses] : arrays) {
+    Instruction& first = *accesses.front();
+    const std::uint64_t bytes = layout_.getTypeAllocSize(getLoadStoreType(&first));
+    item_bytes_ += element_stride(first).value_or(0) != 0 ? bytes : 0;
+    const auto fills = [&](Instruction* access) {
+      return isa<StoreInst>(access) && element_stride(*access) == 1 &&
+             schedule_.node_of(access->getParent()).mask_owner == 0 &&
+             schedule_.loops().getLoopFor(access->getParent()) == nullptr;
+    };
+    if (bytes * lanes_.width >= line_bytes && isa<Argument>(array) && all_of(accesses, fills)) {
+      streams_.insert(accesses.begin(), accesses.end());
+    }
+  }
+  if (streams_.size() > most_streams) {
+    streams_.clear();
   }
 }
 

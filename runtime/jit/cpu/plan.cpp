@@ -155,12 +155,29 @@ plan choose_plan(const compilation& work, Function& region, const item_space& sp
   if (is_large || (row != 0 && row < narrowest)) {
     return {std::nullopt, careful(narrowest)};
   }
+  if (space.size[1] != 1 && one_row.accesses > 8 && one_row.scattered == 0 &&
+      row % narrowest == 0) {
+    // Rows that load the same vectors make a tile of registers, as in a matrix product.
+    const profile two_rows(region, {.width = natural, .rows = 2, .may_decline = true});
+    if (two_rows.shared * 2 > two_rows.accesses && !one_row.has_divergent_loop &&
+        two_rows.divergent_branches == one_row.divergent_branches) {
+      const unsigned registers =
+          std::clamp(bit_floor(unit.registers / 2 / std::max(one_row.carried, 1U)), 1U, 8U);
+      const unsigned width =
+          std::max(narrowest, largest_power_dividing(row, natural * (registers >= 4 ? 2 : 1)));
+      const unsigned rows = std::min(registers * natural, most_lanes) / width;
+      const bundle tile{width, largest_power_dividing(space.size[1], std::min(rows, 4U)), false,
+                        true};
+      return {tile, careful(narrowest), one_row.has_loop && !space.has_groups()};
+    }
+  }
   const unsigned lanes = std::min(natural * interleaving(one_row, unit), most_lanes);
   bundle fast{.width = std::max(narrowest, largest_power_dividing(row, lanes)),
               .may_decline = true};
   if (space.size[1] != 1 && fast.width < lanes && row % fast.width == 0) {
     fast.rows = largest_power_dividing(space.size[1], lanes / fast.width);
   }
+  fast.may_stream = fast.rows == 1 && (row == 0 || space.size[1] == 1);
   return {fast, careful(narrowest)};
 }
 

@@ -11,6 +11,8 @@ struct plan {
   std::optional<bundle> fast;
   /// One row of at most the same width, for what `fast` leaves over or declines.
   std::optional<bundle> careful;
+  /// The rows share so much of what they read that a column of bundles should run before the next.
+  bool is_by_columns = false;
 };
 
 /// Why the kernel must be scalar, or nothing.

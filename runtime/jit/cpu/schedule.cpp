@@ -2,10 +2,26 @@
 #include "jit/cpu/schedule.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 
 namespace kiln::jit::cpu {
 
 using namespace llvm;
+
+constexpr StringLiteral every_lane_name = "kiln.every_lane";
+
+FunctionCallee declare_every_lane(Module& module) {
+  Type* flag = Type::getInt1Ty(module.getContext());
+  FunctionCallee callee = module.getOrInsertFunction(every_lane_name, flag, flag);
+  cast<Function>(callee.getCallee())->setDoesNotAccessMemory();
+  return callee;
+}
+
+bool is_every_lane_call(const Value* value) {
+  const auto* call = dyn_cast<CallInst>(value);
+  return call != nullptr && call->getCalledOperand()->getName() == every_lane_name;
+}
 
 schedule::schedule(Function& function) : dominators_(function), loops_(dominators_) {
   // In this tree, what follows a loop hangs from the loop's preheader, after the header.
@@ -149,6 +165,13 @@ unsigned schedule::find_mask_owner(unsigned index) const {
   }
   if (loops_.isLoopHeader(current.block)) {
     return is_divergent(current.loop) ? index : nodes_[current.anchor].mask_owner;
+  }
+  if (const BasicBlock* only = current.block->getSinglePredecessor()) {
+    const auto* branch = cast<BranchInst>(only->getTerminator());
+    if (branch->isConditional() && is_every_lane_call(branch->getCondition()) &&
+        branch->getSuccessor(0) == current.block) {
+      return 0;
+    }
   }
   if (!has_lanes_waiting_in(index, current.loop)) {
     return current.loop == nullptr ? 0 : node_of(current.loop->getHeader()).mask_owner;

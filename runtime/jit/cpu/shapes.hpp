@@ -14,6 +14,8 @@ struct bundle {
   bool is_partial = false;
   /// The function may test its guesses before it has any effect, and return false if one fails.
   bool may_decline = false;
+  /// Neighbours along x run one after another, so stores can fill cache lines without reading them.
+  bool may_stream = false;
 
   unsigned lanes() const { return width * rows; }
 };

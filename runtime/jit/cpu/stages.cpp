@@ -1,5 +1,6 @@
 // The stages that turn a kernel into native code for the host device.
 #include "jit/cpu/driver.hpp"
+#include "jit/cpu/loops.hpp"
 #include "jit/cpu/machine.hpp"
 #include "jit/cpu/masks.hpp"
 #include "jit/math/math.hpp"
@@ -7,6 +8,8 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace kiln::jit {
@@ -43,6 +46,16 @@ void remove_lone_collectives(Function& kernel, bool is_alone_in_group, unsigned 
       call->eraseFromParent();
     }
   }
+}
+
+/// The lanes belong to work-items, so each element of the kernel's own vectors becomes a value.
+void split_vectors(Function& kernel) {
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  ScalarizerPass pass;
+  pass.setScalarizeLoadStore(true);
+  pass.run(kernel, analyses);
 }
 
 void merge_exits(Function& function) {
@@ -87,7 +100,8 @@ Error prepare(compilation& work) {
     return Error::success();
   }
   expand_memory_intrinsics(kernel);
-  return normalize_control_flow(work, "scalarizer<load-store>,instsimplify");
+  split_vectors(kernel);
+  return normalize_control_flow(work, "instsimplify");
 }
 
 std::string describe(ArrayRef<plan> plans) {
@@ -129,6 +143,13 @@ Error build_work_item_loops(compilation& work) {
     if (Error error = is_cut ? normalize_control_flow(work, "early-cse,adce,simplifycfg")
                              : Error::success()) {
       return error;
+    }
+    if (count_if(graph.regions, [](const region& each) { return mark_row_walks(*each.body); }) !=
+        0) {
+      if (Error error = normalize_control_flow(
+              work, "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,simplifycfg")) {
+        return error;
+      }
     }
     for (auto [chosen, each] : zip(plans, graph.regions)) {
       chosen = choose_plan(work, *each.body, space);

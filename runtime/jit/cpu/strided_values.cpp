@@ -93,6 +93,22 @@ Value* vectorizer::has_its_shape(Value* value) {
   return holds != nullptr ? builder_.CreateFreeze(holds) : builder_.getTrue();
 }
 
+/// May be false when it need not be, if a guess fails.
+Value* vectorizer::test_every_lane(Value* condition) {
+  Value* all = builder_.getTrue();
+  if (mask_ != nullptr) {
+    all = builder_.CreateAndReduce(mask_);
+  }
+  if (!shapes_[condition].is_strided) {
+    return builder_.CreateLogicalAnd(all, builder_.CreateAndReduce(vector(condition)));
+  }
+  all = builder_.CreateAnd(all, has_its_shape(condition));
+  for (unsigned row = 0; row < lanes_.rows; ++row) {
+    all = builder_.CreateLogicalAnd(all, scalar(condition, row));
+  }
+  return all;
+}
+
 Value* vectorizer::last_in_row(Value* value, unsigned row) {
   return advance(scalar(value, row), shapes_[value].stride * (lanes_.width - 1));
 }

@@ -27,6 +27,15 @@ void vectorizer::emit(Instruction& instruction) {
   const auto is_uniform = [&](const Value* each) { return shapes_[each].is_uniform(); };
   if (collective_of(instruction) != collective::none) {
     emit_collective(cast<CallInst>(instruction));
+  } else if (is_every_lane_call(&instruction)) {
+    Value* all = test_every_lane(instruction.getOperand(0));
+    bases_[&instruction] = {all};
+  } else if (const access_group* group = group_of_.lookup(&instruction)) {
+    if (isa<LoadInst>(instruction) && &instruction == group->members.front().access) {
+      load_group(*group);
+    } else if (isa<StoreInst>(instruction) && &instruction == group->members.back().access) {
+      store_group(*group);
+    }
   } else if (!instruction.getType()->isVoidTy()) {
     if (shapes_[&instruction].is_strided) {
       emit_strided(instruction);

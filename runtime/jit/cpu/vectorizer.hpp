@@ -1,6 +1,7 @@
 // Writes the function that runs a bundle of work-items, from the function that runs one.
 #pragma once
 
+#include "jit/cpu/access_groups.hpp"
 #include "jit/cpu/machine.hpp"
 #include "jit/cpu/shapes.hpp"
 
@@ -18,6 +19,8 @@ public:
   /// The new function takes the arguments of its first item, and returns false if it declines.
   llvm::Function& run();
   bool declines() const { return shapes_.declines(); }
+  /// These are not ordered with other stores until a fence.
+  bool has_streaming_stores() const { return has_streaming_stores_; }
 
 private:
   using value_list = llvm::SmallVector<llvm::Value*, 4>;
@@ -44,8 +47,9 @@ private:
   llvm::BasicBlock* start_of(unsigned index);
   llvm::BasicBlock* new_block(const llvm::Twine& name);
   llvm::AllocaInst* new_variable(llvm::Type* type);
-  /// The value of whichever side runs, which may be null. The first side is the likely one.
-  llvm::Value* choose(llvm::Value* condition, emitter first, emitter second);
+  /// The value of whichever side runs, which may be null.
+  llvm::Value* choose(llvm::Value* condition, emitter first, emitter second,
+                      bool is_first_likely = true);
 
   // lane_values.cpp
   void bind_arguments();
@@ -75,6 +79,7 @@ private:
   llvm::Value* test_no_wrap(llvm::Value* value, unsigned row, bool is_signed);
   /// True unless the value is guarded and its guess fails.
   llvm::Value* has_its_shape(llvm::Value* value);
+  llvm::Value* test_every_lane(llvm::Value* condition);
   llvm::Value* last_in_row(llvm::Value* value, unsigned row);
 
   // varying_values.cpp
@@ -92,11 +97,21 @@ private:
   llvm::Value* gather(llvm::LoadInst& load);
   void widen_store(llvm::StoreInst& store);
   void store_row(llvm::StoreInst& store, llvm::Value* values, unsigned row, bool is_masked);
+  void find_streams();
   llvm::Value* widen_atomic(llvm::AtomicRMWInst& atomic);
   /// The distance between the lanes' addresses in elements, if it is a whole number.
   std::optional<std::int64_t> element_stride(llvm::Instruction& access) const;
   bool may_touch_inactive_lanes(llvm::Instruction& access) const;
   bool can_mask(llvm::Instruction& access) const;
+
+  // grouped_access.cpp
+  void find_groups(llvm::BasicBlock& block);
+  bool spans(llvm::Instruction& load, unsigned length) const;
+  /// These two return a vector for each of `length` neighbouring elements: of one row, and of all.
+  value_list load_span(llvm::LoadInst& load, llvm::Value* start, unsigned length);
+  value_list load_transposed(llvm::LoadInst& load, std::int64_t offset, unsigned length);
+  void load_group(const access_group& group);
+  void store_group(const access_group& group);
 
   compilation& work_;
   const llvm::DataLayout& layout_;
@@ -114,6 +129,12 @@ private:
   llvm::BasicBlock* finished_ = nullptr;
   llvm::BasicBlock* declined_ = nullptr;
   llvm::Value* mask_ = nullptr;
+  /// The stores that fill arrays which nothing else touches, and the bytes that an item touches.
+  llvm::SmallPtrSet<const llvm::Instruction*, 4> streams_;
+  std::uint64_t item_bytes_ = 0;
+  bool has_streaming_stores_ = false;
+  std::vector<access_group> groups_; ///< Of the current block.
+  llvm::DenseMap<const llvm::Instruction*, const access_group*> group_of_;
 
   llvm::DenseMap<const llvm::Value*, value_list> bases_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> vectors_;
