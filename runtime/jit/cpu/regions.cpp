@@ -102,13 +102,13 @@ public:
       restore(each);
     }
     make_variables();
-    for (auto [index, each] : enumerate(cuts_)) {
-      save(each, index + 1);
-    }
     for (BasicBlock& block : item_) {
       if (isa<ReturnInst>(block.getTerminator())) {
         set_next_region(block, region_graph::finished);
       }
+    }
+    for (auto [index, each] : enumerate(cuts_)) {
+      save(each, index + 1);
     }
     extract(*item_.getEntryBlock().getSingleSuccessor());
     for (const cut& each : cuts_) {
