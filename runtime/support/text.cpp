@@ -8,6 +8,14 @@
 
 namespace kiln {
 
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; (start = text.find_first_not_of(separator, start)) != text.npos;) {
+    start += parts.emplace_back(text.substr(start, text.find(separator, start) - start)).size();
+  }
+  return parts;
+}
+
 std::string demangle(std::string_view symbol) {
   std::string name(symbol);
   // Without this test a C function called `f` would be read as the type `float`.

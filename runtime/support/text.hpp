@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace kiln {
 
@@ -21,6 +22,9 @@ std::string concat(const Parts&... parts) {
   (append(parts), ...);
   return text;
 }
+
+/// The parts between separators, leaving out empty ones.
+std::vector<std::string> split(std::string_view text, char separator);
 
 /// The C++ name for a linker's name; anything else comes back unchanged.
 std::string demangle(std::string_view symbol);

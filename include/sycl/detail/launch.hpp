@@ -36,6 +36,11 @@ struct kernel_scratch {
 /// At most once for each command group. Allocates nothing on a warm queue.
 KILN_API kernel_scratch reserve_scratch(handler& group, std::size_t bytes);
 
+/// Global memory for the kernel to write, whose first 16 bytes are zero. `consume` reads it on the
+/// host after the command group's action, and before its event is complete.
+KILN_API void* reserve_output(handler& group, std::size_t bytes,
+                              void (*consume)(const void* data, std::size_t bytes));
+
 /// What a kernel that picks its own nd_range needs to know about the device.
 struct device_limits {
   bool is_cpu;

@@ -114,7 +114,7 @@ protected:
   ref<State> state_;
 };
 
-/// The base of std::hash for a class whose `state_` has an address that its copies share.
+/// The base of std::hash for a `handle`.
 template <typename Object>
 struct handle_hash {
   std::size_t operator()(const Object& object) const noexcept {

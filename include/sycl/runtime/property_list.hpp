@@ -106,6 +106,24 @@ private:
   detail::ref<entry> values_;
 };
 
+namespace detail {
+
+/// The property queries of a class whose `properties()` returns its list.
+template <typename Derived>
+class property_owner {
+public:
+  template <typename Property>
+  bool has_property() const noexcept {
+    return static_cast<const Derived*>(this)->properties().template has_property<Property>();
+  }
+  template <typename Property>
+  Property get_property() const {
+    return static_cast<const Derived*>(this)->properties().template get_property<Property>();
+  }
+};
+
+} // namespace detail
+
 namespace property {
 struct no_init : detail::property<detail::property_key::no_init> {};
 

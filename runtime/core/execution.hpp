@@ -1,0 +1,24 @@
+// The steps of a command's life that run without the scheduler's lock.
+//
+// Only `move_buffers` throws. The others report to the command's queue, and the command goes on to
+// completion, so that nothing waits for ever on one that failed.
+#pragma once
+
+#include "core/queue.hpp"
+
+namespace kiln::core {
+
+/// Brings each buffer that the command requires to the memory where it is used.
+void move_buffers(command& user);
+
+bool starts_quickly(const command& next);
+void start_on_stream(command& next, bool previous_is_watched);
+void wait_on_stream(stream& running, command& awaited);
+void poll_stream(stream& running, command& asked);
+/// Reports a kernel's failure, runs the epilogues and releases the resources.
+void retire_from_stream(command& done);
+
+/// Returns what the command retained, for the caller to release.
+std::vector<ref<counted>> run_host_task(command& task);
+
+} // namespace kiln::core

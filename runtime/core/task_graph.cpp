@@ -1,0 +1,120 @@
+// Decides when commands may run.
+#include "core/task_graph.hpp"
+
+#include "core/buffer_storage.hpp"
+
+namespace kiln::core {
+namespace {
+
+bool share_a_stream(const command& a, const command& b) {
+  return a.owner == b.owner && a.is_on_stream() && b.is_on_stream();
+}
+
+} // namespace
+
+void task_graph::submit(command& added) {
+  added.retain();
+  added.sequence = ++sequence_;
+  for (const auto& before : added.dependencies) {
+    add_edge(*before, added);
+  }
+  if (added.owner->is_in_order && added.owner->newest != nullptr) {
+    add_edge(*added.owner->newest, added);
+  }
+  for (const requirement& use : added.requirements) {
+    conflicts_.clear();
+    use.storage->record_use(added, use, conflicts_);
+    for (command* before : conflicts_) {
+      add_edge(*before, added);
+      if (added.kind == action::hold) {
+        added.dependencies.emplace_back(before);
+      }
+    }
+  }
+  link(added);
+  if (added.blockers == 0) {
+    release(added);
+  }
+}
+
+void task_graph::add_edge(command& before, command& after) {
+  if (before.is_complete()) {
+    return;
+  }
+  const bool is_local = share_a_stream(before, after);
+  if (is_local && before.state != stage::waiting) {
+    return;
+  }
+  before.successors.push_back(&after);
+  ++after.blockers;
+  // The owner of a hold waits for its dependencies itself, which spares a thread.
+  if (!is_local && after.kind != action::hold && before.is_on_stream()) {
+    before.is_awaited = true;
+    if (before.state == stage::started) {
+      listener_.awaited(before);
+    }
+  }
+}
+
+void task_graph::release(command& ready) {
+  if (!ready.is_on_stream()) {
+    ready.state = stage::started;
+    listener_.released(ready);
+    return;
+  }
+  // A list, not recursion: a chain of any length may be waiting behind `ready`.
+  ready_.assign(1, &ready);
+  for (std::size_t i = 0; i < ready_.size(); ++i) { // NOLINT(modernize-loop-convert): it grows.
+    command& next = *ready_[i];
+    next.state.store(stage::ordered, std::memory_order_relaxed);
+    next.ticket = ++next.owner->last_ticket;
+    next.owner->ordered.push(next);
+    listener_.ordered(next);
+    std::erase_if(next.successors, [&](command* after) {
+      const bool is_met = share_a_stream(next, *after);
+      if (is_met && --after->blockers == 0) {
+        ready_.push_back(after);
+      }
+      return is_met;
+    });
+  }
+}
+
+void task_graph::complete(command& done) {
+  unlink(done);
+  for (command* after : done.successors) {
+    if (--after->blockers == 0) {
+      release(*after);
+    }
+  }
+  done.successors.clear();
+  done.dependencies.clear();
+  done.owner = nullptr;
+  done.state.store(stage::complete, std::memory_order_release);
+  done.release();
+}
+
+void task_graph::link(command& added) {
+  queue& owner = *added.owner;
+  if (owner.oldest == nullptr) {
+    owner.busy_index = busy_.size();
+    busy_.push_back(&owner);
+  }
+  added.older = owner.newest;
+  added.newer = nullptr;
+  (owner.newest != nullptr ? owner.newest->newer : owner.oldest) = &added;
+  owner.newest = &added;
+}
+
+void task_graph::unlink(command& done) {
+  queue& owner = *done.owner;
+  (done.older != nullptr ? done.older->newer : owner.oldest) = done.newer;
+  (done.newer != nullptr ? done.newer->older : owner.newest) = done.older;
+  if (owner.oldest == nullptr) {
+    busy_.back()->busy_index = owner.busy_index;
+    busy_[owner.busy_index] = busy_.back();
+    busy_.pop_back();
+  }
+}
+
+} // namespace kiln::core

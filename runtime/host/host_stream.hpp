@@ -1,0 +1,24 @@
+// Runs kernels, copies and fills on the host, on as many threads as each is worth.
+#pragma once
+
+#include "core/device.hpp"
+#include "host/native/native_kernel.hpp"
+
+namespace kiln::host {
+
+/// Loads native kernels that remember how long they ran.
+class timing_loader final : public program::loader {
+public:
+  const program::target& target() const override { return native_.target(); }
+  std::string identity() const override { return native_.identity(); }
+  std::unique_ptr<program::executable> load(program::artifact& compiled,
+                                            const std::string& name) override;
+
+private:
+  native_loader native_;
+};
+
+/// Its `start` runs a command to its end. Kernels must come from a `timing_loader`.
+std::unique_ptr<core::stream> make_host_stream();
+
+} // namespace kiln::host

@@ -1,0 +1,217 @@
+// An OpenCL device's context, queues and memory.
+#include "opencl/opencl_device.hpp"
+
+#include "core/host_memory.hpp"
+#include "opencl/description.hpp"
+#include "opencl/opencl_stream.hpp"
+
+#include <cstring>
+
+namespace kiln::opencl {
+namespace {
+
+/// What both drivers' allocations are aligned to without asking.
+constexpr std::size_t natural_alignment = 128;
+
+void* align_up(void* address, std::size_t alignment) {
+  return reinterpret_cast<void*>((reinterpret_cast<std::uintptr_t>(address) + alignment - 1) &
+                                 ~(alignment - 1));
+}
+
+std::size_t padding_for(std::size_t alignment) {
+  return alignment > natural_alignment ? alignment : 0;
+}
+
+class device_block final : public core::allocation {
+public:
+  device_block(cl_context context, void* block, std::size_t alignment)
+      : allocation(align_up(block, alignment)), context_(context), block_(block) {}
+  ~device_block() override {
+    if (!core::scheduler::is_exiting()) {
+      driver_of(context_).clSVMFree(context_, block_);
+    }
+  }
+
+  bool is_on_host() const override { return false; }
+
+private:
+  cl_context context_;
+  void* block_;
+};
+
+/// NVIDIA's kernels reach a mapped buffer of this kind over the bus, at the host's address for it.
+class pinned_block final : public core::allocation {
+public:
+  pinned_block(cl_command_queue queue, owned<cl_mem> buffer, void* mapped, std::size_t alignment)
+      : allocation(align_up(mapped, alignment)), queue_(queue), buffer_(std::move(buffer)),
+        mapped_(mapped) {}
+  ~pinned_block() override {
+    if (!core::scheduler::is_exiting()) {
+      const auto& driver = driver_of(queue_);
+      warn_unless_success(
+          "unmapping host memory",
+          driver.clEnqueueUnmapMemObject(queue_, buffer_.get(), mapped_, 0, nullptr, nullptr));
+      warn_unless_success("unmapping host memory", driver.clFinish(queue_));
+    }
+  }
+
+private:
+  cl_command_queue queue_;
+  owned<cl_mem> buffer_;
+  void* mapped_;
+};
+
+} // namespace
+
+opencl_device::opencl_device(cl_device_id id, owned<cl_context> context)
+    : device(describe(id)), id_(id), context_(std::move(context)),
+      loader_(*this, target_of(id, info)) {}
+
+cl_context opencl_device::context() {
+  std::call_once(context_made_, [&] {
+    if (!context_) {
+      const std::array<cl_context_properties, 3> properties{
+          CL_CONTEXT_PLATFORM,
+          reinterpret_cast<cl_context_properties>(query<cl_platform_id>(id_, CL_DEVICE_PLATFORM))};
+      cl_int status = CL_SUCCESS;
+      owned made(
+          driver_of(id_).clCreateContext(properties.data(), 1, &id_, nullptr, nullptr, &status));
+      check("clCreateContext", status);
+      context_ = std::move(made);
+    }
+  });
+  return context_.get();
+}
+
+owned<cl_command_queue> opencl_device::make_queue(bool is_timed) {
+  cl_context owner = context();
+  return owned(
+      KILN_CL_MAKE(clCreateCommandQueue, owner, id_, is_timed ? CL_QUEUE_PROFILING_ENABLE : 0));
+}
+
+cl_command_queue opencl_device::copy_queue() {
+  std::call_once(copy_queue_made_, [&] { copy_queue_ = make_queue(false); });
+  return copy_queue_.get();
+}
+
+std::unique_ptr<core::stream> opencl_device::make_stream(bool is_timed) {
+  return std::make_unique<opencl_stream>(*this, make_queue(is_timed));
+}
+
+std::uint32_t opencl_device::clock_megahertz() const {
+  return query<cl_uint>(id_, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+}
+
+std::unique_ptr<core::allocation> opencl_device::allocate(core::memory_kind kind, std::size_t bytes,
+                                                          std::size_t alignment) {
+  if (shares_host_memory()) {
+    return core::allocate_host_memory(bytes, alignment);
+  }
+  if (bytes > PTRDIFF_MAX / 2 || alignment > PTRDIFF_MAX / 2) {
+    return nullptr;
+  }
+  if (kind == core::memory_kind::device) {
+    return allocate_on_device(bytes, alignment);
+  }
+  if (kind == core::memory_kind::host || !can_mirror()) {
+    return allocate_pinned(bytes, alignment);
+  }
+  const std::size_t page = core::mirror_set::page_bytes();
+  auto memory = allocate_on_device((bytes + page - 1) / page * page, std::max(alignment, page));
+  return memory ? mirrors_.add(std::move(memory), bytes) : nullptr;
+}
+
+std::unique_ptr<core::allocation> opencl_device::allocate_on_device(std::size_t bytes,
+                                                                    std::size_t alignment) {
+  cl_context owner = context();
+  void* block = driver_of(owner).clSVMAlloc(owner, CL_MEM_READ_WRITE,
+                                            bytes + padding_for(alignment), natural_alignment);
+  return block != nullptr ? std::make_unique<device_block>(owner, block, alignment) : nullptr;
+}
+
+std::unique_ptr<core::allocation> opencl_device::allocate_pinned(std::size_t bytes,
+                                                                 std::size_t alignment) {
+  cl_context owner = context();
+  cl_command_queue queue = copy_queue();
+  bytes += padding_for(alignment);
+  cl_int status = CL_SUCCESS;
+  owned buffer(driver_of(owner).clCreateBuffer(owner, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                               bytes, nullptr, &status));
+  if (status != CL_SUCCESS) {
+    return nullptr;
+  }
+  void* mapped =
+      driver_of(queue).clEnqueueMapBuffer(queue, buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                          0, bytes, 0, nullptr, nullptr, &status);
+  if (status != CL_SUCCESS) {
+    return nullptr;
+  }
+  return std::make_unique<pinned_block>(queue, std::move(buffer), mapped, alignment);
+}
+
+/// Mirrors need a driver whose copies leave alone the host's pages at a device address. With any
+/// other, shared memory stays on the host, which is right but slow.
+bool opencl_device::can_mirror() {
+  std::call_once(mirror_tested_, [&] {
+    const std::size_t page = core::mirror_set::page_bytes();
+    auto memory = allocate_on_device(page, page);
+    const auto probe = memory ? mirrors_.add(std::move(memory), page) : nullptr;
+    if (!probe) {
+      return;
+    }
+    const std::vector sent(page, std::byte{1});
+    std::vector received(page, std::byte{0});
+    std::memset(probe->data, 2, page);
+    copy(probe->data, sent.data(), page);
+    copy(received.data(), probe->data, page);
+    can_mirror_ = received == sent && probe->data[0] == std::byte{2};
+  });
+  return can_mirror_;
+}
+
+void opencl_device::copy(void* destination, const void* source, std::size_t bytes) {
+  cl_command_queue queue = copy_queue();
+  KILN_CL(clEnqueueSVMMemcpy, queue, CL_TRUE, destination, source, bytes, 0, nullptr, nullptr);
+  // A blocking copy may return once its source is free, before other queues can see the result.
+  KILN_CL(clFinish, queue);
+}
+
+void opencl_device::upload(std::byte* address, const std::byte* source, std::size_t bytes) {
+  copy(address, source, bytes);
+}
+
+void opencl_device::download(std::byte* target, const std::byte* address, std::size_t bytes) {
+  copy(target, address, bytes);
+}
+
+void opencl_device::finish() {
+  std::vector<owned<cl_command_queue>> queues;
+  {
+    const std::lock_guard lock(mutex_);
+    std::ranges::transform(queues_, std::back_inserter(queues), owned<cl_command_queue>::share);
+  }
+  for (const auto& queue : queues) {
+    KILN_CL(clFinish, queue.get());
+  }
+}
+
+void opencl_device::add_queue(cl_command_queue queue) {
+  const std::lock_guard lock(mutex_);
+  queues_.push_back(queue);
+}
+
+void opencl_device::remove_queue(cl_command_queue queue) {
+  const std::lock_guard lock(mutex_);
+  queues_.erase(std::ranges::find(queues_, queue));
+}
+
+// Each command gives a lower bound on the offset. Keeping the greatest puts every start after its
+// submission, and never reorders two commands.
+std::uint64_t opencl_device::to_host_time(cl_ulong time, cl_ulong queued,
+                                          std::uint64_t host_queued) {
+  const std::lock_guard lock(mutex_);
+  clock_offset_ = std::max(clock_offset_, static_cast<std::int64_t>(host_queued - queued));
+  return std::max(time, queued) + clock_offset_;
+}
+
+} // namespace kiln::opencl

@@ -1,0 +1,64 @@
+// An OpenCL device in one OpenCL context.
+#pragma once
+
+#include "core/mirror.hpp"
+#include "opencl/program_loader.hpp"
+
+namespace kiln::opencl {
+
+class opencl_device final : public core::device, private core::mirror_set::link {
+public:
+  /// Without a context of the program's, it makes one on first use: that takes a GPU a long time.
+  explicit opencl_device(cl_device_id id, owned<cl_context> context = {});
+
+  cl_device_id id() const { return id_; }
+  cl_context context();
+  bool is_nvidia() const { return loader_.target().format == program::code_format::ptx; }
+
+  std::uint32_t clock_megahertz() const override;
+  std::unique_ptr<core::allocation> allocate(core::memory_kind kind, std::size_t bytes,
+                                             std::size_t alignment) override;
+  void copy(void* destination, const void* source, std::size_t bytes) override;
+  std::unique_ptr<core::stream> make_stream(bool is_timed) override;
+
+  /// Call before enqueuing anything that may use shared memory, and hold the result until then.
+  [[nodiscard]] std::unique_lock<std::mutex> claim_shared_memory() {
+    return mirrors_.hand_to_device();
+  }
+  /// The queues on which commands may be using shared memory.
+  void add_queue(cl_command_queue queue);
+  void remove_queue(cl_command_queue queue);
+
+  /// Converts a time on the device's clock to the host's. `queued` and `host_queued` are a
+  /// command's time of queuing on the first, and a time just before that on the second.
+  std::uint64_t to_host_time(cl_ulong time, cl_ulong queued, std::uint64_t host_queued);
+
+private:
+  program::loader& loader() override { return loader_; }
+  void upload(std::byte* address, const std::byte* source, std::size_t bytes) override;
+  void download(std::byte* target, const std::byte* address, std::size_t bytes) override;
+  void finish() override;
+
+  owned<cl_command_queue> make_queue(bool is_timed);
+  cl_command_queue copy_queue();
+  std::unique_ptr<core::allocation> allocate_on_device(std::size_t bytes, std::size_t alignment);
+  std::unique_ptr<core::allocation> allocate_pinned(std::size_t bytes, std::size_t alignment);
+  bool can_mirror();
+
+  cl_device_id id_;
+  std::once_flag context_made_;
+  owned<cl_context> context_;
+  std::once_flag copy_queue_made_;
+  owned<cl_command_queue> copy_queue_;
+  program_loader loader_;
+
+  std::once_flag mirror_tested_;
+  bool can_mirror_ = false;
+  core::mirror_set mirrors_{*this};
+
+  std::mutex mutex_;
+  std::vector<cl_command_queue> queues_;
+  std::int64_t clock_offset_ = INT64_MIN;
+};
+
+} // namespace kiln::opencl

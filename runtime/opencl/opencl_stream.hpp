@@ -1,0 +1,64 @@
+// Runs a queue's commands on an OpenCL command queue.
+#pragma once
+
+#include "opencl/opencl_device.hpp"
+
+#include <deque>
+
+namespace kiln::opencl {
+
+/// What `command::native` holds for an OpenCL stream.
+class native_action : public core::counted {
+public:
+  virtual void enqueue(cl_command_queue queue, cl_event* event) = 0;
+};
+
+/// An event makes a launch on NVIDIA dearer, so most commands there get none. The last command is
+/// waited for with clFinish, and an earlier one through the next event after it.
+class opencl_stream final : public core::stream {
+public:
+  opencl_stream(opencl_device& owner, owned<cl_command_queue> queue);
+  ~opencl_stream() override;
+
+  cl_command_queue native() const { return queue_.get(); }
+
+  bool starts_quickly(const core::command& next) const override;
+  void start(core::command& next, bool previous_is_watched) override;
+  void wait(std::uint64_t ticket) override;
+  void poll(std::uint64_t ticket) override;
+  void retire(core::command& done) override;
+
+private:
+  /// The events of the first and the last call that a command made.
+  struct fence {
+    std::uint64_t ticket = 0;
+    std::uint64_t host_time = 0;
+    owned<cl_event> first;
+    owned<cl_event> last;
+  };
+
+  bool runs_on_host(const core::command& next) const;
+  void run_on_host(core::command& next);
+  void enqueue(core::command& next);
+  void enqueue_kernel(const core::kernel_launch& launch);
+  void enqueue_copy(void* destination, const void* source, std::size_t bytes);
+  void enqueue_fill(std::byte* start, std::size_t bytes, std::span<const std::byte> pattern);
+  cl_event* next_event();
+
+  void fence_last_command();
+  const fence* first_fence_from(std::uint64_t ticket) const;
+  bool has_passed(const fence& point);
+
+  opencl_device& device_;
+  const owned<cl_command_queue> queue_;
+  const bool is_out_of_order_;
+  std::atomic<std::uint64_t> last_ticket_ = 0;
+
+  std::mutex mutex_;
+  std::deque<fence> fences_;
+  fence current_; ///< Of the command being started; without a ticket if it gets no events.
+  std::unique_ptr<core::allocation> closure_memory_;
+  std::size_t closure_bytes_ = 0;
+};
+
+} // namespace kiln::opencl

@@ -1,0 +1,91 @@
+// sycl::event.
+#include "api/state.hpp"
+
+namespace sycl {
+
+using detail::command_of;
+using detail::is_one_of;
+using kiln::core::command;
+using kiln::core::scheduler;
+using kiln::core::stage;
+
+backend event::get_backend() const noexcept {
+  if (const command* submitted = command_of(*this)) {
+    return submitted->target->info.backend;
+  }
+  try {
+    return device().get_backend();
+  } catch (const exception&) {
+    return backend::ext_kiln_host; // KILN_DEVICE matches nothing, and this function may not throw.
+  }
+}
+
+std::vector<event> event::get_wait_list() {
+  std::vector<event> events;
+  if (const command* submitted = command_of(*this)) {
+    for (const auto& before : scheduler::get().dependencies_of(*submitted)) {
+      events.push_back(detail::event_of(*before));
+    }
+  }
+  return events;
+}
+
+void event::wait() {
+  if (command* submitted = command_of(*this)) {
+    scheduler::get().wait(*submitted);
+  }
+}
+
+void event::wait_and_throw() {
+  wait();
+  if (const command* submitted = command_of(*this)) {
+    for (const auto& sink : submitted->sinks) {
+      sink->deliver();
+    }
+  }
+}
+
+void event::wait(const std::vector<event>& events) {
+  for (event next : events) {
+    next.wait();
+  }
+}
+
+void event::wait_and_throw(const std::vector<event>& events) {
+  wait(events);
+  for (event next : events) {
+    next.wait_and_throw();
+  }
+}
+
+template <typename Param>
+typename Param::return_type event::get_info() const {
+  command* submitted = command_of(*this);
+  const stage now = submitted != nullptr ? scheduler::get().poll(*submitted) : stage::complete;
+  return now == stage::complete   ? info::event_command_status::complete
+         : now >= stage::starting ? info::event_command_status::running
+                                  : info::event_command_status::submitted;
+}
+
+KILN_INSTANTIATE(event, get_info, info::event::command_execution_status)
+
+template <typename Param>
+typename Param::return_type event::get_profiling_info() const {
+  command* submitted = command_of(*this);
+  if (submitted == nullptr || !submitted->is_profiled) {
+    detail::fail(errc::invalid, "an event has times only if its queue was constructed with "
+                                "property::queue::enable_profiling");
+  }
+  if (is_one_of<Param, info::event_profiling::command_submit>) {
+    return submitted->submit_time;
+  }
+  scheduler::get().wait(*submitted);
+  return is_one_of<Param, info::event_profiling::command_start> ? submitted->start_time
+                                                                : submitted->end_time;
+}
+
+KILN_INSTANTIATE(event, get_profiling_info, info::event_profiling::command_submit)
+KILN_INSTANTIATE(event, get_profiling_info, info::event_profiling::command_start)
+KILN_INSTANTIATE(event, get_profiling_info, info::event_profiling::command_end)
+
+} // namespace sycl

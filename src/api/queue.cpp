@@ -1,0 +1,83 @@
+// sycl::queue.
+#include "api/state.hpp"
+#include "support/trace.hpp"
+
+namespace sycl {
+
+using detail::state_of;
+using kiln::core::scheduler;
+
+namespace {
+
+context default_context(const device& target) {
+  return detail::internals::make<context>(state_of(target).default_context);
+}
+
+detail::ref<detail::queue_state> make_state(const context& owner, const device& target,
+                                            const async_handler& on_error,
+                                            const property_list& properties) {
+  detail::check_member(owner, target);
+  const bool is_timed =
+      properties.has_property<property::queue::enable_profiling>() || kiln::is_tracing();
+  return detail::ref(new detail::queue_state(owner, state_of(owner).backend.make_stream(is_timed),
+                                             on_error, properties));
+}
+
+} // namespace
+
+detail::queue_state::queue_state(const sycl::context& owner, std::unique_ptr<core::stream> stream,
+                                 const async_handler& on_error, property_list list)
+    : context(owner), backend(state_of(owner).backend), properties(std::move(list)),
+      is_profiled(properties.has_property<sycl::property::queue::enable_profiling>()),
+      commands(new core::queue(std::move(stream),
+                               properties.has_property<sycl::property::queue::in_order>(),
+                               on_error ? on_error : state_of(owner).on_error)) {}
+
+detail::queue_state::~queue_state() {
+  try {
+    scheduler::get().abandon(*commands);
+    commands->errors->deliver();
+  } catch (...) {
+    core::print_error("a handler threw while its queue was destroyed", std::current_exception());
+  }
+}
+
+queue::queue(const context& owner, const device& target, const async_handler& on_error,
+             const property_list& properties)
+    : handle(make_state(owner, target, on_error, properties)) {}
+queue::queue(const context& owner, const device& target, const property_list& properties)
+    : queue(owner, target, nullptr, properties) {}
+queue::queue(const device& target, const async_handler& on_error, const property_list& properties)
+    : queue(default_context(target), target, on_error, properties) {}
+queue::queue(const device& target, const property_list& properties)
+    : queue(target, nullptr, properties) {}
+queue::queue(const async_handler& on_error, const property_list& properties)
+    : queue(device(), on_error, properties) {}
+queue::queue(const property_list& properties) : queue(device(), properties) {}
+
+backend queue::get_backend() const noexcept { return state_->backend.info.backend; }
+context queue::get_context() const { return state_->context; }
+device queue::get_device() const { return state_of(state_->context).member; }
+const property_list& queue::properties() const noexcept { return state_->properties; }
+
+template <typename Param>
+typename Param::return_type queue::get_info() const {
+  if constexpr (detail::is_one_of<Param, info::queue::context>) {
+    return get_context();
+  } else {
+    return get_device();
+  }
+}
+
+KILN_INSTANTIATE(queue, get_info, info::queue::context)
+KILN_INSTANTIATE(queue, get_info, info::queue::device)
+
+void queue::wait() { scheduler::get().wait(*state_->commands); }
+void queue::throw_asynchronous() { state_->commands->errors->deliver(); }
+
+void queue::wait_and_throw() {
+  wait();
+  throw_asynchronous();
+}
+
+} // namespace sycl

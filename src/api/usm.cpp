@@ -1,0 +1,78 @@
+// Allocates, frees and identifies unified shared memory.
+#include "api/state.hpp"
+#include "core/usm_table.hpp"
+
+#include <sycl/runtime/usm.hpp>
+
+#include <bit>
+
+namespace sycl {
+
+using detail::fail;
+using kiln::core::memory_kind;
+using kiln::core::usm_table;
+
+namespace {
+
+static_assert(static_cast<int>(memory_kind::host) == static_cast<int>(usm::alloc::host) &&
+              static_cast<int>(memory_kind::device) == static_cast<int>(usm::alloc::device) &&
+              static_cast<int>(memory_kind::shared) == static_cast<int>(usm::alloc::shared));
+
+std::optional<kiln::core::usm_block> find_in(const context& owner, const void* memory) {
+  const auto block = usm_table::get().find(memory);
+  return block && block->context == &detail::state_of(owner) ? block : std::nullopt;
+}
+
+} // namespace
+
+void detail::check_usm(const device* target, const context& owner, usm::alloc kind) {
+  if (kind != usm::alloc::host) {
+    check_member(owner, *target);
+  }
+}
+
+void* detail::allocate_usm(std::size_t alignment, std::size_t count, std::size_t element_size,
+                           std::size_t element_alignment, const device* target,
+                           const context& owner, usm::alloc kind) {
+  check_usm(target, owner, kind);
+  std::size_t bytes = 0;
+  if (kind == usm::alloc::unknown || (alignment != 0 && !std::has_single_bit(alignment)) ||
+      __builtin_mul_overflow(count, element_size, &bytes) || bytes == 0 || bytes > PTRDIFF_MAX) {
+    return nullptr;
+  }
+  context_state& context = state_of(owner);
+  const auto memory_kind = static_cast<core::memory_kind>(kind);
+  auto memory = context.backend.allocate(memory_kind, bytes + core::allocation_gap,
+                                         std::max(alignment, element_alignment));
+  return memory
+             ? usm_table::get().add(std::move(memory), bytes, memory_kind, context.backend, context)
+             : nullptr;
+}
+
+void detail::throw_allocation_failure(std::size_t count, std::size_t element_size) {
+  fail(errc::memory_allocation, "usm_allocator cannot allocate ", count, " elements of ",
+       element_size, " bytes");
+}
+
+void free(void* memory, const context&) {
+  if (memory != nullptr && !usm_table::get().remove(memory)) {
+    fail(errc::invalid,
+         "sycl::free was given a pointer that is not the start of a live allocation");
+  }
+}
+
+void free(void* memory, const queue& user) { free(memory, detail::state_of(user).context); }
+
+usm::alloc get_pointer_type(const void* memory, const context& owner) {
+  const auto block = find_in(owner, memory);
+  return block ? static_cast<usm::alloc>(block->kind) : usm::alloc::unknown;
+}
+
+device get_pointer_device(const void* memory, const context& owner) {
+  if (!find_in(owner, memory)) {
+    fail(errc::invalid, "the pointer is not in unified shared memory of this context");
+  }
+  return detail::state_of(owner).member;
+}
+
+} // namespace sycl
