@@ -1,6 +1,7 @@
 // What distinguishes one compiled form of a kernel from another, and the job that makes it.
 #pragma once
 
+#include "format/record.hpp"
 #include "format/serial.hpp"
 #include "program/kernel_table.hpp"
 
