@@ -46,6 +46,20 @@ function(kiln_unit_suite name)
   kiln_test(${name} $<TARGET_FILE:test_${name}>)
 endfunction()
 
+# kiln_run_lines(PREFIX GLOB): runs the RUN lines of each file, as the test PREFIX.NAME.
+find_program(KILN_FILECHECK FileCheck REQUIRED
+             HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm)
+cmake_path(GET KILN_FILECHECK PARENT_PATH KILN_FILECHECK_FOLDER)
+function(kiln_run_lines prefix glob)
+  file(GLOB files CONFIGURE_DEPENDS ${glob})
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM name)
+    kiln_test(${prefix}.${name} ${PROJECT_SOURCE_DIR}/tests/support/run-lines.sh ${file}
+              ${KILN_FILECHECK_FOLDER} ${LLVM_TOOLS_BINARY_DIR} ${PROJECT_BINARY_DIR}/bin
+              ${PROJECT_BINARY_DIR}/tests/bin)
+  endforeach()
+endfunction()
+
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH folder)
