@@ -1,6 +1,8 @@
 // Spells a function's type so that a program and a codelet can compare theirs.
 #pragma once
 
+#include "format/record.hpp"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Decl.h>
 
@@ -9,11 +11,11 @@
 namespace kiln::plugin {
 
 /// For example "double (double, const double *)", free of typedefs, `noexcept` and anything that
-/// the language version changes. Empty while the type is dependent or not yet deduced.
+/// the language version changes. `unknown_signature` while the type is dependent or not deduced.
 inline std::string signature_of(const clang::FunctionDecl& function) {
   const auto* type = function.getType().getCanonicalType()->getAs<clang::FunctionProtoType>();
   if (type == nullptr || type->isDependentType() || type->getReturnType()->isUndeducedType()) {
-    return {};
+    return std::string(format::unknown_signature);
   }
   clang::PrintingPolicy policy{clang::LangOptions{}};
   policy.adjustForCPlusPlus();

@@ -29,9 +29,13 @@ inline constexpr std::string_view entry_symbol = "kiln.entry";
 inline constexpr std::string_view export_prefix = "kiln.export.";
 inline constexpr std::string_view constant_prefix = "kiln.constant.";
 
+inline constexpr std::string_view unknown_signature = "?";
+
 struct symbol {
-  std::string name;      ///< As the linker knows it.
-  std::string signature; ///< The function's C++ type; empty if it is not known.
+  std::string name; ///< As the linker knows it.
+  /// The function's C++ type, or `unknown_signature`. Empty for an import that is not
+  /// SYCL_EXTERNAL.
+  std::string signature;
 };
 
 enum class capture_role : std::uint8_t { specialized, shape, accessor, codelets, pointer };

@@ -183,6 +183,7 @@ std::shared_ptr<executable> builder::build(job work) const {
   const stopwatch loading;
   std::unique_ptr<executable> loaded = device_.load(result.artifact, work.kernel_name);
   result.times.push_back({"driver", loading.seconds()});
+  statistics.driver_nanoseconds += monotonic_nanoseconds() - loading.start;
   disk_cache::standard().store(key, format::serialize(result.artifact));
 
   ++statistics.kernels_compiled;

@@ -95,8 +95,10 @@ private:
   }
 
   void check(const symbol& declared, const symbol& defined, const std::string& definer) const {
-    if (!declared.signature.empty() && !defined.signature.empty() &&
-        declared.signature != defined.signature) {
+    const auto is_known = [](const symbol& function) {
+      return !function.signature.empty() && function.signature != format::unknown_signature;
+    };
+    if (is_known(declared) && is_known(defined) && declared.signature != defined.signature) {
       mismatch(declared, defined, definer);
     }
   }
@@ -121,7 +123,7 @@ private:
     if (!import.signature.empty()) {
       not_from_codelets_.push_back(&import);
     }
-    if (const abi::unit* definition = is_new ? find_export(import.name, user.owner) : nullptr) {
+    if (const abi::unit* definition = is_new ? find_export(import.name, *user.owner) : nullptr) {
       check(import, record_of(*definition).exports.front(), "the program");
       add(record_of(*definition), definition);
     }

@@ -61,14 +61,35 @@ const unit_state& state_of(const abi::unit& unit) {
 void index_exports(registry& all) {
   for (; all.indexed_images < all.images.size(); ++all.indexed_images) {
     for (const abi::unit& unit : units_of(*all.images[all.indexed_images])) {
-      if (unit.name_tag == nullptr) {
-        all.exports.emplace(record_of(unit).exports.front().name, &unit);
+      if (unit.name_tag != nullptr) {
+        continue;
+      }
+      for (const format::symbol& function : record_of(unit).exports) {
+        all.exports.emplace(function.name, &unit);
       }
     }
   }
 }
 
 } // namespace
+
+void register_image(const abi::image& image) {
+  registry& all = the_registry();
+  const std::lock_guard lock(all.mutex);
+  all.images.push_back(&image);
+}
+
+void unregister_image(const abi::image& image) {
+  registry& all = the_registry();
+  const std::lock_guard lock(all.mutex);
+  std::erase(all.images, &image);
+  all.exports.clear();
+  all.indexed_images = 0;
+  ++all.unloads;
+  for (const abi::unit& unit : units_of(image)) {
+    delete static_cast<unit_state*>(std::exchange(unit.state, nullptr));
+  }
+}
 
 const format::record& record_of(const abi::unit& unit) { return state_of(unit).record; }
 
@@ -90,14 +111,14 @@ std::vector<const abi::unit*> all_kernels() {
   return kernels;
 }
 
-const abi::unit* find_export(std::string_view name, const abi::image* user) {
+const abi::unit* find_export(std::string_view name, const abi::image& user) {
   registry& all = the_registry();
   const std::lock_guard lock(all.mutex);
   index_exports(all);
   const auto closeness = [&](const auto& entry) {
     const abi::image* owner = entry.second->owner;
-    return static_cast<int>(owner == user) +
-           static_cast<int>(user != nullptr && owner->dso_handle == user->dso_handle);
+    return static_cast<int>(owner == &user) +
+           static_cast<int>(owner->dso_handle == user.dso_handle);
   };
   const auto [first, last] = all.exports.equal_range(name);
   return first == last ? nullptr : std::ranges::max_element(first, last, {}, closeness)->second;
@@ -114,21 +135,11 @@ void __kiln_register_image(const kiln::abi::image* image) {
                  image->version, kiln::abi::image_version);
     std::_Exit(EXIT_FAILURE);
   }
-  auto& all = kiln::program::the_registry();
-  const std::lock_guard lock(all.mutex);
-  all.images.push_back(image);
+  kiln::program::register_image(*image);
 }
 
 void __kiln_unregister_image(const kiln::abi::image* image) {
-  auto& all = kiln::program::the_registry();
-  const std::lock_guard lock(all.mutex);
-  std::erase(all.images, image);
-  all.exports.clear();
-  all.indexed_images = 0;
-  ++all.unloads;
-  for (const kiln::abi::unit& unit : kiln::program::units_of(*image)) {
-    delete static_cast<kiln::program::unit_state*>(std::exchange(unit.state, nullptr));
-  }
+  kiln::program::unregister_image(*image);
 }
 
 void __kiln_called_on_host(const char* function) {

@@ -13,6 +13,7 @@ struct counters {
   std::atomic<std::uint64_t> disk_hits;
   std::atomic<std::uint64_t> memory_hits;
   std::atomic<std::uint64_t> jit_nanoseconds;
+  std::atomic<std::uint64_t> driver_nanoseconds;
 };
 
 inline counters statistics;

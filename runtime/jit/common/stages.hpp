@@ -19,11 +19,14 @@ llvm::Error inline_calls(compilation& work);
 /// Turns assertions, aborts and throws into calls to `kiln.fail`, and their text into sites.
 llvm::Error mark_failures(compilation& work);
 
-/// Replaces questions about the launch with constants, parameters and the three kinds of id.
-llvm::Error lower_geometry(compilation& work);
-
 /// Turns each load from the closure at a fixed offset into a constant or a parameter.
 llvm::Error open_closure(compilation& work);
+
+/// Under KILN_CHECK=bounds, fails before an access outside its allocation.
+llvm::Error check_bounds(compilation& work);
+
+/// Replaces questions about the launch with constants, parameters and the three kinds of id.
+llvm::Error lower_geometry(compilation& work);
 
 /// Optimises, without the transformations that would hinder a vectoriser or suit only one target.
 llvm::Error simplify(compilation& work);

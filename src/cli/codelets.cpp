@@ -1,0 +1,73 @@
+// kiln emit-codelet and kiln prelude
+#include "commands.hpp"
+
+#include "program/modules.hpp"
+#include "program/source_job.hpp"
+#include "support/files.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+#include <sycl/ext/kiln/codelet.hpp>
+
+#include <cerrno>
+#include <cstring>
+
+namespace kiln::cli {
+
+int emit_codelet(const arguments& words) {
+  sycl::ext::kiln::codelet_options options;
+  std::string input;
+  std::string output;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    /// What follows a flag, in the same word or the next.
+    const auto value_after = [&](std::size_t length) {
+      if (word->size() == length && word + 1 == words.end()) {
+        throw usage_error(concat("'", *word, "' needs a value"));
+      }
+      return word->size() > length ? word->substr(length) : *++word;
+    };
+    if (word->starts_with("-o")) {
+      output = value_after(2);
+    } else if (word->starts_with("-D")) {
+      const std::string definition = value_after(2);
+      const std::size_t equals = definition.find('=');
+      options.define(definition.substr(0, equals),
+                     equals == std::string::npos ? "1" : definition.substr(equals + 1));
+    } else if (*word == "-I" || *word == "-U" || *word == "-isystem" || *word == "-include" ||
+               *word == "-iquote") {
+      options.flag(*word);
+      options.flag(value_after(word->size()));
+    } else if (word->starts_with('-')) {
+      options.flag(*word);
+    } else if (!std::exchange(input, *word).empty()) {
+      throw usage_error("a codelet is compiled from one file");
+    }
+  }
+  if (input.empty()) {
+    throw usage_error("no file to compile");
+  }
+  const std::optional<std::string> text = read_file(input);
+  if (!text) {
+    throw std::runtime_error(concat("cannot read '", input, "': ", std::strerror(errno)));
+  }
+  if (output.empty()) {
+    const std::string name = input.substr(input.rfind('/') + 1);
+    output = name.substr(0, name.rfind('.')) + ".kcl";
+  }
+  sycl::ext::kiln::codelet::from_source(*text, options.name(input)).save(output);
+  return 0;
+}
+
+int write_prelude(const arguments& words) {
+  expect_no_arguments(words);
+  make_folders(install_prefix() + "/lib/kiln", 0777);
+  std::string diagnostics;
+  reinterpret_cast<decltype(&kiln_rtc_write_prelude)>(
+      program::load_from_module("kiln-rtc", "kiln_rtc_write_prelude"))(diagnostics);
+  if (!diagnostics.empty()) {
+    throw std::runtime_error("the prelude cannot be precompiled:\n" + diagnostics);
+  }
+  return 0;
+}
+
+} // namespace kiln::cli

@@ -1,0 +1,110 @@
+// The out-of-line part of kiln::codelet, and kiln::statistics.
+#include <sycl/ext/kiln/codelet.hpp>
+#include <sycl/ext/kiln/statistics.hpp>
+
+#include "program/registry.hpp"
+#include "program/source_cache.hpp"
+#include "program/statistics.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+namespace {
+
+namespace program = kiln::program;
+using kiln::concat;
+using kiln::fail;
+
+const program::codelet_set& set_of(const sycl::detail::codelet_handle& handle) {
+  return *static_cast<const program::codelet_set*>(handle.get());
+}
+
+/// Reads what `__kiln_describe_function` gave.
+kiln::format::symbol external_symbol(const char* description) {
+  kiln::format::symbol function{description, description + std::strlen(description) + 1};
+  if (function.signature.empty()) {
+    fail(sycl::errc::invalid, "codelet::from_function needs '", kiln::demangle(function.name),
+         "' to be declared SYCL_EXTERNAL, with external linkage");
+  }
+  return function;
+}
+
+std::string definition_line(const std::string& name, const std::string& value) {
+  std::string line = concat("#define ", name, " ");
+  for (const char character : value) {
+    line += character == '\n' || character == '\r' ? ' ' : character;
+  }
+  return line + "\n";
+}
+
+} // namespace
+
+namespace sycl::detail {
+
+codelet_handle::codelet_handle(const ext::kiln::codelet& one) noexcept
+    : codelet_handle(one.handle_) {}
+
+codelet_handle::codelet_handle(const std::vector<ext::kiln::codelet>& several) {
+  program::codelet_set::members all;
+  for (const ext::kiln::codelet& one : several) {
+    all.push_back(set_of(one.handle_).codelets().front());
+  }
+  set_ = program::codelet_set::create(std::move(all));
+}
+
+void codelet_handle::retain() const noexcept { set_of(*this).retain(); }
+void codelet_handle::release() const noexcept { set_of(*this).release(); }
+
+} // namespace sycl::detail
+
+namespace sycl::ext::kiln {
+
+codelet codelet::from_source(std::string_view text, const codelet_options& options) {
+  program::source_job job{
+      .text = std::string(text), .name = options.name_, .flags = options.flags_};
+  for (const auto& [name, value] : options.definitions_) {
+    job.definitions += definition_line(name, value);
+  }
+  return codelet(program::codelet_set::create({program::compile_source(job)}));
+}
+
+codelet codelet::from_symbols(const char* declared, const char* definition, const void* binary) {
+  const std::string name = external_symbol(definition).name;
+  const kiln_abi::unit* unit = program::find_export(name, {.dso_handle = binary});
+  if (unit == nullptr) {
+    fail(errc::invalid, "codelet::from_function found no definition of '", ::kiln::demangle(name),
+         "' for the device; compile the file that defines it with kiln++");
+  }
+  const std::string record(reinterpret_cast<const char*>(unit->record),
+                           ::kiln::format::sealed_size(unit->record));
+  return codelet(program::codelet_set::create(
+      {std::make_shared<program::codelet>(record, external_symbol(declared))}));
+}
+
+codelet codelet::from_file(const std::string& path) {
+  const std::optional<std::string> bytes = ::kiln::read_file(path);
+  if (!bytes) {
+    fail(errc::invalid, "cannot read the codelet '", path, "': ", std::strerror(errno));
+  }
+  return codelet(program::codelet_set::create({program::codelet::from_kcl(*bytes, path)}));
+}
+
+void codelet::save(const std::string& path) const {
+  if (!::kiln::replace_file(path, set_of(handle_).codelets().front()->to_kcl(), 0666)) {
+    fail(errc::invalid, "cannot write the codelet '", path, "': ", std::strerror(errno));
+  }
+}
+
+jit_statistics statistics() {
+  const program::counters& counted = program::statistics;
+  return {counted.kernels_compiled,
+          counted.codelets_compiled,
+          counted.disk_hits,
+          counted.memory_hits,
+          static_cast<double>(counted.jit_nanoseconds) * 1e-9,
+          static_cast<double>(counted.driver_nanoseconds) * 1e-9};
+}
+
+} // namespace sycl::ext::kiln
