@@ -43,8 +43,9 @@ std::string definition_line(const std::string& name, const std::string& value) {
 
 namespace sycl::detail {
 
-codelet_handle::codelet_handle(const ext::kiln::codelet& one) noexcept
-    : codelet_handle(one.handle_) {}
+codelet_handle::codelet_handle(const ext::kiln::codelet& one) noexcept : set_(one.handle_.set_) {
+  retain();
+}
 
 codelet_handle::codelet_handle(const std::vector<ext::kiln::codelet>& several) {
   program::codelet_set::members all;

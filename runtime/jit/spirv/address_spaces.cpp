@@ -130,6 +130,7 @@ llvm::Error assign_address_spaces(compilation& work) {
   llvm::ValueToValueMapTy moved;
   move_tables(work, types, moved);
   llvm::Function& kernel = work.kernel();
+  const llvm::SmallVector<llvm::MemCpyInst*> copies = all_of_kind<llvm::MemCpyInst>(kernel);
   for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
     llvm::RemapInstruction(&instruction, moved,
                            llvm::RF_NoModuleLevelChanges | llvm::RF_IgnoreMissingLocals, &types);
@@ -142,7 +143,7 @@ llvm::Error assign_address_spaces(compilation& work) {
       cast_at(argument, kernel_start(work));
     }
   }
-  for (llvm::MemCpyInst* copy : all_of_kind<llvm::MemCpyInst>(kernel)) {
+  for (llvm::MemCpyInst* copy : copies) {
     copy->setCalledFunction(llvm::Intrinsic::getDeclaration(
         work.module.get(), llvm::Intrinsic::memcpy,
         {copy->getRawDest()->getType(), copy->getRawSource()->getType(),
