@@ -147,3 +147,6 @@ void __kiln_called_on_host(const char* function) {
                function);
   std::abort();
 }
+
+// For host code that is compiled without the plugin, such as Kiln's own.
+extern "C" [[gnu::visibility("default")]] bool __kiln_on_device() noexcept { return false; }
