@@ -30,11 +30,11 @@ void make_opencl_signature(compilation& work) {
                                  old->getAttributes().getParamAttrs(before.getArgNo()));
     llvm::Value* value = &argument;
     if (becomes_integer(before)) {
-      value = builder.CreateIntToPtr(value, builder.getPtrTy(global_space));
-      if (const std::uint64_t alignment = before.getParamAlign().valueOrOne().value();
-          alignment > 1) {
-        builder.CreateAlignmentAssumption(work.module->getDataLayout(), value, alignment);
+      // Clearing bits that are zero tells the optimiser so, and unlike an assumption it lasts.
+      if (const llvm::MaybeAlign alignment = before.getParamAlign(); alignment.valueOrOne() > 1) {
+        value = builder.CreateAnd(value, -alignment->value());
       }
+      value = builder.CreateIntToPtr(value, builder.getPtrTy(global_space));
       value = builder.CreateAddrSpaceCast(value, builder.getPtrTy());
       attributes.clear();
     } else if (&before == by_value) {
