@@ -85,3 +85,12 @@ KILN_LIBC(scalbn, T, (T x, int n), sycl::ldexp(x, n))
 KILN_LIBC(sincos, void, (T x, T* sine, T* cosine), void(*sine = sycl::sincos(x, cosine)))
 KILN_LIBC_NAMED(lgamma_r, "lgammaf_r", float, T, (T x, int* sign), sycl::lgamma_r(x, sign))
 KILN_LIBC_NAMED(lgamma_r, "lgamma_r", double, T, (T x, int* sign), sycl::lgamma_r(x, sign))
+
+// Before 2.31, glibc's headers call these under -ffinite-math-only.
+#define KILN_FINITE_GAMMA(suffix, type)                                                            \
+  KILN_LIBC_NAMED(finite_lgamma, "__lgamma" suffix, type, T, (T x, int* sign),                     \
+                  sycl::lgamma_r(x, sign))                                                         \
+  KILN_LIBC_NAMED(finite_gamma, "__gamma" suffix, type, T, (T x, int* sign), *sign = 1,            \
+                  sycl::tgamma(x))
+KILN_FINITE_GAMMA("f_r_finite", float)
+KILN_FINITE_GAMMA("_r_finite", double)

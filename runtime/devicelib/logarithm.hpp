@@ -31,8 +31,8 @@ struct reduced_log {
 /// `value`, unless `x` is outside the domain of reduced_log.
 template <typename T>
 T with_log_limits(T x, T value) {
-  const T limit = x == 0 ? -infinity<T> : x < 0 ? not_a_number<T> : x;
-  return x > 0 && x < infinity<T> ? value : limit;
+  const T if_positive = x < infinity<T> ? value : x;
+  return x > 0 ? if_positive : x == 0 ? -infinity<T> : not_a_number<T>;
 }
 
 template <typename T>

@@ -131,6 +131,10 @@ void define_as_forwarder(llvm::Function& declaration, emitter emit) {
 
 void rewrite_libm(llvm::Function& declaration) {
   llvm::StringRef name = declaration.getName();
+  // Before 2.31, glibc's headers call `__exp_finite` for `exp` under -ffinite-math-only.
+  if (name.starts_with("__") && name.consume_back("_finite")) {
+    name = name.drop_front(2);
+  }
   llvm::Type* real = declaration.getReturnType();
   if (!(real->isFloatTy() ? name.consume_back("f") : real->isDoubleTy())) {
     return;
