@@ -3,9 +3,9 @@
 
 #include "opencl/opencl_device.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/paths.hpp"
 
-#include <cstdio>
 #include <cstdlib>
 #include <dirent.h>
 #include <dlfcn.h>
@@ -17,14 +17,9 @@ namespace {
 constexpr std::string_view nvidia_library = "libnvidia-opencl.so.1";
 
 std::string first_line_of(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "re"),
-                                                             std::fclose);
-  char text[4096] = "";
-  if (!file || std::fgets(text, sizeof text, file.get()) == nullptr) {
-    return {};
-  }
-  const std::string line = text;
-  return line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
+  const std::string text = read_file(path).value_or("");
+  const std::string line = text.substr(0, text.find('\n'));
+  return line.substr(0, line.find_last_not_of(" \t\r") + 1);
 }
 
 /// False if there is no such folder.
@@ -77,12 +72,27 @@ bool is_first_to_load(void* library) {
   return loaded->insert(library).second;
 }
 
+template <typename Function>
+Function* find_function(void* library, const char* name) {
+  using look_up = void*(const char*);
+  auto* finder = reinterpret_cast<look_up*>(dlsym(library, "clGetExtensionFunctionAddress"));
+  return reinterpret_cast<Function*>(finder != nullptr ? finder(name) : dlsym(library, name));
+}
+
+/// In version 2 of the ICD protocol, which PoCL speaks, a loader calls through a second table that
+/// it gives the platform and that each new object inherits. Objects made before the application's
+/// loader starts would have none, and it would crash on what `get_native` returns.
+void provide_loader_table(void* library, cl_platform_id platform) {
+  auto* set_table = find_function<cl_int(cl_platform_id, const void*)>(
+      library, "clIcdSetPlatformDispatchDataKHR");
+  if (set_table != nullptr && reinterpret_cast<void* const*>(platform)[1] == nullptr) {
+    check("clIcdSetPlatformDispatchDataKHR", set_table(platform, &driver_of(platform)));
+  }
+}
+
 std::vector<cl_platform_id> platforms_of(void* library) {
   constexpr const char* name = "clIcdGetPlatformIDsKHR";
-  const auto look_up =
-      reinterpret_cast<void* (*)(const char*)>(dlsym(library, "clGetExtensionFunctionAddress"));
-  const auto list = reinterpret_cast<cl_int (*)(cl_uint, cl_platform_id*, cl_uint*)>(
-      look_up != nullptr ? look_up(name) : dlsym(library, name));
+  auto* list = find_function<cl_int(cl_uint, cl_platform_id*, cl_uint*)>(library, name);
   if (list == nullptr) {
     fail(errc::platform, "it is not an installable OpenCL driver");
   }
@@ -147,6 +157,7 @@ void driver::load() {
     return;
   }
   for (cl_platform_id platform : platforms_of(library)) {
+    provide_loader_table(library, platform);
     for (cl_device_id id : devices_of(platform)) {
       try {
         devices_.push_back(new opencl_device(id));

@@ -16,6 +16,7 @@ struct _cl_event;
 struct _cl_mem;
 struct _cl_program;
 struct _cl_kernel;
+using cl_bool = std::uint32_t;
 
 namespace sycl {
 namespace detail::opencl {
