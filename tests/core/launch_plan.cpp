@@ -18,7 +18,7 @@ struct gpu_plan {
                         .backend = sycl::backend::opencl,
                         .max_local_size = {1024, 1024, 64},
                         .max_group_count = {INT32_MAX, 65535, 65535}};
-  format::record kernel{.kind = abi::launch_kind::range};
+  format::record kernel{.kind = kiln::abi::launch_kind::range};
   program::launch_block block;
   program::launch_shape shape;
 
