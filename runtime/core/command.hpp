@@ -62,6 +62,8 @@ struct kernel_launch {
   closure_copy closure;
   program::launch_block block;
   program::launch_shape shape;
+  /// How often the user's function runs, which a work-item that loops makes more than once.
+  std::uint64_t points = 0;
   std::vector<program::constant_value> constants;
   std::shared_ptr<const program::codelet_set> codelets;
   std::shared_ptr<program::executable> code;

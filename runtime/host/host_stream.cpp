@@ -31,16 +31,11 @@ timed_kernel& kernel_of(const core::command& launch) {
   return static_cast<timed_kernel&>(*launch.launch.code);
 }
 
-float item_count(const program::launch_block& block) {
-  const auto& size = block.global_size;
-  return static_cast<float>(size[0] * size[1] * size[2]);
-}
-
 float expected_cost(const core::command& next) {
   switch (next.kind) {
   case core::action::kernel:
     return kernel_of(next).cost_per_item.load(std::memory_order_relaxed) *
-           item_count(next.launch.block);
+           static_cast<float>(next.launch.points);
   case core::action::copy:
   case core::action::fill:
     return cost_per_byte * static_cast<float>(next.bytes);
@@ -68,7 +63,7 @@ void run_kernel(const core::command& next) {
                 [&](std::uint64_t begin, std::uint64_t end) {
                   kernel.native->run(launch.closure.data(), launch.block, begin, end);
                 });
-  kernel.cost_per_item.store(cost / item_count(launch.block), std::memory_order_relaxed);
+  kernel.cost_per_item.store(cost / static_cast<float>(launch.points), std::memory_order_relaxed);
 }
 
 /// Calls `work(begin, end)` over the bytes of the destination, cut at multiples of `grain`.

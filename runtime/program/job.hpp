@@ -40,6 +40,8 @@ struct launch_block {
   std::uint64_t local_bytes = 0;
   /// A `failure_record` that both sides can reach, if the artifact has failure sites.
   void* failure = nullptr;
+  /// The log of format/print_log.hpp, if the artifact prints.
+  void* print_log = nullptr;
 };
 
 /// Where the first work-item to fail says so. The runtime zeroes it before the launch.
@@ -157,6 +159,7 @@ struct artifact {
   std::uint32_t scratch_bytes = 0;
   /// The message for each place where the kernel can fail.
   std::vector<std::string> failure_sites;
+  bool prints = false;
   /// For the log, such as the vector width or why the kernel is scalar.
   std::string remarks;
 };

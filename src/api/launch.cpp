@@ -1,6 +1,7 @@
 // Turns a kernel and its index space into a command that a stream can start.
 #include "api/buffer_state.hpp"
 #include "api/bundle_contents.hpp"
+#include "api/output.hpp"
 #include "api/submission.hpp"
 #include "core/launch_plan.hpp"
 #include "core/usm_table.hpp"
@@ -117,9 +118,21 @@ void set_kernel(handler& group, const kiln::abi::unit* kernel, const void* closu
   launch.unit = kernel;
   launch.block = block;
   launch.shape = shape;
+  launch.points = block.global_size[0] * block.global_size[1] * block.global_size[2];
   launch.closure.assign(closure, described.closure_size, program::launch_closure_size(*kernel),
                         described.closure_alignment);
   launch.codelets = program::retain_codelets(*kernel, closure);
+}
+
+void set_point_count(handler& group, std::size_t points) {
+  command_of(group).launch.points = std::max<std::size_t>(points, 1);
+}
+
+void collapse_groups(handler& group) {
+  core::kernel_launch& launch = command_of(group).launch;
+  launch.block.global_size = launch.block.group_count;
+  launch.block.local_size = {1, 1, 1};
+  launch.shape.local_size = {1, 1, 1};
 }
 
 void prepare_kernel(handler& group) {
@@ -145,6 +158,9 @@ void prepare_kernel(handler& group) {
   if (!launch.code->artifact.failure_sites.empty()) {
     launch.failure = command.target->borrow_failure_record();
     launch.block.failure = launch.failure.get();
+  }
+  if (launch.code->artifact.prints) {
+    launch.block.print_log = open_print_log(group);
   }
 }
 

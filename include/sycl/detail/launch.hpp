@@ -23,6 +23,13 @@ KILN_API void set_kernel(handler& group, const ::kiln_abi::unit* kernel, const v
                          const std::size_t* global, const std::size_t* local,
                          const std::size_t* offset);
 
+/// After `set_kernel`: the work-items loop over this many points between them. The host device
+/// predicts a launch's duration from it.
+KILN_API void set_point_count(handler& group, std::size_t points);
+
+/// After `set_kernel` has checked an nd_range: launches each of its groups as one work-item.
+KILN_API void collapse_groups(handler& group);
+
 /// Reserves local memory and returns its offset from `__kiln_device_local_memory()`.
 KILN_API std::size_t reserve_local_memory(handler& group, std::size_t bytes, std::size_t alignment);
 

@@ -168,7 +168,8 @@ void parallel_for_work_group(handler& cgh, range<Dimensions> groups, range<Dimen
   set_nd_range_kernel(cgh,
                       KILN_DESCRIBE_KERNEL(name, nd_range, Dimensions,
                                            hierarchical_entry<name, Dimensions, Kernel>),
-                      &closure, nd_range<Dimensions>(groups * (local > 0), unit_range<Dimensions>));
+                      &closure, nd_range<Dimensions>(groups * local, local));
+  collapse_groups(cgh);
 }
 
 template <typename Name = unnamed_kernel, int Dimensions, typename Kernel>

@@ -147,6 +147,7 @@ void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kern
       cgh, nd_range<1>(split.groups * split.group_size, split.group_size), [=] {
         detail::reduce_range(kernel, extent, chunk, tree, accumulator<Variables>(variables)...);
       });
+  set_point_count(cgh, extent.size());
 }
 
 template <typename Name, int Dimensions, typename Kernel, typename... Variables>

@@ -34,6 +34,9 @@ llvm::Error simplify(compilation& work);
 /// Opens the closure again where unrolling has fixed more offsets, and simplifies if it has.
 llvm::Error reopen_closure(compilation& work);
 
+/// Turns printf, puts and putchar into stores to the launch's print log.
+llvm::Error lower_printing(compilation& work);
+
 /// Refuses what cannot run on the device, and deletes everything but the kernel.
 llvm::Error validate(compilation& work);
 
