@@ -35,12 +35,16 @@ constexpr int texts = 8;
 
 static void launch(sycl::queue& queue, const std::string& text, double* values) {
   namespace ext = sycl::ext::kiln;
-  const double jit_before = ext::statistics().jit_seconds;
+  const auto seconds_in_kiln = [] {
+    const ext::jit_statistics totals = ext::statistics();
+    return totals.jit_seconds - totals.driver_seconds;
+  };
+  const double before = seconds_in_kiln();
   const auto tabulate = [=](sycl::id<1> i) {
     values[i] = morse(1 + static_cast<double>(i[0]) * bench::morse_step);
   };
   queue.parallel_for(bench::morse_count, ext::link(tabulate, ext::codelet::from_source(text)));
-  bench::report("text_to_code", ext::statistics().jit_seconds - jit_before);
+  bench::report("text_to_code", seconds_in_kiln() - before);
 }
 
 #endif

@@ -76,6 +76,9 @@ void combine(std::vector<particle_result>& results) {
 void run(std::span<const char* const> arguments) {
   const share world = place_in(MPI_COMM_WORLD);
   const bool is_root = world.index == 0;
+  // Not the rank that prints the results: when one rank writes to both streams, Open MPI 5's
+  // mpirun can move part of a long line from its stdout to stderr.
+  const bool prints_notes = world.index == world.count - 1;
   const int local_rank = rank_on_this_machine();
   options given;
   together([&] { given = parse_options(arguments); });
@@ -90,7 +93,7 @@ void run(std::span<const char* const> arguments) {
     const configuration system = load_configuration(given);
     task.emplace(make_potential(given.kind, given.formula, given.parameters), system, given.cutoff);
     job.emplace(*task, choose_device(local_rank), world);
-    if (is_root) {
+    if (prints_notes) {
       print_notes(given, system, task->potential);
     }
   });
@@ -103,6 +106,9 @@ void run(std::span<const char* const> arguments) {
     together([&] { compilers += now == turn && job->compile() ? 1 : 0; });
   }
   MPI_Allreduce(MPI_IN_PLACE, &compilers, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  if (prints_notes) {
+    std::fprintf(stderr, "custom_force_mpi: %d of %d ranks compiled\n", compilers, world.count);
+  }
 
   std::vector<particle_result> results;
   together([&] {
@@ -113,7 +119,6 @@ void run(std::span<const char* const> arguments) {
   together([&] {
     if (is_root) {
       print_json(job->device_name(), results);
-      std::fprintf(stderr, "custom_force_mpi: %d of %d ranks compiled\n", compilers, world.count);
     }
   });
 }

@@ -1,5 +1,6 @@
 # Lists the project's source in compile_commands.json, for clang-tidy.
 kiln_program(package_squares EXCLUDE_FROM_ALL project/squares.cpp)
 
+find_program(KILN_OTHER_COMPILER NAMES g++ ${CMAKE_CXX_COMPILER} DOC "A compiler other than kiln++")
 kiln_test(package ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
-          ${CMAKE_CXX_COMPILER})
+          ${KILN_OTHER_COMPILER})
