@@ -46,8 +46,10 @@ with_kiln() {
     CUDA_CACHE_PATH=$cache/cuda "$@"
 }
 
+# DPC++ rounds large ranges up by default, which makes it several times slower on the 2D kernels.
 with_dpcpp() {
-  OCL_ICD_VENDORS=$dpcpp/etc/OpenCL/vendors ONEAPI_DEVICE_SELECTOR=opencl:cpu \
+  SYCL_DISABLE_PARALLEL_FOR_RANGE_ROUNDING=1 \
+    OCL_ICD_VENDORS=$dpcpp/etc/OpenCL/vendors ONEAPI_DEVICE_SELECTOR=opencl:cpu \
     SYCL_CACHE_PERSISTENT=1 SYCL_CACHE_DIR=$cache/dpcpp "$@"
 }
 
