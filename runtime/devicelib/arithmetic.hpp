@@ -98,26 +98,37 @@ T mad(T x, T y, T z) {
   return x * y + z;
 }
 
-/// Horner's rule on every `Step`th coefficient from `First`.
-template <int First, int Step, typename T, int N>
-T horner(T x, const T (&c)[N]) {
-  if constexpr (First + Step >= N) {
+/// Estrin's scheme on up to `Count` coefficients from `First`. `powers` is x, x^2 and x^4.
+template <int First, int Count, typename T, int N>
+T estrin(const T (&powers)[3], const T (&c)[N]) {
+  constexpr int half = Count / 2;
+  if constexpr (Count == 1) {
     return c[First];
+  } else if constexpr (First + half >= N) {
+    return estrin<First, half>(powers, c);
   } else {
-    return mad(horner<First + Step, Step>(x, c), x, c[First]);
+    return mad(estrin<First + half, half>(powers, c), powers[half / 2],
+               estrin<First, half>(powers, c));
   }
 }
 
-/// A long polynomial runs as two chains, which halves its latency. The lowest term is added last
-/// either way, since it decides the accuracy.
+/// Horner's rule on groups of `Group` coefficients, from `First`.
+template <int First, int Group, typename T, int N>
+T horner(const T (&powers)[3], const T (&c)[N]) {
+  if constexpr (First + Group >= N) {
+    return estrin<First, Group>(powers, c);
+  } else {
+    return mad(horner<First + Group, Group>(powers, c), powers[Group / 2],
+               estrin<First, Group>(powers, c));
+  }
+}
+
+/// One long chain of dependent operations would leave a processor idle, so a longer polynomial runs
+/// in larger groups. The lowest term is added last, since it decides the accuracy.
 template <typename T, int N>
 T polynomial(T x, const T (&c)[N]) {
-  if constexpr (N < 8) {
-    return horner<0, 1>(x, c);
-  } else {
-    const T square = x * x;
-    return mad(mad(horner<2, 2>(square, c), x, horner<1, 2>(square, c)), x, c[0]);
-  }
+  const T powers[] = {x, x * x, (x * x) * (x * x)};
+  return mad(horner<1, (N < 6 ? 1 : N < 10 ? 2 : 4)>(powers, c), x, c[0]);
 }
 
 /// The sine and the cosine of a reduced angle, and the quarter turns that were taken from it.

@@ -14,8 +14,12 @@ struct coefficients<float> {
   /// exp2(r) = 1 + r P(r)
   static constexpr float exp2[] = {0x1.62e43p-1F, 0x1.ebfbd8p-3F,  0x1.c6af78p-5F,
                                    0x1.3b30bp-7F, 0x1.5f0a66p-10F, 0x1.3f906cp-13F};
-  /// 2 atanh(s) = 2 s + s^3 P(s^2)
-  static constexpr float log[] = {0x1.55557ap-1F, 0x1.995edp-2F, 0x1.31e1a8p-2F};
+  /// log(1 + f) = f + f^2 P(f)
+  static constexpr float log[] = {-0x1.fffff6p-2F, 0x1.5556fap-2F, -0x1.0005c4p-2F, 0x1.98d2e8p-3F,
+                                  -0x1.532f9p-3F,  0x1.3156dap-3F, -0x1.26150cp-3F, 0x1.69412cp-4F};
+  /// 1 / cbrt(1 + f) = P(f), as a first guess
+  static constexpr float cbrt[] = {0x1.fffccap-1F, -0x1.54e704p-2F, 0x1.cba5dcp-3F, -0x1.828282p-3F,
+                                   0x1.056508p-3F};
   /// 2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)
   static constexpr float long_log[] = {0x1.999a04p-2F, 0x1.245122p-2F, 0x1.dfdaf2p-3F};
   /// sin(r) = r + r^3 P(r^2)
@@ -60,6 +64,10 @@ struct coefficients<double> {
   static constexpr double log[] = {0x1.5555555555595p-1, 0x1.999999997f26cp-2, 0x1.249249427c47dp-2,
                                    0x1.c71c51a26870dp-3, 0x1.746652b1500b2p-3, 0x1.399fd376aebe3p-3,
                                    0x1.2f17efa94bb3cp-3};
+  /// 1 / cbrt(1 + f) = P(f), as a first guess
+  static constexpr double cbrt[] = {0x1.fffcca51b8726p-1, -0x1.54e702148dc37p-2,
+                                    0x1.cba5b4e347bb2p-3, -0x1.8282b89332d9cp-3,
+                                    0x1.0566198aaeb62p-3};
   /// 2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)
   static constexpr double long_log[] = {
       0x1.9999999999b48p-2, 0x1.2492492455679p-2, 0x1.c71c72306f502p-3, 0x1.745ce8f051fa9p-3,

@@ -94,10 +94,17 @@ T rsqrt(T x) {
   return 1 / sqrt(x);
 }
 
-/// Where a device has nothing faster, the native functions are the full ones.
+/// Most native functions are the full ones.
 namespace native {
 
-using derived::powr, derived::rsqrt;
+inline float powr(float x, float y) { return sycl::exp2(y * sycl::log2(x)); }
+
+/// Lets the code generator refine the processor's estimate, in place of a root and a division.
+inline float rsqrt(float x) {
+#pragma clang fp reciprocal(on)
+  return 1 / __builtin_sqrtf(x);
+}
+
 using sycl::cos, sycl::exp, sycl::exp10, sycl::exp2, sycl::log, sycl::log10, sycl::log2, sycl::sin,
     sycl::sqrt, sycl::tan;
 using sycl::half_precision::divide, sycl::half_precision::recip;

@@ -145,11 +145,12 @@ template <typename T>
 T erfc(T x) {
   const T a = at_most(fabs(x), by_type<T>(10.2F, 27.5));
   const T v = a / (a + 3);
-  const T scaled =
-      fma(v, polynomial(fma(v, T{2}, T{-1}), coefficients<T>::erfc), T{1}) / fma(a, T{2}, T{1});
   const T square = a * a;
+  // The numerator is the exponential of what rounding took from the square.
+  const T factor = (1 + fma(-a, a, square)) / fma(a, T{2}, T{1});
   const reduced_exp<T> e(-square);
-  const T corrected = fma(scaled, fma(-a, a, square), scaled);
+  const T corrected =
+      fma(v * factor, polynomial(fma(v, T{2}, T{-1}), coefficients<T>::erfc), factor);
   const T value = e.n.scale(fma(corrected, e.fraction, corrected));
   return x < 0 ? 2 - value : value;
 }

@@ -71,7 +71,11 @@ def polynomials(is_double):
         ("exp2", "exp2(r) = 1 + r P(r)", lambda r: expm1(r * log(2)) / r,
          lambda r: abs(r) / 2**r, -0.5, 0.5, 0.5),
         ("log", "2 atanh(s) = 2 s + s^3 P(s^2)", of_root(lambda s: 2 * (atanh(s) - s) / s**3),
-         lambda z: z / 2, 0, log_z, 0.3),
+         lambda z: z / 2, 0, log_z, 0.3) if is_double else
+        ("log", "log(1 + f) = f + f^2 P(f)", lambda f: (log(1 + f) - f) / f**2,
+         abs, sqrt(0.5) - 1, sqrt(2) - 1, 0.8),
+        ("cbrt", "1 / cbrt(1 + f) = P(f), as a first guess", lambda f: (1 + f)**(-1 / mpf(3)),
+         lambda f: 1, sqrt(0.5) - 1, sqrt(2) - 1, 2**(53 - 14) if is_double else 2**(24 - 14)),
         ("long_log", "2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)",
          of_root(lambda s: 2 * (atanh(s) - s - s**3 / 3) / s**5),
          lambda z: z * z / 2, 0, log_z, 0.001 if is_double else 0.005),

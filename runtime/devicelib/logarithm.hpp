@@ -20,8 +20,12 @@ struct reduced_log {
 
   /// log(1 + f) - f.
   T tail() const {
-    const T s = f / (2 + f);
-    return s * fma(s * s, polynomial(s * s, coefficients<T>::log), -f);
+    if constexpr (sizeof(T) == sizeof(float)) {
+      return f * f * polynomial(f, coefficients<T>::log);
+    } else {
+      const T s = f / (2 + f);
+      return s * fma(s * s, polynomial(s * s, coefficients<T>::log), -f);
+    }
   }
 
   T e;
@@ -98,6 +102,26 @@ template <typename T>
 T atanh(T x) {
   const T a = fabs(x);
   return copysign(shifted_log1p(2 * a / (1 - a), T{-0.0}) / 2, x);
+}
+
+template <typename T>
+T cbrt(T x) {
+  constexpr T third = T{1} / 3;
+  // |x| = 8^n t, where t = 2^k (1 + f) and k is -1, 0 or 1.
+  const reduced_log<T> l(fabs(x));
+  const binary_exponent<T> n(l.e, third);
+  const T k = fma(n.value(), T{-3}, l.e);
+  const T t = (1 + l.f) * fma(k, fma(k, T{0.25}, T{0.75}), T{1});
+  // r approaches 1 / cbrt(t). The parabola passes through 2^(-k/3).
+  T r =
+      polynomial(l.f, coefficients<T>::cbrt) * fma(k, fma(k, T{0.02681079}, T{-0.23311026}), T{1});
+  if constexpr (sizeof(T) == sizeof(double)) {
+    const T h = fma(-t * r, r * r, T{1});
+    r = fma(r * h, fma(h, T{2} / 9, third), r);
+  }
+  const T guess = t * (r * r);
+  const T root = fma(fma(-guess * guess, guess, t), r * r * third, guess);
+  return x != 0 && fabs(x) < infinity<T> ? copysign(root * n.power(0), x) : x;
 }
 
 /// Exact if `large` is zero or at least as large as `small`.

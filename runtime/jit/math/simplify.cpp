@@ -26,18 +26,24 @@ std::optional<double> constant(const Value* value) {
   return std::nullopt;
 }
 
-/// The value that the same call has on the host. Native functions are left to the device.
+/// C's functions run in long double, since libm does not keep all of them within SYCL's limits.
+/// Native functions are left to the device.
 template <typename T>
 std::optional<double> evaluate(llvm::StringRef name, double first, double second) {
-#define KILN_CALL_unary (static_cast<T>(first))
-#define KILN_CALL_binary (static_cast<T>(first), static_cast<T>(second))
-#define KILN_CALL_with_int (static_cast<T>(first), static_cast<int>(second))
-#define KILN_EVALUATE(space, function, signature)                                                  \
-  if (name == #function) {                                                                         \
-    return space::function KILN_CALL_##signature;                                                  \
+  const auto x = static_cast<T>(first);
+  if (name == "nextafter") {
+    return sycl::nextafter(x, static_cast<T>(second));
   }
-#define KILN_MATH_C(function, signature) KILN_EVALUATE(sycl, function, signature)
-#define KILN_MATH_SYCL(function, signature) KILN_EVALUATE(devicelib::derived, function, signature)
+#define KILN_CALL_unary (x)
+#define KILN_CALL_binary (x, static_cast<T>(second))
+#define KILN_CALL_with_int (x, static_cast<int>(second))
+#define KILN_EVALUATE(function, callee, signature)                                                 \
+  if (name == #function) {                                                                         \
+    return static_cast<T>(callee KILN_CALL_##signature);                                           \
+  }
+#define KILN_MATH_C(function, signature) KILN_EVALUATE(function, __builtin_##function##l, signature)
+#define KILN_MATH_SYCL(function, signature)                                                        \
+  KILN_EVALUATE(function, devicelib::derived::function, signature)
 #include <kiln/abi/math.def>
   return std::nullopt;
 }
