@@ -19,6 +19,8 @@ constexpr llvm::StringLiteral fused_functions[] = {
 #include "devicelib/fused.def"
 };
 
+/// OpenCL has them all, but on a processor it is slower, and PoCL's sinpi, cospi, tanpi and atanpi
+/// give zeros of the wrong sign.
 bool needs_derived(const math::function& function, const program::target& target) {
   if (function.origin == math::origin::c) {
     return false;
