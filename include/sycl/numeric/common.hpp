@@ -19,10 +19,6 @@ using common_float =
                      std::conditional_t<(std::is_same_v<Args, half> && ...), half,
                                         decltype(detail::float_overload(std::declval<Args>()...))>>;
 
-/// A half is computed as a float.
-template <typename T>
-using computed_as = std::conditional_t<std::is_same_v<T, double>, double, float>;
-
 template <typename T>
 T smooth(T position) {
   const T t = sycl::fmin(sycl::fmax(position, T{0}), T{1});
@@ -33,24 +29,22 @@ T smooth(T position) {
 
 // In a formula, `x`, `y` and `z` are the arguments as the type `T`.
 #define KILN_COMMON_1(name, formula)                                                               \
-  template <typename X, typename R = detail::common_float<X>, typename T = detail::computed_as<R>> \
-  R name(X first) {                                                                                \
+  template <typename X, typename T = detail::common_float<X>>                                      \
+  T name(X first) {                                                                                \
     const T x = first;                                                                             \
     return formula;                                                                                \
   }                                                                                                \
   KILN_ELEMENTWISE(name)
 #define KILN_COMMON_2(name, formula)                                                               \
-  template <typename X, typename Y, typename R = detail::common_float<X, Y>,                       \
-            typename T = detail::computed_as<R>>                                                   \
-  R name(X first, Y second) {                                                                      \
+  template <typename X, typename Y, typename T = detail::common_float<X, Y>>                       \
+  T name(X first, Y second) {                                                                      \
     const T x = first, y = second;                                                                 \
     return formula;                                                                                \
   }                                                                                                \
   KILN_ELEMENTWISE(name)
 #define KILN_COMMON_3(name, formula)                                                               \
-  template <typename X, typename Y, typename Z, typename R = detail::common_float<X, Y, Z>,        \
-            typename T = detail::computed_as<R>>                                                   \
-  R name(X first, Y second, Z third) {                                                             \
+  template <typename X, typename Y, typename Z, typename T = detail::common_float<X, Y, Z>>        \
+  T name(X first, Y second, Z third) {                                                             \
     const T x = first, y = second, z = third;                                                      \
     return formula;                                                                                \
   }                                                                                                \
@@ -59,7 +53,7 @@ T smooth(T position) {
 KILN_COMMON_1(abs, sycl::fabs(x)) // From SYCL 1.2.1.
 KILN_COMMON_1(degrees, static_cast<T>(57.295779513082320877) * x)
 KILN_COMMON_1(radians, static_cast<T>(0.017453292519943295769) * x)
-KILN_COMMON_1(sign, x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0)
+KILN_COMMON_1(sign, x > 0 ? T{1} : x < 0 ? T{-1} : x == 0 ? x : T{0})
 KILN_COMMON_2(max, x < y ? y : x)
 KILN_COMMON_2(min, y < x ? y : x)
 KILN_COMMON_2(step, y < x ? 0 : 1)

@@ -99,8 +99,7 @@ void pair_sines(llvm::Module& module) {
 
 bool math::ptx_implements(const function& function) {
   // libdevice's powi multiplies repeatedly, which is too inaccurate for pown.
-  return function.origin != origin::sycl || function.name == "rsqrt" || function.name == "sinpi" ||
-         function.name == "cospi";
+  return function.origin != origin::sycl || function.name == "rsqrt";
 }
 
 llvm::Error lower_math_to_ptx(compilation& work, llvm::StringRef libdevice_path) {
