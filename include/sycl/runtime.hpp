@@ -3,6 +3,7 @@
 
 #include <sycl/runtime/accessor.hpp>
 #include <sycl/runtime/device_copyable.hpp>
+#include <sycl/runtime/image.hpp>
 #include <sycl/runtime/interop.hpp>
 #include <sycl/runtime/kernel_bundle.hpp>
 #include <sycl/runtime/local_accessor.hpp>

@@ -7,7 +7,11 @@
 namespace sycl::detail {
 namespace {
 
-namespace buffer_property = sycl::property::buffer;
+template <typename Property>
+std::mutex* mutex_in(const property_list& properties) {
+  return properties.has_property<Property>() ? properties.get_property<Property>().get_mutex_ptr()
+                                             : nullptr;
+}
 
 std::size_t size_in_bytes(const triple& extent, std::size_t element_size) {
   if (std::ranges::count(extent.values, 0) != 0) {
@@ -42,8 +46,9 @@ bool can_work_in_place(const buffer_state& buffer, element_layout element) {
   if (source.data == nullptr) {
     return false;
   }
-  const bool is_asked_to = buffer.properties.has_property<buffer_property::use_host_ptr>() ||
-                           buffer.properties.has_property<buffer_property::use_mutex>();
+  const bool is_asked_to = buffer.storage->mutex != nullptr ||
+                           buffer.properties.has_property<sycl::property::buffer::use_host_ptr>() ||
+                           buffer.properties.has_property<sycl::property::image::use_host_ptr>();
   return element.is_const ||
          (source.is_writable && (is_asked_to || (buffer.writes_back && !buffer.destination)));
 }
@@ -129,8 +134,9 @@ buffer_base::buffer_base(element_layout element, const triple& extent, buffer_so
   };
   self->storage =
       ref(new core::buffer_storage(self->bytes, element.alignment, self->source.data, host_copy));
-  if (properties.has_property<buffer_property::use_mutex>()) {
-    self->storage->mutex = properties.get_property<buffer_property::use_mutex>().get_mutex_ptr();
+  self->storage->mutex = mutex_in<sycl::property::buffer::use_mutex>(properties);
+  if (self->storage->mutex == nullptr) {
+    self->storage->mutex = mutex_in<sycl::property::image::use_mutex>(properties);
   }
 }
 

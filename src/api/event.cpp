@@ -9,8 +9,13 @@ using kiln::core::command;
 using kiln::core::scheduler;
 using kiln::core::stage;
 
+event::event() : handle(detail::ref<detail::counted>(command::make().get())) {
+  command_of(*this)->state = stage::complete;
+}
+
 backend event::get_backend() const noexcept {
-  if (const command* submitted = command_of(*this)) {
+  if (const command* submitted = command_of(*this);
+      submitted != nullptr && submitted->target != nullptr) {
     return submitted->target->info.backend;
   }
   try {

@@ -61,7 +61,9 @@ void handler::depends_on(event before) {
     return;
   }
   command& added = command_of(*this);
-  added.dependencies.emplace_back(earlier);
+  if (earlier->target != nullptr) {
+    added.dependencies.emplace_back(earlier);
+  }
   for (const auto& sink : earlier->sinks) {
     if (!sink->is_spent() && std::ranges::find(added.sinks, sink) == added.sinks.end()) {
       added.sinks.push_back(sink);

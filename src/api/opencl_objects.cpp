@@ -78,7 +78,7 @@ cl_command_queue unwrap(const queue& object) {
 // Most commands have no event of OpenCL's, so a user event stands in and follows the command.
 std::vector<cl_event> unwrap(const event& object) {
   core::command* submitted = command_of(object);
-  if (submitted == nullptr) {
+  if (submitted == nullptr || submitted->target == nullptr) {
     return {};
   }
   cl_context context = as_opencl(*submitted->target).context();

@@ -56,7 +56,7 @@ inline const core::device_info& info_of(const device& target) {
 inline core::command& command_of(const handler& group) {
   return static_cast<core::command&>(*internals::state(group).command);
 }
-/// Null for an event that was constructed by default.
+/// Null for an event that was moved from.
 inline core::command* command_of(const event& submitted) {
   return static_cast<core::command*>(internals::state(submitted).get());
 }

@@ -1,5 +1,6 @@
 # Queues, events, memory and bundles through the public API, on every device.
-kiln_device_suite(runtime buffers.cpp bundles.cpp devices.cpp interop.cpp queues.cpp usm.cpp)
+kiln_device_suite(runtime buffers.cpp bundles.cpp devices.cpp images.cpp interop.cpp queues.cpp
+                  usm.cpp)
 target_include_directories(test_runtime SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE})
 find_library(KILN_OPENCL_LOADER OpenCL REQUIRED)
 target_link_libraries(test_runtime PRIVATE ${KILN_OPENCL_LOADER})

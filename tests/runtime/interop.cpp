@@ -1,8 +1,7 @@
 // Objects that cross between SYCL and OpenCL.
 #include "runtime/fixture.hpp"
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl.h>
+#include <sycl/backend/opencl.hpp>
 
 namespace {
 
@@ -38,6 +37,9 @@ BOOST_AUTO_TEST_CASE(an_opencl_c_kernel_takes_accessors_usm_and_values) {
   sycl::make_kernel_bundle<opencl, sycl::bundle_state::executable>(program, q.get_context());
   cl_kernel native = clCreateKernel(program, "scale", nullptr);
   const auto scale = sycl::make_kernel<opencl>(native, q.get_context());
+  BOOST_CHECK(sycl::opencl::create_bundle(q.get_context(), {q.get_device()}, {native}) ==
+              scale.get_kernel_bundle());
+  BOOST_TEST(sycl::opencl::get_reference_count(native) == 2U);
   clReleaseKernel(native);
   clReleaseProgram(program);
   BOOST_TEST(scale.get_info<sycl::info::kernel::num_args>() == 3U);

@@ -10,7 +10,7 @@ namespace sycl {
 
 class KILN_API event : public detail::handle<event, detail::counted> {
 public:
-  event() = default;
+  event();
 
   KILN_INFO_QUERIES
 
