@@ -16,6 +16,10 @@ build:
       -DCMAKE_LINKER_TYPE=LLD -DKILN_BUILD_TESTS=OFF -DKILN_BUILD_EXAMPLES=OFF
     - cmake --build build-package --target kiln_product -j "$CPU_COUNT"
     - cmake --install build-package
+    # A precompiled header holds absolute paths, so each installation writes its own.
+    - rm "$PREFIX/lib/kiln/codelet_prelude.pch"
+    - echo 'mkdir -p "$PREFIX/lib/kiln" && "$PREFIX/bin/kiln" prelude' >"$PREFIX/bin/.kiln-post-link.sh"
+    - echo 'rm -f "$PREFIX/lib/kiln/codelet_prelude.pch"' >"$PREFIX/bin/.kiln-pre-unlink.sh"
 
 requirements:
   build:
@@ -46,6 +50,7 @@ requirements:
     - compiler-rt 19.1.7.*
     - llvm-spirv-19
     - ocl-icd
+    - sleef 3.9.*
     - cuda-nvvm-tools 13.*
     - libstdcxx-devel_linux-64 14.4.0.*
     - libgcc-devel_linux-64 14.4.0.*

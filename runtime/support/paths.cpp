@@ -21,6 +21,10 @@ std::string own_binary() {
   return realpath(name, resolved) != nullptr ? resolved : name;
 }
 
+/// conda shortens such paths inside the installed binary, so neither their length nor their bytes
+/// may be folded into the code.
+std::string built_in_path(const char* volatile path) { return path; }
+
 std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
 } // namespace
@@ -31,11 +35,11 @@ const std::string& install_prefix() {
 }
 
 const std::string& toolchain_prefix() {
-  static const auto* const prefix = new std::string(KILN_TOOLCHAIN_PREFIX);
+  static const auto* const prefix = new std::string(built_in_path(KILN_TOOLCHAIN_PREFIX));
   return *prefix;
 }
 
-std::string spirv_translator_path() { return KILN_SPIRV_TRANSLATOR; }
+std::string spirv_translator_path() { return built_in_path(KILN_SPIRV_TRANSLATOR); }
 
 bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
