@@ -4,3 +4,6 @@
 #include <sycl/numeric.hpp>
 #include <sycl/runtime.hpp>
 #include <sycl/work.hpp>
+
+// Programs written for other implementations use assert without including it.
+#include <cassert>
