@@ -5,7 +5,8 @@ list(APPEND CMAKE_INSTALL_RPATH ${PROJECT_BINARY_DIR}/lib)
 
 set(KILN_REQUIRED_DEVICES host pocl CACHE STRING "Devices whose absence fails the tests")
 set(KILN_TEST_DEVICES host pocl intel nvidia)
-set(KILN_TEST_ENVIRONMENT KILN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
+set(KILN_TEST_ENVIRONMENT BOOST_TEST_COLOR_OUTPUT=0
+                          KILN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
                           POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/pocl-cache)
 
 add_library(kiln_test_main OBJECT support/main.cpp)
@@ -15,7 +16,7 @@ target_include_directories(kiln_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 # kiln_test(NAME COMMAND...): a test that runs once. Exit status 77 means skipped.
 function(kiln_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
                                           ENVIRONMENT "${KILN_TEST_ENVIRONMENT}")
 endfunction()
 

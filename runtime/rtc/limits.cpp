@@ -4,7 +4,6 @@
 #include "support/text.hpp"
 
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/MacroArgs.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/TemplateInstCallback.h>
@@ -18,8 +17,8 @@ namespace tok = clang::tok;
 constexpr std::uint64_t max_expression_tokens = 20'000;
 constexpr std::uint64_t max_parser_stack_bytes = std::uint64_t{4} << 20;
 /// These leave room for <sycl/sycl.hpp> and many standard headers.
-constexpr std::uint64_t max_tokens = 4'000'000;
-constexpr std::uint64_t max_macro_tokens = 8'000'000;
+constexpr std::uint64_t max_tokens = 8'000'000;
+constexpr std::uint64_t max_expanded_bytes = std::uint64_t{64} << 20;
 constexpr std::uint64_t max_instantiations = 1'000'000;
 
 void limit(std::uint64_t count, std::uint64_t most, const char* what) {
@@ -30,12 +29,16 @@ void limit(std::uint64_t count, std::uint64_t most, const char* what) {
 
 class token_counter {
 public:
+  explicit token_counter(const clang::SourceManager& sources) : sources_(sources) {}
+
   void operator()(const clang::Token& token) {
-    limit(++tokens_, max_tokens, "tokens after preprocessing");
+    limit(++tokens_, max_tokens, "tokens, with those of macros and headers");
+    limit(sources_.getNextLocalOffset(), max_expanded_bytes, "bytes of expanded text");
     // A comma in braces separates the elements of a table, which is flat however long it is.
+    const bool ends_statement = token.isOneOf(tok::semi, tok::l_brace, tok::r_brace, tok::eod);
     parentheses_ += static_cast<int>(token.is(tok::l_paren)) - token.is(tok::r_paren);
-    const bool ends_expression = token.isOneOf(tok::semi, tok::l_brace, tok::r_brace) ||
-                                 (token.is(tok::comma) && parentheses_ == 0);
+    parentheses_ = ends_statement ? 0 : parentheses_;
+    const bool ends_expression = ends_statement || (token.is(tok::comma) && parentheses_ <= 0);
     expression_tokens_ = ends_expression ? 0 : expression_tokens_ + 1;
     limit(expression_tokens_, max_expression_tokens, "tokens in one expression");
 
@@ -45,35 +48,11 @@ public:
   }
 
 private:
+  const clang::SourceManager& sources_;
   std::uint64_t tokens_ = 0;
   std::uint64_t expression_tokens_ = 0;
   int parentheses_ = 0;
   std::uintptr_t stack_top_ = 0;
-};
-
-/// Macros can grow inside arguments and #if lines, where no token reaches the parser.
-class macro_counter final : public clang::PPCallbacks {
-  void MacroExpands(const clang::Token&, const clang::MacroDefinition& macro, clang::SourceRange,
-                    const clang::MacroArgs* arguments) override {
-    std::uint64_t longest_argument = 0;
-    for (unsigned index = 0; arguments != nullptr && index < arguments->getNumMacroArguments();
-         ++index) {
-      longest_argument = std::max<std::uint64_t>(
-          longest_argument, clang::MacroArgs::getArgLength(arguments->getUnexpArgument(index)));
-    }
-    tokens_ += 1 + macro.getMacroInfo()->getNumTokens() + longest_argument;
-    limit(tokens_, max_macro_tokens, "tokens from macros");
-    limit(sources_.getNextLocalOffset(), max_expanded_bytes, "bytes of expanded text");
-  }
-
-public:
-  explicit macro_counter(const clang::SourceManager& sources) : sources_(sources) {}
-
-private:
-  static constexpr std::uint64_t max_expanded_bytes = std::uint64_t{64} << 20;
-
-  const clang::SourceManager& sources_;
-  std::uint64_t tokens_ = 0;
 };
 
 class instantiation_counter final : public clang::TemplateInstantiationCallback {
@@ -90,9 +69,9 @@ class instantiation_counter final : public clang::TemplateInstantiationCallback 
 } // namespace
 
 void enforce_limits(clang::CompilerInstance& compiler) {
-  compiler.getPreprocessor().setTokenWatcher(token_counter());
-  compiler.getPreprocessor().addPPCallbacks(
-      std::make_unique<macro_counter>(compiler.getSourceManager()));
+  // Macros can grow inside arguments and #if lines, where no token reaches the parser.
+  compiler.getPreprocessor().setPreprocessToken(true);
+  compiler.getPreprocessor().setTokenWatcher(token_counter(compiler.getSourceManager()));
   compiler.getSema().TemplateInstCallbacks.push_back(std::make_unique<instantiation_counter>());
 }
 

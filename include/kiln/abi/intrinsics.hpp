@@ -26,7 +26,9 @@ void __kiln_device_barrier() noexcept;
 
 /// The start of the group's local memory, aligned to `kiln_abi::local_memory_alignment`.
 [[gnu::const]] void* __kiln_device_local_memory() noexcept;
-/// Local memory that all group algorithms share, apart from the above and aligned like it:
+/// The address `offset` bytes into local memory, for accesses that stay within `bytes` of it.
+[[gnu::const]] void* __kiln_device_local_array(std::size_t offset, std::size_t bytes) noexcept;
+/// Local memory that all group algorithms share, apart from the group's own and aligned like it:
 /// `bytes` for each sub-group, and for one more. `bytes` must be a constant once inlined.
 [[gnu::const]] void* __kiln_device_group_scratch(std::size_t bytes) noexcept;
 /// An `kiln_abi::address_space`.

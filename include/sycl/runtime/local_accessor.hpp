@@ -28,8 +28,7 @@ public:
   template <typename T>
   T* first() const noexcept {
     if (KILN_ON_DEVICE()) {
-      void* start = static_cast<char*>(__kiln_device_local_memory()) + shape_.offset;
-      return static_cast<T*>(start);
+      return static_cast<T*>(__kiln_device_local_array(shape_.offset, count() * sizeof(T)));
     }
     return nullptr;
   }

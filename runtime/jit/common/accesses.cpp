@@ -43,9 +43,9 @@ std::optional<std::uint32_t> captured_at(const compilation& work, const llvm::Va
   return work.artifact.parameters[argument->getArgNo()].offset;
 }
 
-bool is_local_memory(const llvm::Value* origin) {
+bool is_call_to(const llvm::Value* origin, llvm::StringRef function) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(origin);
-  return call != nullptr && call->getCalledOperand()->getName() == "__kiln_device_local_memory";
+  return call != nullptr && call->getCalledOperand()->getName() == function;
 }
 
 } // namespace kiln::jit

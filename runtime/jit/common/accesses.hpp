@@ -20,6 +20,6 @@ std::vector<memory_access> memory_accesses(compilation& work);
 /// The offset in the closure of the pointer that `origin` is, if it is a parameter.
 std::optional<std::uint32_t> captured_at(const compilation& work, const llvm::Value* origin);
 
-bool is_local_memory(const llvm::Value* origin);
+bool is_call_to(const llvm::Value* origin, llvm::StringRef function);
 
 } // namespace kiln::jit

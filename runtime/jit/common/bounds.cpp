@@ -1,104 +1,105 @@
-// Checks each access through a captured pointer, or to local memory, against its allocation.
+// Checks each access through a captured pointer or a local accessor against its allocation.
 #include "jit/common/accesses.hpp"
 #include "jit/common/failures.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/parameters.hpp"
 #include "support/text.hpp"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace kiln::jit {
 namespace {
 
+using llvm::Value;
 using program::allocation_bounds;
 
 struct bounds {
-  llvm::Value* start;
-  llvm::Value* size;
+  Value* start;
+  Value* size;
 };
 
-/// Where a pointer's bounds lie in the closure, or nothing for local memory.
-using bounds_place = std::optional<std::size_t>;
-
+/// An access, and the allocations of which it must lie in one.
 struct check {
-  llvm::Instruction* access;
-  llvm::WeakTrackingVH pointer; ///< These follow an argument when a parameter is added.
-  llvm::WeakTrackingVH bytes;
-  bool writes;
-  llvm::SmallVector<bounds_place, 2> candidates;
+  memory_access access;
+  llvm::SmallVector<bounds, 2> candidates;
+  bool is_local = false;
 };
 
-std::vector<check> plan_checks(compilation& work) {
+std::optional<bounds> captured_bounds(compilation& work, llvm::IRBuilder<>& builder,
+                                      const Value* origin) {
   const std::vector<std::uint32_t>& pointers = work.job.checked_pointers;
-  const std::size_t table = work.job.closure_size - pointers.size() * sizeof(allocation_bounds);
+  const auto found = llvm::find(pointers, captured_at(work, origin));
+  if (found == pointers.end()) {
+    return std::nullopt;
+  }
+  const std::size_t place =
+      work.job.closure_size - (pointers.end() - found) * sizeof(allocation_bounds);
+  const auto member = [&](std::size_t offset) {
+    return builder.CreateLoad(
+        builder.getInt64Ty(),
+        builder.CreatePtrAdd(closure_argument(work), builder.getInt64(place + offset)));
+  };
+  return bounds{member(offsetof(allocation_bounds, start)),
+                member(offsetof(allocation_bounds, size))};
+}
+
+/// Leaves out each access whose pointer may come from elsewhere, such as from memory.
+std::vector<check> plan_checks(compilation& work) {
+  const llvm::DominatorTree dominators(work.kernel());
   std::vector<check> checks;
   for (const memory_access& access : memory_accesses(work)) {
-    check planned{access.instruction, access.pointer, access.bytes, access.writes};
-    for (const llvm::Value* origin : access.origins) {
-      if (const auto found = llvm::find(pointers, captured_at(work, origin));
-          found != pointers.end()) {
-        planned.candidates.emplace_back(table +
-                                        (found - pointers.begin()) * sizeof(allocation_bounds));
-      } else if (is_local_memory(origin)) {
-        planned.candidates.emplace_back();
+    llvm::IRBuilder<> builder(access.instruction);
+    check planned{access};
+    for (const Value* origin : access.origins) {
+      if (const std::optional<bounds> captured = captured_bounds(work, builder, origin)) {
+        planned.candidates.push_back(*captured);
+      } else if (is_call_to(origin, "__kiln_device_local_array") &&
+                 dominators.dominates(origin, access.instruction)) {
+        auto* array = llvm::cast<llvm::CallInst>(const_cast<Value*>(origin));
+        planned.candidates.push_back(
+            {builder.CreatePtrToInt(array, builder.getInt64Ty()), array->getArgOperand(1)});
+        planned.is_local = true;
       }
     }
-    if (planned.candidates.size() == access.origins.size()) {
+    if (!access.origins.empty() && planned.candidates.size() == access.origins.size()) {
       checks.push_back(std::move(planned));
     }
   }
   return checks;
 }
 
-bounds bounds_at(compilation& work, llvm::IRBuilder<>& builder, bounds_place place) {
-  llvm::Type* type = builder.getInt64Ty();
-  if (!place) {
-    llvm::Value* start = builder.CreateCall(work.module->getFunction("__kiln_device_local_memory"));
-    return {builder.CreatePtrToInt(start, type),
-            launch_value(work, offsetof(program::launch_block, local_bytes))};
-  }
-  const auto member = [&](std::size_t offset) {
-    return builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(),
-                                                                       closure_argument(work),
-                                                                       *place + offset));
-  };
-  return {member(offsetof(allocation_bounds, start)), member(offsetof(allocation_bounds, size))};
-}
-
 void insert(compilation& work, const check& planned) {
-  llvm::IRBuilder<> builder(planned.access);
-  llvm::Value* is_outside = builder.getTrue();
-  llvm::Value* offset = nullptr;
-  llvm::Value* size = nullptr;
-  for (const bounds_place& place : planned.candidates) {
-    const bounds candidate = bounds_at(work, builder, place);
-    llvm::Value* bytes = builder.CreateZExt(planned.bytes, builder.getInt64Ty());
-    llvm::Value* here = builder.CreateSub(
-        builder.CreatePtrToInt(planned.pointer, builder.getInt64Ty()), candidate.start);
-    llvm::Value* room =
-        builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, candidate.size, here);
+  const memory_access& access = planned.access;
+  llvm::IRBuilder<> builder(access.instruction);
+  Value* address = builder.CreatePtrToInt(access.pointer, builder.getInt64Ty());
+  Value* bytes = builder.CreateZExt(access.bytes, builder.getInt64Ty());
+  const auto distance = [&](Value* offset) {
+    return builder.CreateBinaryIntrinsic(llvm::Intrinsic::abs, offset, builder.getFalse());
+  };
+  Value* is_outside = builder.getTrue();
+  Value* offset = nullptr;
+  Value* size = nullptr;
+  for (const bounds& candidate : planned.candidates) {
+    Value* here = builder.CreateSub(address, candidate.start);
+    Value* room = builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, candidate.size, here);
     is_outside = builder.CreateAnd(builder.CreateICmpULT(room, bytes), is_outside);
-    // Of several allocations that the pointer may come from, report the nearest.
-    const auto distance = [&](llvm::Value* value) {
-      return builder.CreateBinaryIntrinsic(llvm::Intrinsic::abs, value, builder.getFalse());
-    };
-    llvm::Value* is_nearer =
-        offset != nullptr ? builder.CreateICmpULT(distance(here), distance(offset)) : nullptr;
-    offset = is_nearer != nullptr ? builder.CreateSelect(is_nearer, here, offset) : here;
-    size = is_nearer != nullptr ? builder.CreateSelect(is_nearer, candidate.size, size)
-                                : candidate.size;
+    // Of several allocations that the pointer may come from, the report shows the nearest.
+    Value* is_nearer = offset ? builder.CreateICmpULT(distance(here), distance(offset)) : nullptr;
+    offset = is_nearer ? builder.CreateSelect(is_nearer, here, offset) : here;
+    size = is_nearer ? builder.CreateSelect(is_nearer, candidate.size, size) : candidate.size;
   }
 
-  llvm::Instruction* failing = llvm::SplitBlockAndInsertIfThen(is_outside, planned.access, true);
-  failing->setDebugLoc(planned.access->getDebugLoc());
+  llvm::Instruction* failing =
+      llvm::SplitBlockAndInsertIfThen(is_outside, access.instruction, true);
+  failing->setDebugLoc(access.instruction->getDebugLoc());
   builder.SetInsertPoint(failing);
-  const auto* fixed = llvm::dyn_cast<llvm::ConstantInt>(planned.bytes);
-  const std::uint64_t element =
-      fixed != nullptr ? std::max<std::uint64_t>(fixed->getZExtValue(), 1) : 1;
+  const auto* fixed = llvm::dyn_cast<llvm::ConstantInt>(bytes);
+  const std::uint64_t element = fixed != nullptr && !fixed->isZero() ? fixed->getZExtValue() : 1;
   fail_at(work, *failing,
-          concat("out-of-bounds ", planned.writes ? "write" : "read", " at index ",
+          concat("out-of-bounds ", access.writes ? "write" : "read", " at index ",
                  program::value_placeholder, "0 of ",
-                 planned.candidates.front() ? "an allocation" : "local memory", " of size ",
+                 planned.is_local ? "a local accessor" : "an allocation", " of size ",
                  program::value_placeholder, "1 (in elements of ", element,
                  element == 1 ? " byte)" : " bytes)"),
           {builder.CreateSDiv(offset, builder.getInt64(element)),
@@ -108,10 +109,15 @@ void insert(compilation& work, const check& planned) {
 } // namespace
 
 llvm::Error check_bounds(compilation& work) {
-  if (work.job.check_bounds) {
-    for (const check& planned : plan_checks(work)) {
-      insert(work, planned);
-    }
+  if (!work.job.check_bounds) {
+    return llvm::Error::success();
+  }
+  // These flags promise that an address is in bounds, so the optimiser could remove the checks.
+  for (auto* address : all_of_kind<llvm::GetElementPtrInst>(work.kernel())) {
+    address->setNoWrapFlags(llvm::GEPNoWrapFlags::none());
+  }
+  for (const check& planned : plan_checks(work)) {
+    insert(work, planned);
   }
   return llvm::Error::success();
 }

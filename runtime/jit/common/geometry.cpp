@@ -25,6 +25,12 @@ llvm::Value* for_axis(llvm::IRBuilder<>& builder, llvm::CallInst& call,
   return chosen;
 }
 
+llvm::Value* in_local_memory(compilation& work, llvm::IRBuilder<>& builder, llvm::Value* offset) {
+  llvm::Value* start = builder.CreateCall(
+      work.module->getOrInsertFunction("__kiln_device_local_memory", builder.getPtrTy()));
+  return builder.CreateInBoundsPtrAdd(start, offset);
+}
+
 llvm::Error lower_scratch(compilation& work) {
   constexpr llvm::StringLiteral name = "__kiln_device_group_scratch";
   for (const llvm::CallInst* call : calls_to(work, name)) {
@@ -35,10 +41,7 @@ llvm::Error lower_scratch(compilation& work) {
         std::max<std::uint32_t>(work.artifact.scratch_bytes, constant_argument(*call, 0));
   }
   lower_calls(work, name, [&](llvm::IRBuilder<>& builder, llvm::CallInst&) {
-    llvm::Value* offset = launch_value(work, offsetof(launch_block, local_bytes));
-    llvm::Value* start = builder.CreateCall(
-        work.module->getOrInsertFunction("__kiln_device_local_memory", builder.getPtrTy()));
-    return builder.CreateInBoundsPtrAdd(start, offset);
+    return in_local_memory(work, builder, launch_value(work, offsetof(launch_block, local_bytes)));
   });
   return llvm::Error::success();
 }
@@ -77,6 +80,10 @@ llvm::Error lower_geometry(compilation& work) {
       });
     });
   }
+  lower_calls(work, "__kiln_device_local_array",
+              [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+                return in_local_memory(work, builder, call.getArgOperand(0));
+              });
   if (llvm::Error error = lower_scratch(work)) {
     return error;
   }

@@ -34,7 +34,7 @@ std::set<int> regions_of(const compilation& work, const memory_access& access) {
   for (const llvm::Value* origin : access.origins) {
     if (const program::pointer_fact* fact = fact_for(work, origin)) {
       regions.insert(fact->allocation);
-    } else if (is_local_memory(origin)) {
+    } else if (is_call_to(origin, "__kiln_device_local_memory")) {
       regions.insert(local_region);
     } else if (captured_at(work, origin)) {
       regions.insert(some_global_region);
