@@ -194,6 +194,11 @@ bool plan_launch(const format::record& kernel, const index_space& space, const d
                        : target.is_cpu() ? cpu_group(global, target)
                                          : gpu_group(global, target);
     std::ranges::copy(block.local_size, shape.local_size.begin());
+  } else if (space.dimensions > 1) {
+    // The host has no groups here. It is told the sizes that are too short for vector lanes.
+    constexpr std::uint64_t shortest_vector = 8;
+    std::ranges::transform(global, shape.local_size.begin(),
+                           [](std::uint64_t size) { return size < shortest_vector ? size : 0; });
   }
   shape.has_offset = block.global_offset != sizes{};
   shape.small_indices = true;

@@ -14,17 +14,12 @@ using entry = void(const void* closure, const program::launch_block* launch, voi
                    std::uint64_t y_begin, std::uint64_t y_end, std::uint64_t z,
                    std::uint64_t cached_bytes_per_item);
 
-/// What the entry's coordinates count.
-enum class index_space : std::uint64_t {
-  groups,
-  items,
-  linear_items ///< The whole range is one row.
-};
-
 struct layout {
   static constexpr const char* symbol = "kiln_layout";
 
-  index_space space = index_space::items;
+  std::uint64_t has_groups = 0;
+  /// The launch's axis for x, y and z.
+  std::array<std::uint64_t, 3> axis{0, 1, 2};
   /// A box starts at multiples of these.
   std::uint64_t unit_width = 1;
   std::uint64_t unit_height = 1;

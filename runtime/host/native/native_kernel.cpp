@@ -86,7 +86,7 @@ public:
     }
     std::uint64_t local_bytes = 0;
     std::uint64_t private_bytes = layout_.fixed_bytes;
-    if (layout_.space == native::index_space::groups) {
+    if (layout_.has_groups != 0) {
       const auto& size = launch.local_size;
       local_bytes = whole_pages(local_memory_bytes(launch));
       private_bytes += layout_.slot_bytes * native::slot_count(size[0] * size[1] * size[2]);
@@ -117,11 +117,8 @@ public:
 
 private:
   std::array<std::uint64_t, 3> extent(const program::launch_block& launch) const {
-    const auto& size = launch.global_size;
-    if (layout_.space == native::index_space::linear_items) {
-      return {size[0] * size[1] * size[2], 1, 1};
-    }
-    return layout_.space == native::index_space::groups ? launch.group_count : size;
+    const auto& size = layout_.has_groups != 0 ? launch.group_count : launch.global_size;
+    return {size[layout_.axis[0]], size[layout_.axis[1]], size[layout_.axis[2]]};
   }
 
   loaded_object object_;

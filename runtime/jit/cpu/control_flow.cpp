@@ -3,12 +3,28 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace kiln::jit::cpu {
 
 using namespace llvm;
+
+namespace {
+
+bool is_rare(const BasicBlock& block) {
+  constexpr std::uint64_t odds = 256;
+  const BasicBlock* only = block.getSinglePredecessor();
+  std::uint64_t first = 0;
+  std::uint64_t second = 0;
+  if (only == nullptr || only->getTerminator()->getNumSuccessors() != 2 || !extractBranchWeights(*only->getTerminator(), first, second)) {
+    return false;
+  }
+  return only->getTerminator()->getSuccessor(0) == &block ? first * odds < second : second * odds < first;
+}
+
+} // namespace
 
 vectorizer::vectorizer(compilation& work, Function& item, const bundle& lanes)
     : work_(work), layout_(item.getDataLayout()), unit_(vector_unit_of(work)), lanes_(lanes),
@@ -158,7 +174,7 @@ void vectorizer::enter_block(unsigned index) {
   if (!state.has_lanes && needs_lanes(*node.block)) {
     BasicBlock* active = new_block(node.block->getName() + ".active");
     builder_.CreateCondBr(builder_.CreateOrReduce(mask_), active,
-                          start_of(schedule_.next(index, {})));
+                          start_of(schedule_.next(index, {})), is_rare(*node.block) ? MDBuilder(work_.context).createUnlikelyBranchWeights() : nullptr);
     builder_.SetInsertPoint(active);
     state.has_lanes = true;
   }

@@ -52,9 +52,10 @@ public:
     for (const plan& each : plans) {
       const bundle widest = each.fast.value_or(each.careful.value_or(bundle{}));
       most_lanes_ = std::max(most_lanes_, widest.lanes());
-      if (!space.has_groups()) {
+      if (!space.has_groups) {
         layout_.unit_width = widest.width;
         layout_.unit_height = widest.rows;
+        std::ranges::copy(space.axis, layout_.axis.begin());
       }
     }
   }
@@ -66,7 +67,7 @@ public:
     const interval ys = work_.job.dimensions > 1
                             ? interval{entry_.getArg(y_begin), entry_.getArg(y_end)}
                             : interval{number(0), number(1)};
-    if (space_.has_groups()) {
+    if (space_.has_groups) {
       at(item_argument::group_z) = entry_.getArg(z_index);
       loop(ys, 1, [&](Value* y) {
         at(item_argument::group_y) = y;
@@ -77,8 +78,7 @@ public:
       });
     } else {
       at(item_argument::z) = entry_.getArg(z_index);
-      sweep(0, space_.is_one_item() ? interval{number(0), number(1)} : xs,
-            space_.is_flat ? interval{number(0), number(1)} : ys);
+      sweep(0, space_.is_one_item() ? interval{number(0), number(1)} : xs, ys);
     }
     if (has_streaming_stores_) {
       builder_.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}, {});
@@ -86,6 +86,9 @@ public:
     builder_.CreateRetVoid();
     inline_calls();
     export_layout();
+    if (work_.job.vectorize && any_of(plans_, [](const plan& each) { return !each.careful; })) {
+      entry_.addFnAttr(has_scalar_regions);
+    }
   }
 
 private:
@@ -149,11 +152,11 @@ private:
   }
 
   void read_sizes() {
-    const std::uint64_t sizes = space_.has_groups() ? offsetof(launch_block, local_size)
-                                                    : offsetof(launch_block, global_size);
+    const std::uint64_t sizes = space_.has_groups ? offsetof(launch_block, local_size)
+                                                  : offsetof(launch_block, global_size);
     items_ = number(1);
     for (unsigned axis = 0; axis < 3; ++axis) {
-      const std::uint32_t known = space_.has_groups() ? work_.job.shape.local_size[axis] : 0;
+      const std::uint32_t known = space_.has_groups ? work_.job.shape.local_size[axis] : 0;
       Value*& size = at(item_argument::size_x, axis);
       if (known != 0 || axis >= static_cast<unsigned>(work_.job.dimensions)) {
         size = number(std::max(known, 1U));
@@ -187,7 +190,13 @@ private:
     Value* next = builder_.CreateAdd(index, number(step), "", true, true);
     index->addIncoming(next, builder_.GetInsertBlock());
     BasicBlock* after = new_block("done");
-    builder_.CreateCondBr(builder_.CreateICmpULT(next, range.end), header, after);
+    // LLVM's loop vectoriser is only for the loops of a scalar item.
+    Metadata* hint =
+        MDNode::get(work_.context, MDString::get(work_.context, "llvm.loop.disable_nonforced"));
+    MDNode* id = MDNode::getDistinct(work_.context, {nullptr, hint});
+    id->replaceOperandWith(0, id);
+    builder_.CreateCondBr(builder_.CreateICmpULT(next, range.end), header, after)
+        ->setMetadata(LLVMContext::MD_loop, id);
     builder_.SetInsertPoint(after);
   }
 
@@ -310,21 +319,16 @@ private:
       careful = {&vectorizer(work_, body, *chosen.careful).run(), *chosen.careful};
     }
     const auto plane = [&] {
-      if (fast.function != nullptr && chosen.is_by_columns) {
-        loop(xs, fast.lanes.width, [&](Value* x) {
-          loop(ys, fast.lanes.rows,
-               [&](Value* y) { try_fast(fast, careful, {x, xs.end}, {y, ys.end}); });
-        });
-      } else if (fast.function != nullptr) {
-        loop(ys, fast.lanes.rows, [&](Value* y) {
-          loop(xs, fast.lanes.width,
-               [&](Value* x) { try_fast(fast, careful, {x, xs.end}, {y, ys.end}); });
-        });
-      } else {
-        cover(careful, xs, ys);
-      }
+      traverse(fast.function != nullptr ? fast.lanes : careful.lanes, chosen.band, xs, ys,
+               [&](Value* x, Value* y) {
+                 if (fast.function != nullptr) {
+                   try_fast(fast, careful, {x, xs.end}, {y, ys.end});
+                 } else {
+                   call(careful, x, y, xs.end);
+                 }
+               });
     };
-    if (!space_.has_groups()) {
+    if (!space_.has_groups) {
       plane();
       return;
     }
@@ -334,10 +338,25 @@ private:
     });
   }
 
-  void cover(const version& code, interval xs, interval ys) {
-    loop(ys, code.lanes.rows, [&](Value* y) {
-      loop(xs, code.lanes.width, [&](Value* x) { call(code, x, y, xs.end); });
-    });
+  void traverse(const bundle& lanes, unsigned band, interval xs, interval ys,
+                function_ref<void(Value*, Value*)> visit) {
+    const auto by_columns = [&](interval rows) {
+      loop(xs, lanes.width,
+           [&](Value* x) { loop(rows, lanes.rows, [&](Value* y) { visit(x, y); }); });
+    };
+    if (band == plan::whole_box) {
+      by_columns(ys);
+    } else if (band != 0) {
+      loop(ys, band,
+           [&](Value* y) { by_columns({y, lesser(builder_.CreateAdd(y, number(band)), ys.end)}); });
+    } else {
+      loop(ys, lanes.rows,
+           [&](Value* y) { loop(xs, lanes.width, [&](Value* x) { visit(x, y); }); });
+    }
+  }
+
+  Value* lesser(Value* a, Value* b) {
+    return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b);
   }
 
   /// Runs the first bundle of a box, in smaller ones if it does not fit or declines.
@@ -359,12 +378,10 @@ private:
     builder_.CreateCondBr(call(fast, x, y, xs.end), after, rest, likely);
 
     builder_.SetInsertPoint(rest);
-    const auto lesser = [&](Value* a, Value* b) {
-      return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b);
-    };
     const interval row{x, lesser(x_limit, xs.end)};
     if (fast.lanes.rows > 1) {
-      cover(careful, row, {y, lesser(y_limit, ys.end)});
+      traverse(careful.lanes, 0, row, {y, lesser(y_limit, ys.end)},
+               [&](Value* left, Value* top) { call(careful, left, top, xs.end); });
     } else {
       loop(row, careful.lanes.width, [&](Value* first) { call(careful, first, y, xs.end); });
     }
@@ -376,15 +393,13 @@ private:
   Value* call(const version& code, Value* x, Value* y, Value* row_end) {
     at(item_argument::x) = x;
     at(item_argument::y) = y;
-    if (space_.has_groups()) {
+    if (space_.has_groups) {
       Value* row = builder_.CreateAdd(builder_.CreateMul(at(item_argument::z), sizes_[1]), y);
       at(item_argument::item) = builder_.CreateAdd(builder_.CreateMul(row, sizes_[0]), x);
     }
     at(item_argument::count) =
-        code.lanes.is_partial
-            ? builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(row_end, x),
-                                             number(code.lanes.width))
-            : sizes_[0];
+        code.lanes.is_partial ? lesser(builder_.CreateSub(row_end, x), number(code.lanes.width))
+                              : sizes_[0];
     return calls_.emplace_back(builder_.CreateCall(code.function, arguments_));
   }
 
@@ -413,7 +428,7 @@ private:
   }
 
   void export_layout() {
-    layout_.space = space_.outer;
+    layout_.has_groups = space_.has_groups ? 1 : 0;
     if (memory_.is_per_lane()) {
       layout_.fixed_bytes = memory_.slot_bytes() * most_lanes_;
     } else {

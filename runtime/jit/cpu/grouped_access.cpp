@@ -97,36 +97,32 @@ SmallVector<Value*, 4> vectorizer::load_transposed(LoadInst& load, std::int64_t 
   Value* address = load.getPointerOperand();
   const unsigned bytes = layout_.getTypeAllocSize(load.getType());
   const unsigned side = piece_bytes / bytes;
-  value_list starts;
-  // An inactive lane reads the arena.
-  Value* safe =
-      mask_ == nullptr
-          ? nullptr
-          : blend(mask_, vector(address),
-                  splat(argument(output_, item_argument::private_memory), lanes_.lanes()));
-  for (unsigned index = 0; index < lanes_.lanes(); ++index) {
-    starts.push_back(
-        advance(safe != nullptr ? builder_.CreateExtractElement(safe, index) : lane(address, index),
-                offset));
+  value_list starts = readable_addresses(address);
+  while (starts.size() < side) {
+    append_range(starts, value_list(starts));
   }
+  for (Value*& start : starts) {
+    start = advance(start, offset);
+  }
+  const unsigned count = starts.size();
   const auto load_piece = [&](unsigned index, unsigned position) {
     // A short piece may run on into the next lane's elements.
     const shape form = shapes_[address];
     const bool is_followed = mask_ == nullptr && form.is_exact() &&
                              (index + 1) % lanes_.width != 0 && form.stride >= 2 * bytes &&
                              form.stride <= 64;
-    const unsigned count = is_followed ? side : std::min(side, length);
-    Value* piece = builder_.CreateAlignedLoad(FixedVectorType::get(load.getType(), count),
+    const unsigned size = is_followed ? side : std::min(side, length);
+    Value* piece = builder_.CreateAlignedLoad(FixedVectorType::get(load.getType(), size),
                                               advance(starts[index], position * bytes), Align(1));
-    return builder_.CreateShuffleVector(piece, createSequentialMask(0, count, side - count));
+    return builder_.CreateShuffleVector(piece, createSequentialMask(0, size, side - size));
   };
 
-  const unsigned per_register = std::min(unit_.bytes / bytes, lanes_.lanes());
+  const unsigned per_register = std::min(unit_.bytes / bytes, count);
   value_list columns(std::max(length, side));
   for (unsigned at = 0; at < length; at += side) {
     const unsigned position = std::min<unsigned>(at, columns.size() - side);
     std::vector<value_list> registers(side);
-    for (unsigned first = 0; first < lanes_.lanes(); first += per_register) {
+    for (unsigned first = 0; first < count; first += per_register) {
       value_list rows;
       for (unsigned row = 0; row < side; ++row) {
         value_list pieces;
@@ -141,7 +137,8 @@ SmallVector<Value*, 4> vectorizer::load_transposed(LoadInst& load, std::int64_t 
       }
     }
     for (unsigned column = 0; column < side; ++column) {
-      columns[position + column] = join(registers[column]);
+      columns[position + column] =
+          join(value_list(lanes_.lanes() / count, join(registers[column])));
     }
   }
   return columns;

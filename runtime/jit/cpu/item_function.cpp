@@ -71,7 +71,7 @@ public:
     }
     for (unsigned axis = 0; axis < 3; ++axis) {
       global_id_[axis] = local_id_[axis];
-      if (space.has_groups()) {
+      if (space.has_groups) {
         Value* start =
             builder_.CreateMul(get(item_argument::group_x + axis), size(axis), "", true, true);
         global_id_[axis] = builder_.CreateAdd(start, local_id_[axis], "id", true, true);
@@ -103,7 +103,7 @@ private:
   Value* get(item_argument which) const { return argument(item_, which); }
 
   Value* size(unsigned axis) {
-    const std::uint32_t known = space_.has_groups() ? job_.shape.local_size[axis] : 0;
+    const std::uint32_t known = space_.has_groups ? job_.shape.local_size[axis] : 0;
     return known != 0 ? builder_.getInt64(known) : get(item_argument::size_x + axis);
   }
 
@@ -153,21 +153,15 @@ void relax_local_atomic(Instruction& instruction) {
 item_space choose_item_space(const compilation& work) {
   const program::job& job = work.job;
   item_space space;
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool is_used = axis < job.dimensions && job.kind != abi::launch_kind::single_task;
-    space.size[axis] = is_used ? 0 : 1;
+  space.has_groups = job.kind == abi::launch_kind::nd_range;
+  std::array<std::uint64_t, 3> known{1, 1, 1};
+  for (int axis = 0; axis < job.dimensions && job.kind != abi::launch_kind::single_task; ++axis) {
+    known[axis] = job.shape.local_size[axis];
   }
-  if (job.kind != abi::launch_kind::nd_range) {
-    return space;
-  }
-  space.outer = native::index_space::groups;
-  const auto& known = job.shape.local_size;
-  if (known[0] != 0) {
-    std::stable_partition(space.axis.begin(), space.axis.end(),
-                          [&](unsigned axis) { return known[axis] > 1; });
-    for (unsigned coordinate = 0; coordinate < 3; ++coordinate) {
-      space.size[coordinate] = std::max(known[space.axis[coordinate]], 1U);
-    }
+  std::stable_partition(space.axis.begin(), space.axis.end(),
+                        [&](unsigned axis) { return known[axis] != 1; });
+  for (unsigned coordinate = 0; coordinate < 3; ++coordinate) {
+    space.size[coordinate] = known[space.axis[coordinate]];
   }
   const bool rows_hold_sub_groups =
       space.size[1] == 1 ||

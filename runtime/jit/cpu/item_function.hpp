@@ -39,7 +39,7 @@ inline llvm::Argument* argument(const llvm::Function& function, item_argument wh
 
 /// How the items that one call runs are numbered.
 struct item_space {
-  native::index_space outer = native::index_space::items;
+  bool has_groups = false;
   /// Whether x is the linear id, from which the kernel computes the others.
   bool is_flat = false;
   /// The launch's axis for each coordinate. Axes of size 1 come last.
@@ -47,7 +47,6 @@ struct item_space {
   /// By coordinate; zero where it is known only at run time.
   std::array<std::uint64_t, 3> size{};
 
-  bool has_groups() const { return outer == native::index_space::groups; }
   bool is_one_item() const { return size == std::array<std::uint64_t, 3>{1, 1, 1}; }
 };
 

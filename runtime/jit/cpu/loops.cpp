@@ -2,6 +2,7 @@
 #include "jit/cpu/loops.hpp"
 
 #include "jit/cpu/access_groups.hpp"
+#include "jit/cpu/profile.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -105,7 +106,7 @@ bool mark_row_walks(Function& region) {
   bool found = false;
   for (Loop* loop : shapes.schedule().loops().getLoopsInPreorder()) {
     if (loop->getNumBlocks() != 1 || shapes.schedule().is_divergent(loop) ||
-        size_of(*loop) > largest_unrolled) {
+        size_of(*loop) > largest_unrolled || is_vectorisable_alone(*loop)) {
       continue;
     }
     std::int64_t count = 0;

@@ -40,14 +40,10 @@ llvm::Expected<std::shared_ptr<llvm::TargetMachine>> create_machine(const std::s
   if (!requested.empty() && !known->isCPUStringValid(requested)) {
     return llvm::createStringError("LLVM knows no processor called " + requested);
   }
-  llvm::SubtargetFeatures features = requested.empty() ? host->features : llvm::SubtargetFeatures();
-  if (host->triple.isX86()) {
-    // The vectoriser asks for a gather only where it wants the instruction.
-    features.AddFeature("fast-gather");
-  }
+  const std::string features = requested.empty() ? host->features.getString() : "";
   return std::shared_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, requested.empty() ? host->processor : requested, features.getString(), {},
-      llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+      triple, requested.empty() ? host->processor : requested, features, {}, llvm::Reloc::PIC_,
+      llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
 } // namespace
@@ -74,7 +70,6 @@ vector_unit vector_unit_of(const compilation& work) {
   if (processor.checkFeatures("+avx")) {
     unit.bytes = 32;
     unit.masked_element_bytes = 4;
-    unit.has_gather = processor.checkFeatures("+avx2");
   }
   if (processor.checkFeatures("+avx512bw,+avx512vl")) {
     unit.bytes = 64;

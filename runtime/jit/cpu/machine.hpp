@@ -13,8 +13,7 @@ struct vector_unit {
   unsigned masked_element_bytes = UINT32_MAX;
   bool has_mask_registers = false;
   bool has_streaming_stores = false;
-  bool has_gather = false;
-  /// Whether a gather beats separate loads even when every lane is active.
+  /// Whether a gather instruction beats separate loads.
   bool has_fast_gather = false;
 };
 

@@ -2,6 +2,7 @@
 #include "jit/cpu/vectorizer.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
@@ -130,7 +131,7 @@ Value* vectorizer::load_row(LoadInst& load, unsigned row) {
 
 Value* vectorizer::widen_load(LoadInst& load) {
   const auto stride = element_stride(load);
-  if (!stride || std::abs(*stride) > longest_spanned_stride) {
+  if (!stride || std::abs(*stride) > (mask_ == nullptr ? longest_spanned_stride : 1)) {
     return gather(load);
   }
   Value* address = load.getPointerOperand();
@@ -153,15 +154,16 @@ Value* vectorizer::widen_load(LoadInst& load) {
   }
   return choose(
       is_regular, [&] { return load_rows(is_masked ? mask_ : nullptr); },
-      [&] { return replicate(load); });
+      [&] { return is_doubtful(address) ? gather(load) : replicate(load); });
 }
 
 Value* vectorizer::gather(LoadInst& load) {
   Value* address = load.getPointerOperand();
   const std::uint64_t bytes = layout_.getTypeAllocSize(load.getType());
-  const bool has_instruction = unit_.has_gather && is_plain_access(load) && lanes_.lanes() >= 4 &&
-                               (bytes == 4 || bytes == 8);
-  if (has_instruction && (mask_ != nullptr || unit_.has_fast_gather)) {
+  if (!is_plain_access(load)) {
+    return replicate(load);
+  }
+  if (unit_.has_fast_gather && lanes_.lanes() >= 4 && (bytes == 4 || bytes == 8)) {
     // The code generator finds a scalar base and narrow indices only next to the gather.
     auto* indexing = dyn_cast<GetElementPtrInst>(address);
     Value* addresses =
@@ -169,14 +171,67 @@ Value* vectorizer::gather(LoadInst& load) {
     return builder_.CreateMaskedGather(wide_type(load.getType()), addresses, load.getAlign(),
                                        mask_);
   }
-  if (mask_ != nullptr) {
-    return replicate(load);
+  const value_list addresses = readable_addresses(address);
+  Value* result = PoisonValue::get(FixedVectorType::get(load.getType(), addresses.size()));
+  for (const auto [index, each] : enumerate(addresses)) {
+    result = builder_.CreateInsertElement(result, insert_copy(load, each), index);
   }
-  Value* result = PoisonValue::get(wide_type(load.getType()));
+  return join(value_list(lanes_.lanes() / addresses.size(), result));
+}
+
+SmallVector<Value*, 4> vectorizer::readable_addresses(Value* address) {
+  value_list addresses;
+  if (mask_ == nullptr) {
+    for (unsigned index = 0; index < (shapes_[address].same_rows ? lanes_.width : lanes_.lanes());
+         ++index) {
+      addresses.push_back(lane(address, index));
+    }
+    return addresses;
+  }
+  // Find the narrowest vector that the addresses depend on, and copy an active lane to the others.
+  SmallVector<Use*> chain;
+  Value* source = address;
+  while (isa<GetElementPtrInst, SExtInst, ZExtInst>(source)) {
+    const auto differs = [&](const Use& each) { return !shapes_[each].is_uniform(); };
+    auto operands = cast<Instruction>(source)->operands();
+    if (count_if(operands, differs) != 1) {
+      break;
+    }
+    source = *chain.emplace_back(find_if(operands, differs));
+  }
+  Value* values = vector(source);
+  Value* active =
+      builder_.CreateBinaryIntrinsic(Intrinsic::cttz, mask_bits(mask_), builder_.getTrue());
+  values =
+      blend(mask_, values, splat(builder_.CreateExtractElement(values, active), lanes_.lanes()));
   for (unsigned index = 0; index < lanes_.lanes(); ++index) {
-    result = builder_.CreateInsertElement(result, insert_copy(load, lane(address, index)), index);
+    Value* value = builder_.CreateExtractElement(values, index);
+    for (const Use* link : reverse(chain)) {
+      value_list operands;
+      for (const Use& each : link->getUser()->operands()) {
+        operands.push_back(&each == link ? value : scalar(each));
+      }
+      value = insert_copy(*cast<Instruction>(link->getUser()), operands);
+    }
+    addresses.push_back(value);
   }
-  return result;
+  return addresses;
+}
+
+/// Whether a guess about this value can fail for more than an index that wraps round.
+bool vectorizer::is_doubtful(Value* value) const {
+  SmallSetVector<Value*, 8> guessed;
+  guessed.insert(value);
+  for (unsigned i = 0; i < guessed.size(); ++i) {
+    if (shapes_[guessed[i]].is_guarded) {
+      auto& instruction = *cast<Instruction>(guessed[i]);
+      if (shapes_.guard_of(instruction) > guard::no_wrap) {
+        return true;
+      }
+      guessed.insert(instruction.value_op_begin(), instruction.value_op_end());
+    }
+  }
+  return false;
 }
 
 void vectorizer::store_row(StoreInst& store, Value* values, unsigned row, bool is_masked) {

@@ -1,11 +1,9 @@
 // Weighs a region's instructions to pick its vector width, and how many registers each value fills.
 #include "jit/cpu/plan.hpp"
 
-#include "jit/cpu/machine.hpp"
+#include "jit/cpu/profile.hpp"
 
 #include <llvm/IR/InstIterator.h>
-
-#include <cmath>
 
 namespace kiln::jit::cpu {
 namespace {
@@ -13,90 +11,61 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned most_lanes = 64;
+constexpr unsigned scattered_band = 16;
 /// A region with more instructions is compiled once, with a mask, to keep compile time down.
 constexpr unsigned most_duplicated = 2000;
-
-/// What a region spends its time on. Each level of loop counts as many trips.
-struct profile {
-  unsigned varying_instructions = 0;
-  double all_work = 0;
-  double wide_work = 0;   ///< On 64-bit elements.
-  double narrow_work = 0; ///< Loads and stores of 8- and 16-bit elements.
-  double accesses = 0;
-  double scattered = 0; ///< Accesses that take one lane at a time.
-  double shared = 0;    ///< Vector loads that all rows have in common.
-  unsigned divergent_branches = 0;
-  bool has_loop = false;
-  bool has_divergent_loop = false;
-  unsigned carried = 0; ///< The most varying values that an innermost loop carries round.
-
-  profile(Function& region, const bundle& lanes) {
-    const shape_analysis shapes(region, lanes);
-    for (const schedule::node& node : shapes.schedule().nodes()) {
-      if (node.block == nullptr) {
-        add_loop(shapes, *node.loop);
-        continue;
-      }
-      divergent_branches += shapes.schedule().is_divergent(node.block) ? 1 : 0;
-      const double weight = std::pow(16, node.loop != nullptr ? node.loop->getLoopDepth() : 0);
-      for (Instruction& instruction : *node.block) {
-        add(shapes, instruction, weight);
-      }
-    }
-  }
-
-  void add_loop(const shape_analysis& shapes, const Loop& loop) {
-    has_loop = true;
-    has_divergent_loop |= shapes.schedule().is_divergent(&loop);
-    if (loop.isInnermost()) {
-      carried = std::max<unsigned>(carried, count_if(loop.getHeader()->phis(), [&](PHINode& phi) {
-                                     return !shapes[&phi].is_strided;
-                                   }));
-    }
-  }
-
-  void add(const shape_analysis& shapes, Instruction& instruction, double weight) {
-    const Value* pointer = getLoadStorePointerOperand(&instruction);
-    const shape address = pointer != nullptr ? shapes[pointer] : shape::strided(0, true);
-    if (shapes[&instruction].is_strided && address.is_uniform_in_row()) {
-      return;
-    }
-    Type* type = pointer != nullptr ? getLoadStoreType(&instruction) : instruction.getType();
-    const std::uint64_t bytes = instruction.getDataLayout().getTypeAllocSize(type);
-    ++varying_instructions;
-    if (type->isFloatingPointTy() || pointer != nullptr) {
-      all_work += weight;
-      wide_work += bytes >= 8 ? weight : 0;
-    }
-    if (pointer != nullptr || instruction.mayWriteToMemory()) {
-      const bool is_near = pointer != nullptr && address.is_strided &&
-                           static_cast<std::uint64_t>(std::abs(address.stride)) <= 4 * bytes;
-      accesses += weight;
-      narrow_work += bytes < 4 ? weight : 0;
-      scattered += is_near ? 0 : weight;
-      shared += is_near && address.same_rows && isa<LoadInst>(instruction) ? weight : 0;
-    }
-  }
-};
 
 /// How many registers' worth of lanes run together. More hide latency and share scalar work, until
 /// the values no longer fit in registers or too many lanes wait for the slowest.
 unsigned interleaving(const profile& work, const vector_unit& unit) {
-  if (work.varying_instructions > 300 || work.scattered * 3 > work.accesses) {
+  constexpr unsigned most_interleaved = 400;
+  constexpr unsigned trivial = 24;
+  const bool scatters = work.scattered * 3 > work.accesses;
+  if (work.varying_instructions > most_interleaved || (scatters && !work.has_loop)) {
     return 1;
   }
-  if (work.has_divergent_loop) {
-    return work.carried * 2 < unit.registers ? 2 : 1;
-  }
-  if (!work.has_loop) {
-    return work.varying_instructions <= 24 && work.divergent_branches == 0 ? 4 : 2;
-  }
-  const unsigned fitting = unit.registers / 2 / std::max(work.carried, 1U);
-  return std::clamp(bit_floor(fitting), 1U, 4U);
+  const bool is_simple =
+      work.has_loop || (work.varying_instructions <= trivial && work.divergent_branches == 0);
+  const unsigned most = is_simple && !scatters && !work.has_divergent_loop ? 4 : 2;
+  return std::clamp(bit_floor(static_cast<unsigned>(unit.registers / work.registers_in_use)), 1U,
+                    most);
 }
 
 unsigned largest_power_dividing(std::uint64_t size, unsigned limit) {
   return size == 0 ? limit : MinAlign(size, limit);
+}
+
+/// One register's worth of lanes along a row of `length` items, zero if that is not known.
+struct row_estimate {
+  unsigned natural; ///< The lanes that fill a register with the region's usual type.
+  unsigned width;   ///< No more than the row needs.
+  std::optional<profile> work;
+  double cost_per_item;
+
+  row_estimate(Function& region, std::uint64_t length, const vector_unit& unit) {
+    for (const unsigned bytes : {4, 8}) {
+      natural = unit.bytes / bytes;
+      width = length == 0 ? natural : std::min<unsigned>(natural, PowerOf2Ceil(length));
+      const bool is_short = length != 0 && length < width;
+      work.emplace(region, bundle{width, 1, is_short, !is_short}, unit);
+      if (work->wide_share <= 0.5) {
+        break;
+      }
+    }
+    cost_per_item = length == 0 ? work->vector_cost / width
+                                : work->vector_cost * divideCeil(length, width) / length;
+  }
+};
+
+bool shares_loads_between_rows(Function& region, const row_estimate& one_row,
+                               const vector_unit& unit) {
+  constexpr double fewest_accesses = 8;
+  if (one_row.work->accesses <= fewest_accesses || one_row.work->has_divergent_loop) {
+    return false;
+  }
+  const profile two_rows(region, {.width = one_row.width, .rows = 2, .may_decline = true}, unit);
+  return two_rows.shared * 2 > two_rows.accesses &&
+         two_rows.divergent_branches == one_row.work->divergent_branches;
 }
 
 /// A lane that holds a lock could not release it while the others in its bundle spin.
@@ -126,7 +95,7 @@ std::string reason_for_scalar(const compilation& work, Function& item, const ite
     return "vectorisation is turned off";
   }
   if (space.is_one_item()) {
-    return space.has_groups() ? "a group has one work-item" : "a single task";
+    return space.has_groups ? "a group has one work-item" : "a single task";
   }
   if (!uses_sub_groups(item) && may_take_lock(item)) {
     return "its work-items may wait for each other through atomics";
@@ -134,51 +103,88 @@ std::string reason_for_scalar(const compilation& work, Function& item, const ite
   return {};
 }
 
+void choose_lane_axis(const compilation& work, Function& item, item_space& space) {
+  if (space.size[1] == 1 || uses_sub_groups(item)) {
+    return;
+  }
+  const auto exchange = [&](unsigned coordinate) {
+    Value* first = item.getArg(0);
+    Value* second = item.getArg(coordinate);
+    const auto first_uses = to_vector(make_pointer_range(first->uses()));
+    second->replaceAllUsesWith(first);
+    for (Use* use : first_uses) {
+      use->set(second);
+    }
+    std::swap(space.axis[0], space.axis[coordinate]);
+    std::swap(space.size[0], space.size[coordinate]);
+  };
+  const auto cost = [&] { return row_estimate(item, space.size[0], vector_unit_of(work)); };
+  // Programs are usually written for the order that SYCL defines, so another must win clearly.
+  const row_estimate usual = cost();
+  if (usual.work->scattered == 0 && usual.width == usual.natural) {
+    return;
+  }
+  double least = 0.7 * std::min(usual.cost_per_item, usual.work->scalar_cost);
+  unsigned best = 0;
+  for (unsigned coordinate = 1; coordinate < 3 && space.size[coordinate] != 1; ++coordinate) {
+    exchange(coordinate);
+    if (const double each = cost().cost_per_item; each < least) {
+      least = each;
+      best = coordinate;
+    }
+    exchange(coordinate);
+  }
+  if (best != 0) {
+    exchange(best);
+  }
+}
+
 plan choose_plan(const compilation& work, Function& region, const item_space& space) {
   const vector_unit unit = vector_unit_of(work);
   const std::uint64_t row = space.size[0];
-  const auto careful = [&](unsigned width) {
-    return bundle{.width = width, .is_partial = row == 0 || row % width != 0};
-  };
-  const bool is_large = region.getInstructionCount() > most_duplicated;
-  if (uses_sub_groups(region)) {
-    const unsigned width = work.artifact.sub_group_size;
-    if (is_large || (row != 0 && row < width)) {
-      return {std::nullopt, careful(width)};
-    }
-    return {bundle{.width = width, .may_decline = true}, careful(width)};
+  const bool has_sub_groups = uses_sub_groups(region);
+  const row_estimate one_row(region, row, unit);
+  const unsigned width = has_sub_groups ? work.artifact.sub_group_size : one_row.width;
+  const profile& estimate = *one_row.work;
+  plan chosen;
+  if (row == 0 && space.size[1] != 1 && !space.has_groups &&
+      estimate.scattered * 3 > estimate.accesses) {
+    // What is scattered along a row is often consecutive down a column.
+    chosen.band = scattered_band;
+  }
+  if (!has_sub_groups && chosen.band == 0 && one_row.cost_per_item > estimate.scalar_cost) {
+    return chosen;
+  }
+  chosen.careful = {.width = width, .is_partial = row == 0 || row % width != 0};
+  if (region.getInstructionCount() > most_duplicated || (row != 0 && row < width)) {
+    return chosen;
+  }
+  bundle& fast = chosen.fast.emplace(bundle{.width = width, .may_decline = true});
+  if (has_sub_groups) {
+    return chosen;
   }
 
-  const profile one_row(region, {.width = unit.bytes / 4, .may_decline = true});
-  const unsigned natural = unit.bytes / (one_row.wide_work * 2 > one_row.all_work ? 8 : 4);
-  const unsigned narrowest = row == 0 ? natural : std::min<unsigned>(natural, PowerOf2Ceil(row));
-  if (is_large || (row != 0 && row < narrowest)) {
-    return {std::nullopt, careful(narrowest)};
+  const bool has_rows = space.size[1] != 1 && row % width == 0;
+  const auto fill = [&](unsigned widest, unsigned lanes) {
+    fast.width = std::max(width, largest_power_dividing(row, widest));
+    const unsigned rows = std::max(std::min(lanes, most_lanes) / fast.width, 1U);
+    fast.rows = has_rows ? largest_power_dividing(space.size[1], rows) : 1;
+  };
+  if (has_rows && shares_loads_between_rows(region, one_row, unit)) {
+    // A tile of registers, as in a matrix product. Each row holds only its own results.
+    const unsigned registers = std::clamp(
+        bit_floor(static_cast<unsigned>(1.5 * unit.registers / estimate.registers_in_use)), 2U, 8U);
+    const bool is_two_wide =
+        registers == 8 && estimate.scattered == 0 && one_row.natural * 8 <= most_lanes;
+    fill(one_row.natural * (is_two_wide ? 2 : 1),
+         one_row.natural * (is_two_wide ? 8 : std::min(registers, 4U)));
+    chosen.band = estimate.has_loop && !space.has_groups ? plan::whole_box : 0;
+    return chosen;
   }
-  if (space.size[1] != 1 && one_row.accesses > 8 && one_row.scattered == 0 &&
-      row % narrowest == 0) {
-    // Rows that load the same vectors make a tile of registers, as in a matrix product.
-    const profile two_rows(region, {.width = natural, .rows = 2, .may_decline = true});
-    if (two_rows.shared * 2 > two_rows.accesses && !one_row.has_divergent_loop &&
-        two_rows.divergent_branches == one_row.divergent_branches) {
-      const unsigned registers =
-          std::clamp(bit_floor(unit.registers / 2 / std::max(one_row.carried, 1U)), 1U, 8U);
-      const unsigned width =
-          std::max(narrowest, largest_power_dividing(row, natural * (registers >= 4 ? 2 : 1)));
-      const unsigned rows = std::min(registers * natural, most_lanes) / width;
-      const bundle tile{width, largest_power_dividing(space.size[1], std::min(rows, 4U)), false,
-                        true};
-      return {tile, careful(narrowest), one_row.has_loop && !space.has_groups()};
-    }
-  }
-  const unsigned lanes = std::min(natural * interleaving(one_row, unit), most_lanes);
-  bundle fast{.width = std::max(narrowest, largest_power_dividing(row, lanes)),
-              .may_decline = true};
-  if (space.size[1] != 1 && fast.width < lanes && row % fast.width == 0) {
-    fast.rows = largest_power_dividing(space.size[1], lanes / fast.width);
-  }
-  fast.may_stream = fast.rows == 1 && (row == 0 || space.size[1] == 1);
-  return {fast, careful(narrowest)};
+  const unsigned lanes = std::min(one_row.natural * interleaving(estimate, unit), most_lanes);
+  fill(lanes, lanes);
+  fast.may_stream = fast.rows == 1 && chosen.band == 0 && (row == 0 || space.size[1] == 1);
+  return chosen;
 }
 
 } // namespace kiln::jit::cpu

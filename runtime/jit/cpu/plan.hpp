@@ -11,13 +11,18 @@ struct plan {
   std::optional<bundle> fast;
   /// One row of at most the same width, for what `fast` leaves over or declines.
   std::optional<bundle> careful;
-  /// The rows share so much of what they read that a column of bundles should run before the next.
-  bool is_by_columns = false;
+  /// If not zero, a column of bundles with this many rows runs before the next, because its rows
+  /// touch the same cache lines.
+  unsigned band = 0;
+  static constexpr unsigned whole_box = UINT_MAX;
 };
 
 /// Why the kernel must be scalar, or nothing.
 std::string reason_for_scalar(const compilation& work, llvm::Function& item,
                               const item_space& space);
+
+/// Exchanges x with another coordinate if lanes along that one would be much cheaper.
+void choose_lane_axis(const compilation& work, llvm::Function& item, item_space& space);
 
 plan choose_plan(const compilation& work, llvm::Function& region, const item_space& space);
 

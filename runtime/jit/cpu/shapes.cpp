@@ -206,7 +206,7 @@ private:
 
 shape meet(const shape& a, const shape& b) {
   if (!a.is_exact() || !b.is_exact() || a.stride != b.stride) {
-    return shape::varying();
+    return shape::varying(a.same_rows && b.same_rows);
   }
   return {true, a.stride, a.same_rows && b.same_rows, a.no_signed_wrap && b.no_signed_wrap,
           a.no_unsigned_wrap && b.no_unsigned_wrap};
@@ -380,12 +380,13 @@ shape shape_analysis::transfer(Instruction& instruction) {
   bool is_flat = true;
   for (const Value* operand : instruction.operand_values()) {
     const shape each = (*this)[operand];
-    if (!each.is_strided) {
-      return shape::varying();
-    }
+    result.is_strided &= each.is_strided;
     is_flat &= each.stride == 0;
     result.same_rows &= each.same_rows;
     result.is_guarded |= each.is_guarded;
+  }
+  if (!result.is_strided) {
+    return shape::varying(result.same_rows);
   }
   // What can trap must not run on a guess, or for a row that may have no active lane.
   const bool is_unsafe_call = isa<CallInst>(instruction) && instruction.mayReadFromMemory();
@@ -399,7 +400,7 @@ shape shape_analysis::transfer(Instruction& instruction) {
     const stride_rules rules(*this, instruction, lanes_->width);
     const inference found = rules.infer();
     if (!found.stride || !rules.fits(*found.stride)) {
-      return shape::varying();
+      return shape::varying(result.same_rows);
     }
     result.stride = *found.stride;
     result.no_signed_wrap = found.no_signed_wrap || result.stride == 0;

@@ -24,14 +24,14 @@ struct bundle {
 struct shape {
   bool is_strided = false;
   std::int64_t stride = 0; ///< In bytes for a pointer.
-  bool same_rows = false;  ///< Every row has the same base.
+  bool same_rows = false;  ///< Every row has the same values.
   /// The active lanes do not wrap round between each other, as signed or as unsigned numbers.
   bool no_signed_wrap = false;
   bool no_unsigned_wrap = false;
   /// All this is a guess that a scalar test can confirm, as for `i % n` or `min(i, n)`.
   bool is_guarded = false;
 
-  static shape varying() { return {}; }
+  static shape varying(bool same_rows = false) { return {.same_rows = same_rows}; }
   static shape strided(std::int64_t stride, bool same_rows) {
     return {true, stride, same_rows, true, true};
   }

@@ -104,14 +104,18 @@ Error prepare(compilation& work) {
   return normalize_control_flow(work, "instsimplify");
 }
 
-std::string describe(ArrayRef<plan> plans) {
+std::string describe(ArrayRef<plan> plans, const item_space& space) {
+  if (none_of(plans, [](const plan& each) { return each.careful.has_value(); })) {
+    return "scalar: vectors would be slower, mostly by gathers and scatters";
+  }
   std::string text;
   for (const plan& each : plans) {
-    const bundle lanes = each.fast.value_or(*each.careful);
+    const bundle lanes = each.fast.value_or(each.careful.value_or(bundle{}));
     text += (text.empty() ? "" : ", ") + std::to_string(lanes.width);
     text += lanes.rows > 1 ? "x" + std::to_string(lanes.rows) : "";
   }
-  return "vectorised, " + text + " lanes";
+  return "vectorised, " + text + " lanes" +
+         (space.axis[0] != 0 ? " along axis " + std::to_string(space.axis[0]) : "");
 }
 
 Value* group_size(Function& item) {
@@ -122,7 +126,7 @@ Value* group_size(Function& item) {
 }
 
 Error build_work_item_loops(compilation& work) {
-  const item_space space = choose_item_space(work);
+  item_space space = choose_item_space(work);
   Function& item = make_item_function(work, space);
   const std::string obstacle = reason_for_scalar(work, item, space);
   const bool cuts_sub_groups = !obstacle.empty() && uses_sub_groups(item);
@@ -133,6 +137,9 @@ Error build_work_item_loops(compilation& work) {
   private_memory memory(is_cut ? item_argument::item : item_argument::lane);
   if (Error error = memory.adopt_allocas(item)) {
     return error;
+  }
+  if (obstacle.empty()) {
+    choose_lane_axis(work, item, space);
   }
   if (cuts_sub_groups) {
     exchange_through_memory(item, memory, work.artifact.sub_group_size, group_size(item));
@@ -158,15 +165,14 @@ Error build_work_item_loops(compilation& work) {
   emit_driver(work, space, graph, plans, memory);
   std::string& remarks = work.artifact.remarks;
   remarks += remarks.empty() ? "" : "; ";
-  remarks += obstacle.empty() ? describe(plans) : "scalar: " + obstacle;
+  remarks += obstacle.empty() ? describe(plans, space) : "scalar: " + obstacle;
   return Error::success();
 }
 
 Error simplify(compilation& work) {
   std::string passes = "sroa,early-cse<memssa>,simplifycfg,adce,loop-mssa(licm,loop-deletion)";
-  if (work.job.vectorize && choose_item_space(work).is_one_item()) {
-    // The parallelism of such a kernel is in its own loops.
-    passes += ",loop-vectorize,instcombine<no-verify-fixpoint>";
+  if (work.kernel().hasFnAttribute(has_scalar_regions)) {
+    passes += ",loop-vectorize,slp-vectorizer,early-cse,adce";
   }
   return run_passes(work, "function(" + passes + ",simplifycfg)");
 }

@@ -95,6 +95,10 @@ private:
   llvm::Value* widen_load(llvm::LoadInst& load);
   llvm::Value* load_row(llvm::LoadInst& load, unsigned row);
   llvm::Value* gather(llvm::LoadInst& load);
+  /// An address for each lane, or for one row if all are alike. An inactive lane gets an active
+  /// one's.
+  value_list readable_addresses(llvm::Value* address);
+  bool is_doubtful(llvm::Value* value) const;
   void widen_store(llvm::StoreInst& store);
   void store_row(llvm::StoreInst& store, llvm::Value* values, unsigned row, bool is_masked);
   void find_streams();
