@@ -18,10 +18,12 @@ bool is_rare(const BasicBlock& block) {
   const BasicBlock* only = block.getSinglePredecessor();
   std::uint64_t first = 0;
   std::uint64_t second = 0;
-  if (only == nullptr || only->getTerminator()->getNumSuccessors() != 2 || !extractBranchWeights(*only->getTerminator(), first, second)) {
+  if (only == nullptr || only->getTerminator()->getNumSuccessors() != 2 ||
+      !extractBranchWeights(*only->getTerminator(), first, second)) {
     return false;
   }
-  return only->getTerminator()->getSuccessor(0) == &block ? first * odds < second : second * odds < first;
+  return only->getTerminator()->getSuccessor(0) == &block ? first * odds < second
+                                                          : second * odds < first;
 }
 
 } // namespace
@@ -173,8 +175,9 @@ void vectorizer::enter_block(unsigned index) {
   state.has_lanes = is_known_to_have_lanes(index);
   if (!state.has_lanes && needs_lanes(*node.block)) {
     BasicBlock* active = new_block(node.block->getName() + ".active");
-    builder_.CreateCondBr(builder_.CreateOrReduce(mask_), active,
-                          start_of(schedule_.next(index, {})), is_rare(*node.block) ? MDBuilder(work_.context).createUnlikelyBranchWeights() : nullptr);
+    builder_.CreateCondBr(
+        builder_.CreateOrReduce(mask_), active, start_of(schedule_.next(index, {})),
+        is_rare(*node.block) ? MDBuilder(work_.context).createUnlikelyBranchWeights() : nullptr);
     builder_.SetInsertPoint(active);
     state.has_lanes = true;
   }

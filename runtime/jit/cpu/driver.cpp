@@ -190,13 +190,13 @@ private:
     Value* next = builder_.CreateAdd(index, number(step), "", true, true);
     index->addIncoming(next, builder_.GetInsertBlock());
     BasicBlock* after = new_block("done");
-    // LLVM's loop vectoriser is only for the loops of a scalar item.
+    // LLVM's loop vectoriser is for a scalar item's own loops, and for groups of one item.
     Metadata* hint =
         MDNode::get(work_.context, MDString::get(work_.context, "llvm.loop.disable_nonforced"));
     MDNode* id = MDNode::getDistinct(work_.context, {nullptr, hint});
     id->replaceOperandWith(0, id);
     builder_.CreateCondBr(builder_.CreateICmpULT(next, range.end), header, after)
-        ->setMetadata(LLVMContext::MD_loop, id);
+        ->setMetadata(LLVMContext::MD_loop, space_.is_one_item() ? nullptr : id);
     builder_.SetInsertPoint(after);
   }
 

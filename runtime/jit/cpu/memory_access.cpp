@@ -309,11 +309,18 @@ void vectorizer::find_streams() {
 
 void vectorizer::widen_store(StoreInst& store) {
   const auto stride = element_stride(store);
-  if (!stride || std::abs(*stride) != 1) {
+  if (!stride || std::abs(*stride) > 1 || (*stride == 0 && lanes_.rows > 1)) {
     replicate(store);
     return;
   }
   Value* values = vector(store.getValueOperand());
+  const auto from_one_lane = [&]() -> Value* {
+    Value* active = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, mask_bits(explicit_mask(mask_)),
+                                                   builder_.getTrue());
+    insert_copy(store,
+                {builder_.CreateExtractElement(values, active), scalar(store.getPointerOperand())});
+    return nullptr;
+  };
   const auto store_rows = [&](bool is_masked) -> Value* {
     for (unsigned row = 0; row < lanes_.rows; ++row) {
       store_row(store, values, row, is_masked);
@@ -321,7 +328,10 @@ void vectorizer::widen_store(StoreInst& store) {
     return nullptr;
   };
   const auto one_by_one = [&] { return replicate(store); };
-  const auto consecutive = [&] {
+  const auto regular = [&] {
+    if (*stride == 0) {
+      return from_one_lane();
+    }
     if (mask_ == nullptr || may_touch_inactive_lanes(store) ||
         (unit_.has_mask_registers && can_mask(store))) {
       return store_rows(mask_ != nullptr);
@@ -331,7 +341,7 @@ void vectorizer::widen_store(StoreInst& store) {
         builder_.CreateAndReduce(mask_), [&] { return store_rows(false); },
         [&] { return can_mask(store) ? store_rows(true) : one_by_one(); });
   };
-  choose(has_its_shape(store.getPointerOperand()), consecutive, one_by_one);
+  choose(has_its_shape(store.getPointerOperand()), regular, one_by_one);
 }
 
 Value* vectorizer::widen_atomic(AtomicRMWInst& atomic) {

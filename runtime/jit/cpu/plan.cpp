@@ -17,16 +17,18 @@ constexpr unsigned most_duplicated = 2000;
 
 /// How many registers' worth of lanes run together. More hide latency and share scalar work, until
 /// the values no longer fit in registers or too many lanes wait for the slowest.
-unsigned interleaving(const profile& work, const vector_unit& unit) {
+unsigned interleaving(const profile& work, unsigned natural, const vector_unit& unit) {
+  constexpr unsigned most_divergent_lanes = 16;
   constexpr unsigned most_interleaved = 400;
-  constexpr unsigned trivial = 24;
+  constexpr unsigned short_region = 100;
   const bool scatters = work.scattered * 3 > work.accesses;
   if (work.varying_instructions > most_interleaved || (scatters && !work.has_loop)) {
     return 1;
   }
   const bool is_simple =
-      work.has_loop || (work.varying_instructions <= trivial && work.divergent_branches == 0);
-  const unsigned most = is_simple && !scatters && !work.has_divergent_loop ? 4 : 2;
+      work.has_loop || (work.varying_instructions <= short_region && work.divergent_branches == 0);
+  const bool waits_long = work.has_divergent_loop && natural * 4 > most_divergent_lanes;
+  const unsigned most = is_simple && !scatters && !waits_long ? 4 : 2;
   return std::clamp(bit_floor(static_cast<unsigned>(unit.registers / work.registers_in_use)), 1U,
                     most);
 }
@@ -181,8 +183,13 @@ plan choose_plan(const compilation& work, Function& region, const item_space& sp
     chosen.band = estimate.has_loop && !space.has_groups ? plan::whole_box : 0;
     return chosen;
   }
-  const unsigned lanes = std::min(one_row.natural * interleaving(estimate, unit), most_lanes);
+  const unsigned lanes =
+      std::min(one_row.natural * interleaving(estimate, one_row.natural, unit), most_lanes);
   fill(lanes, lanes);
+  if (fast.width > width && profile(region, fast, unit).scattered > estimate.scattered) {
+    // An index such as `i / 8` is regular only in a narrow row.
+    fill(width, width);
+  }
   fast.may_stream = fast.rows == 1 && chosen.band == 0 && (row == 0 || space.size[1] == 1);
   return chosen;
 }

@@ -83,7 +83,8 @@ bool profile::is_vector_work(const Instruction& instruction) const {
 double profile::registers_for(const Value& value) const {
   const auto* store = dyn_cast<StoreInst>(&value);
   Type* type = store != nullptr ? store->getValueOperand()->getType() : value.getType();
-  return std::max(1.0, 1.0 * layout_.getTypeAllocSize(type) * lanes_.lanes() / unit_.bytes);
+  return std::max(1.0, 1.0 * layout_.getTypeAllocSize(type).getFixedValue() * lanes_.lanes() /
+                           unit_.bytes);
 }
 
 void profile::add_block(const schedule::node& node) {
@@ -129,8 +130,7 @@ void profile::add_block(const schedule::node& node) {
     scalar += 3; // Some are mispredicted.
   }
   // In a divergent loop, lanes wait for the slowest.
-  vector_cost +=
-      weight * vector * (node.loop != nullptr && order.is_divergent(node.loop) ? 1.5 : 1);
+  vector_cost += weight * vector * (node.loop != nullptr && order.is_divergent(node.loop) ? 2 : 1);
   scalar_cost +=
       weight * scalar /
       (node.loop != nullptr && is_vectorisable_alone(*node.loop) ? unit_.bytes / 8.0 : 1);

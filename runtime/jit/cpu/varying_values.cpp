@@ -111,11 +111,13 @@ Value* vectorizer::widen_binary(BinaryOperator& operation) {
   Value* id = operation.getOperand(0);
   const auto* bits = dyn_cast<ConstantInt>(operation.getOperand(1));
   if (operation.getOpcode() == Instruction::And && bits != nullptr && shapes_[id].is_exact() &&
-      shapes_[id].same_rows &&
-      computeKnownBits(scalar(id), layout_).countMinTrailingZeros() >=
-          bits->getValue().getActiveBits()) {
-    Value* row = builder_.CreateAnd(steps(id->getType(), shapes_[id].stride), bits->getValue());
-    return join(value_list(lanes_.rows, row));
+      shapes_[id].same_rows) {
+    const KnownBits base = computeKnownBits(scalar(id), layout_);
+    if ((base.Zero | base.One).countr_one() >= bits->getValue().getActiveBits()) {
+      Constant* offsets = steps(id->getType(), shapes_[id].stride);
+      Value* row = builder_.CreateAdd(offsets, ConstantInt::get(offsets->getType(), base.One));
+      return join(value_list(lanes_.rows, builder_.CreateAnd(row, bits->getValue())));
+    }
   }
   Value* left = vector(id);
   return builder_.CreateBinOp(operation.getOpcode(), left, vector(operation.getOperand(1)));
