@@ -11,6 +11,8 @@ namespace {
 
 /// Shuffles are cheapest within pieces of a register that have this size.
 constexpr unsigned piece_bytes = 16;
+/// Lanes this close cannot have a whole page between them.
+constexpr std::int64_t longest_overrun_stride = 1024;
 
 /// Transposes each square of `rows.size()` pieces, one from each row.
 void transpose_pieces(IRBuilderBase& builder, SmallVectorImpl<Value*>& rows) {
@@ -108,9 +110,10 @@ SmallVector<Value*, 4> vectorizer::load_transposed(LoadInst& load, std::int64_t 
   const auto load_piece = [&](unsigned index, unsigned position) {
     // A short piece may run on into the next lane's elements.
     const shape form = shapes_[address];
-    const bool is_followed = mask_ == nullptr && form.is_exact() &&
-                             (index + 1) % lanes_.width != 0 && form.stride >= 2 * bytes &&
-                             form.stride <= 64;
+    const bool is_followed =
+        mask_ == nullptr && form.is_exact() && (index + 1) % lanes_.width != 0 && form.stride > 0 &&
+        form.stride + static_cast<std::int64_t>(length) * bytes >= piece_bytes &&
+        form.stride <= longest_overrun_stride;
     const unsigned size = is_followed ? side : std::min(side, length);
     Value* piece = builder_.CreateAlignedLoad(FixedVectorType::get(load.getType(), size),
                                               advance(starts[index], position * bytes), Align(1));

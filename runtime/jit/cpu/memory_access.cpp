@@ -276,15 +276,16 @@ void vectorizer::store_row(StoreInst& store, Value* values, unsigned row, bool i
 void vectorizer::find_streams() {
   constexpr unsigned most_streams = 4;
   constexpr unsigned line_bytes = 64;
-  if (!unit_.has_streaming_stores || !lanes_.may_stream) {
+  // An atomic in any region may publish what has been stored, before the fence at the end.
+  const auto has_atomic = [](const Function& region) {
+    return any_of(instructions(region), [](const Instruction& each) { return each.isAtomic(); });
+  };
+  if (!unit_.has_streaming_stores || !lanes_.may_stream || any_of(*item_.getParent(), has_atomic)) {
     return;
   }
   MapVector<const Value*, SmallVector<Instruction*, 2>> arrays;
   for (Instruction& instruction : instructions(item_)) {
     const Value* pointer = getLoadStorePointerOperand(&instruction);
-    if (instruction.isAtomic()) {
-      return;
-    }
     if (pointer != nullptr && !is_in_arena(pointer)) {
       arrays[getUnderlyingObject(pointer, 0)].push_back(&instruction);
     }
