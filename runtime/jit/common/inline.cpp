@@ -3,6 +3,7 @@
 #include "jit/kernel_ir.hpp"
 #include "jit/passes.hpp"
 
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace kiln::jit {
@@ -21,6 +22,12 @@ llvm::Function* defined_callee(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
   return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
+}
+
+/// std::visit has a function that takes `...` and ignores it.
+bool reads_variable_arguments(const llvm::Function& function) {
+  return function.isVarArg() &&
+         llvm::any_of(llvm::instructions(function), llvm::IsaPred<llvm::VAStartInst>);
 }
 
 /// How large functions become when all is inlined, and which of them are recursive.
@@ -82,7 +89,7 @@ bool inline_round(llvm::Function& kernel, const call_graph& graph) {
   while (!pending.empty()) {
     llvm::CallBase* call = pending.pop_back_val();
     const llvm::Function* callee = defined_callee(*call);
-    if (callee == nullptr || graph.is_recursive(*callee) || callee->isVarArg()) {
+    if (callee == nullptr || graph.is_recursive(*callee) || reads_variable_arguments(*callee)) {
       continue;
     }
     llvm::InlineFunctionInfo inlined;

@@ -25,6 +25,10 @@ llvm::Error legalize_integers(compilation& work);
 /// allocas private, and then infers what it can.
 llvm::Error assign_address_spaces(compilation& work);
 
+/// Makes volatile each load whose value may cross a barrier, which PoCL would otherwise repeat
+/// there.
+llvm::Error pin_loads_at_barriers(compilation& work);
+
 /// Runs llvm-spirv as a child process: as a library, it calls `exit` on IR that it does not like.
 llvm::Error translate_to_spirv(compilation& work);
 
