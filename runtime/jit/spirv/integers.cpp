@@ -28,6 +28,10 @@ bool is_odd(const Value* value) {
 }
 
 bool involves_odd(const Instruction& instruction) {
+  // OpSwitch takes no Boolean.
+  if (llvm::isa<llvm::SwitchInst>(instruction) && width(instruction.getOperand(0)) == 1) {
+    return true;
+  }
   return is_odd(&instruction) || llvm::any_of(instruction.operand_values(), is_odd);
 }
 
