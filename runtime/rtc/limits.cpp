@@ -14,7 +14,7 @@ namespace {
 namespace tok = clang::tok;
 
 /// Clang recurses once for each operator of an expression and each link of an else-if chain.
-constexpr std::uint64_t max_expression_tokens = 20'000;
+constexpr std::uint64_t max_expression_tokens = 50'000;
 constexpr std::uint64_t max_parser_stack_bytes = std::uint64_t{4} << 20;
 /// These leave room for <sycl/sycl.hpp> and many standard headers.
 constexpr std::uint64_t max_tokens = 8'000'000;

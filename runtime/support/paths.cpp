@@ -23,7 +23,10 @@ std::string own_binary() {
 
 /// conda shortens such paths inside the installed binary, so neither their length nor their bytes
 /// may be folded into the code.
-std::string built_in_path(const char* volatile path) { return path; }
+std::string built_in_path(const char* path) {
+  const char* const volatile opaque = path;
+  return opaque;
+}
 
 std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
 

@@ -56,6 +56,6 @@ BOOST_AUTO_TEST_CASE(text_past_a_limit_is_refused) {
 
 BOOST_AUTO_TEST_CASE(long_tables_and_sums_within_the_limits_compile) {
   BOOST_CHECK_NO_THROW(kiln::codelet::from_source(
-      "#pragma clang __debug crash\nconstexpr int table[] = {" + repeated("1,", 50'000) +
+      "#pragma clang __debug parser_crash\nconstexpr int table[] = {" + repeated("1,", 50'000) +
       "}; int f(int x) { return " + repeated("x+", 9000) + "table[x]; }"));
 }

@@ -116,6 +116,12 @@ llvm::Error check_bounds(compilation& work) {
   for (auto* address : all_of_kind<llvm::GetElementPtrInst>(work.kernel())) {
     address->setNoWrapFlags(llvm::GEPNoWrapFlags::none());
   }
+  // Pointers can be traced only once they are out of private memory and out of the closure.
+  for (const auto step : {simplify, reopen_closure}) {
+    if (llvm::Error error = step(work)) {
+      return error;
+    }
+  }
   for (const check& planned : plan_checks(work)) {
     insert(work, planned);
   }
