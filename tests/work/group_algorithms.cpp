@@ -105,6 +105,8 @@ BOOST_AUTO_TEST_CASE(scans_follow_the_linear_id) {
     check(sycl::exclusive_scan_over_group(g, i, 10L, sycl::plus<>()) == 10 + i * (i - 1) / 2);
     check(sycl::exclusive_scan_over_group(g, static_cast<short>(-i), sycl::minimum<>()) ==
           (i == 0 ? 32767 : 1 - i));
+    check(sycl::inclusive_scan_over_group(g, 0.5F, sycl::plus<>(), 2.0F) == 2.5F + 0.5F * i);
+    check(sycl::exclusive_scan_over_group(g, sycl::int2(1, 2), sycl::plus<>()).y() == 2 * i);
     const auto keep_left = [](int left, int) { return left; };
     check(sycl::inclusive_scan_over_group(g, i + 3, keep_left) == 3);
   });

@@ -199,8 +199,33 @@ struct scan_result {
   T exclusive; ///< Unspecified in the group's first work-item.
 };
 
+/// One work-item scans for the whole work-group.
+template <typename T, typename Op>
+scan_result<T> scan_serially(const T& value, const Op& op) {
+  // Slot 0 is spare, so that every work-item has one before its own.
+  const std::size_t own = query_linear<3, __kiln_device_local_id, __kiln_device_local_size>();
+  auto* const slots =
+      static_cast<T*>(__kiln_device_group_scratch(sizeof(T) * __kiln_device_sub_group_size()));
+  slots[own + 1] = value;
+  __kiln_device_barrier();
+  if (own == 0) {
+    T total = slots[1];
+    for (std::size_t i = 2; i <= local_count(); ++i)
+      slots[i] = total = op(total, slots[i]);
+  }
+  __kiln_device_barrier();
+  const scan_result<T> result{slots[own + 1], slots[own]};
+  __kiln_device_barrier();
+  return result;
+}
+
 template <typename Group, typename T, typename Op>
 scan_result<T> scan(const T& value, const Op& op) {
+  // A CPU combines an integer in each cycle, which shuffles cannot beat.
+  if constexpr (std::is_integral_v<T> && !is_sub_group<Group>) {
+    if (__kiln_device_is_cpu())
+      return detail::scan_serially(value, op);
+  }
   const T inclusive = detail::scan_lanes(value, op);
   const T exclusive = detail::shuffle(inclusive, this_lane() - 1);
   if constexpr (is_sub_group<Group>) {

@@ -21,7 +21,11 @@ struct range_split {
         device.is_cpu ? device.sub_group_size : smaller(gpu_group_size, device.max_work_group_size);
     const std::size_t most =
         device.compute_units * (device.is_cpu ? cpu_groups_per_unit : gpu_groups_per_unit);
-    const std::size_t steps = (points + group_size * most - 1) / (group_size * most);
+    std::size_t steps = (points + group_size * most - 1) / (group_size * most);
+    // What an unrolled loop leaves over runs with one load in flight.
+    constexpr std::size_t unrolled = 8;
+    if (!device.is_cpu && steps > unrolled)
+      steps = (steps + unrolled - 1) / unrolled * unrolled;
     const std::size_t fewest_steps = 1 + elements / elements_per_point;
     chunk = group_size * (steps > fewest_steps ? steps : fewest_steps);
     groups = points == 0 ? 1 : (points + chunk - 1) / chunk;
