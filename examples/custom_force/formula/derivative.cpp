@@ -76,6 +76,77 @@ term chain_rule(term f, term da, term db, term dc) {
   return f.owner->constant(0);
 }
 
+/// Sums of inverse powers, as most pair potentials are, have a short derivative that reuses the
+/// energy's own terms: x (c / x^n)' is -n (c / x^n). Positive powers are left to the chain rule,
+/// since they are finite at x = 0, where this would divide by zero.
+class inverse_powers {
+public:
+  inverse_powers(term variable, std::size_t node_count) : variable_(variable), known_(node_count) {}
+
+  /// Call for every node, operands first. Returns the derivative of `f` if it is such a sum.
+  std::optional<term> note(term f, bool varies) {
+    facts& mine = known_[f.id];
+    if (f == variable_) {
+      mine.degree = 1;
+    } else if (varies) {
+      mine.degree = degree_of(f);
+      mine.scaled = mine.degree.value_or(0) < 0 ? *mine.degree * f : scaled_sum(f);
+    } else {
+      mine = {.is_fixed = true, .degree = 0, .scaled = f.owner->constant(0)};
+    }
+    return varies && mine.scaled ? std::optional(*mine.scaled / variable_) : std::nullopt;
+  }
+
+private:
+  struct facts {
+    bool is_fixed = false;
+    std::optional<double> degree; ///< n, if the node is c x^n.
+    std::optional<term> scaled;   ///< x times the derivative.
+  };
+
+  const facts& of_operand(term f, int index) const { return known_[f.operand(index).id]; }
+
+  std::optional<double> degree_of(term f) const {
+    const std::optional<double> a = of_operand(f, 0).degree;
+    if (a && f.op() == operation::sqrt) {
+      return *a / 2;
+    }
+    if (!a || operand_count(f.op()) != 2) {
+      return std::nullopt;
+    }
+    if (const std::optional<double> power = f.operand(1).constant();
+        power && f.op() == operation::pow) {
+      return *a * *power;
+    }
+    const std::optional<double> b = of_operand(f, 1).degree;
+    if (b && (f.op() == operation::multiply || f.op() == operation::divide)) {
+      return f.op() == operation::multiply ? *a + *b : *a - *b;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<term> scaled_sum(term f) const {
+    if (operand_count(f.op()) != 2) {
+      return std::nullopt;
+    }
+    const facts& a = of_operand(f, 0);
+    const facts& b = of_operand(f, 1);
+    if (!a.scaled || !b.scaled) {
+      return std::nullopt;
+    }
+    if (f.op() == operation::add || f.op() == operation::subtract) {
+      return apply(f.op(), *a.scaled, *b.scaled);
+    }
+    if (f.op() == operation::multiply && (a.is_fixed || b.is_fixed)) {
+      return a.is_fixed ? f.operand(0) * *b.scaled : *a.scaled * f.operand(1);
+    }
+    return std::nullopt;
+  }
+
+  term variable_;
+  std::vector<facts> known_;
+};
+
 } // namespace
 
 term derivative(term root, term variable) {
@@ -83,6 +154,7 @@ term derivative(term root, term variable) {
   const term zero = nodes.constant(0);
   const std::vector<bool> needed = nodes.needed_by({&root, 1});
   std::vector<term> derivatives(root.id + 1, zero);
+  inverse_powers powers(variable, root.id + 1);
   for (node_id id = 0; id <= root.id; ++id) {
     if (!needed[id]) {
       continue;
@@ -92,9 +164,12 @@ term derivative(term root, term variable) {
     for (int i = 0; i < operand_count(f.op()); ++i) {
       inner[i] = derivatives[f.operand(i).id];
     }
-    if (f == variable) {
+    const bool varies = f == variable || inner != std::array{zero, zero, zero};
+    if (const std::optional<term> short_form = powers.note(f, varies)) {
+      derivatives[id] = *short_form;
+    } else if (f == variable) {
       derivatives[id] = nodes.constant(1);
-    } else if (inner != std::array{zero, zero, zero}) {
+    } else if (varies) {
       derivatives[id] = chain_rule(f, inner[0], inner[1], inner[2]);
     }
   }

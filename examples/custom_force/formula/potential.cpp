@@ -99,7 +99,8 @@ potential make_potential(potential_kind kind, std::string_view formula,
   }
 
   const generated_code code = generate_code(roots, names.variables);
-  result.source = codelet_opening + "  namespace math = sycl;\n" + code.statements;
+  result.source = codelet_opening + "#pragma clang fp contract(fast)\n  namespace math = sycl;\n" +
+                  code.statements;
   for (std::size_t i = 0; i < names.coordinates.size(); ++i) {
     result.source += "  " + element("gradient", i) + " = " + code.results[i + 1] + ";\n";
   }
