@@ -93,6 +93,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(functions_that_are_exact_are_exact_in_every_type, 
     using limits = std::numeric_limits<T>;
     const T x = one;
     const T infinity = x * limits::infinity();
+    const T undefined = infinity * (x - 1);
     T second{};
     int n = 0;
     expect(sycl::fract(T(-1.25) * x, &second) == T(0.75) && second == -2);
@@ -110,7 +111,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(functions_that_are_exact_are_exact_in_every_type, 
     expect(sycl::lgamma_r(T(-0.5) * x, &n) > 1 && n == -1);
     expect(sycl::lgamma_r(T(-1.5) * x, &n) < 1 && n == 1);
     expect(sycl::ilogb(24 * x) == 4 && sycl::ilogb(x - 1) == FP_ILOGB0);
-    expect(sycl::ilogb(infinity - infinity) == FP_ILOGBNAN);
+    expect(sycl::ilogb(undefined) == FP_ILOGBNAN);
     expect(sycl::nextafter(x, T(2)) == 1 + limits::epsilon());
     expect(sycl::nextafter(x - 1, T(-1)) == -limits::denorm_min());
     expect(sycl::nextafter(-infinity, x) == limits::lowest());
@@ -118,12 +119,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(functions_that_are_exact_are_exact_in_every_type, 
     expect(sycl::fma(above, above, -1 - 2 * limits::epsilon()) ==
            limits::epsilon() * limits::epsilon());
     expect(sycl::fma(above, T(1.5), -limits::denorm_min()) == T(1.5) + limits::epsilon());
-    expect(sycl::fmax(infinity - infinity, x) == 1 && sycl::fmin(x, infinity - infinity) == 1);
+    expect(sycl::fmax(undefined, x) == 1 && sycl::fmin(x, undefined) == 1);
     expect(sycl::maxmag(-2 * x, x) == -2 && sycl::minmag(-2 * x, x) == 1 &&
            sycl::maxmag(-x, x) == 1);
     expect(sycl::isnan(sycl::nan(static_cast<sycl::detail::bits_of<T>>(one))));
     expect(!sycl::isnormal(limits::min() * x / 2) && sycl::isnormal(limits::min() * x));
-    expect(sycl::sign(infinity - infinity) == 0 && sycl::sign(-3 * x) == -1);
+    expect(sycl::sign(undefined) == 0 && sycl::sign(-3 * x) == -1);
     expect(sycl::clamp(3 * x, T(0), T(2)) == 2 && sycl::mix(x, T(5), T(0.25)) == 2);
     expect(sycl::step(x, x) == 1 && sycl::smoothstep(T(0), T(2), x) == T(0.5));
   });

@@ -175,7 +175,9 @@ BOOST_AUTO_TEST_CASE(a_half_rounds_once_and_mixes_like_a_built_in_type) {
     expect_on_both_sides([](expectation expect, int one) {
       expect(half(one + 0x1p-11 + 0x1p-40) == 1 + 0x1p-10F); // Through a float it would be 1.
       half h = 2047 + one;
-      expect(h++ == 2048 && h == 2048 && (h *= 32) == std::numeric_limits<half>::infinity());
+      expect(h++ == 2048);
+      expect(h == 2048);
+      expect((h *= 32) == std::numeric_limits<half>::infinity());
     });
   }
   half read{};

@@ -19,7 +19,8 @@ int rounding_direction(To rounded, From exact) {
   const at_least_float<To> value = rounded;
   if constexpr (std::is_integral_v<From>) {
     // Rounding may have left the integer's range, where converting back is undefined.
-    constexpr auto limit = (std::numeric_limits<From>::max() / 2 + 1) * at_least_float<To>{2};
+    constexpr From top_bit = From{1} << (std::numeric_limits<From>::digits - 1);
+    constexpr auto limit = top_bit * at_least_float<To>{2};
     if (value >= limit || value < -limit) {
       return value > 0 ? 1 : -1;
     }

@@ -60,7 +60,7 @@ KILN_INTEGER_2(abs_diff) {
   return static_cast<T>(detail::wrapping<T>(sycl::max(x, y)) -
                         detail::wrapping<T>(sycl::min(x, y)));
 }
-KILN_INTEGER_1(abs) { return sycl::abs_diff(x, T{0}); }
+KILN_INTEGER_1(abs) { return x < T{0} ? static_cast<T>(-detail::wrapping<T>(x)) : x; }
 
 KILN_INTEGER_2(add_sat) {
   T sum{};
@@ -85,7 +85,7 @@ KILN_INTEGER_1(popcount) { return static_cast<T>(__builtin_popcountg(detail::bit
 KILN_INTEGER_2(rotate) {
   constexpr unsigned mask = detail::bit_count<T> - 1;
   const detail::wrapping<T> bits = detail::bits_of<T>(x);
-  const auto count = static_cast<unsigned>(y);
+  const auto count = static_cast<unsigned>(detail::bits_of<T>(y));
   return static_cast<T>(bits << (count & mask) | bits >> (-count & mask));
 }
 

@@ -56,6 +56,12 @@ class multi_ptr {
   static constexpr bool converts_from =
       detail::pointee_converts<T, ElementType> && detail::space_converts(From, Space);
 
+  /// From `void`, or from the generic address space.
+  template <typename T, addrspace From>
+  static constexpr bool casts_from =
+      From == Space ? std::is_void_v<T> && (std::is_const_v<ElementType> || !std::is_const_v<T>)
+                    : From == addrspace_generic && detail::pointee_converts<T, ElementType>;
+
   /// The legacy interface and constant buffers give a pointer to non-const even for reading.
   template <typename T, access_mode Mode, target Target>
   using accessed =
@@ -90,15 +96,8 @@ public:
             std::enable_if_t<converts_from<T, From>, int> = 0>
   multi_ptr(const multi_ptr<T, From, Decorated>& other) : ptr_(other.get()) {}
 
-  /// Casts from the generic address space, or from `void`.
-  template <
-      typename T, addrspace From, access::decorated Decorated,
-      std::enable_if_t<!converts_from<T, From> &&
-                           (From == Space ? detail::pointee_converts<ElementType, const T> &&
-                                                std::is_const_v<T> <= std::is_const_v<ElementType>
-                                          : From == addrspace_generic &&
-                                                detail::pointee_converts<T, ElementType>),
-                       int> = 0>
+  template <typename T, addrspace From, access::decorated Decorated,
+            std::enable_if_t<casts_from<T, From> && !converts_from<T, From>, int> = 0>
   explicit multi_ptr(const multi_ptr<T, From, Decorated>& other)
       : ptr_(static_cast<pointer>(other.get())) {}
 

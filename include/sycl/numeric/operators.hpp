@@ -11,7 +11,10 @@ namespace array_operators {
 
 /// `Derived` only keeps the bases of nested arrays distinct, so that they take no space.
 template <typename Derived>
-struct base {};
+class base {
+  base() = default;
+  friend Derived;
+};
 
 template <typename T, typename V>
 inline constexpr bool is_operand =

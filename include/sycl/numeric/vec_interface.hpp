@@ -12,13 +12,12 @@ class vec;
 template <typename ElementType, access::address_space Space, access::decorated DecorateAddress>
 class multi_ptr;
 
+// clang-format off
 #define KILN_VEC_ELEMENT_NAMES(X)                                                                  \
-  X(x, 0)                                                                                          \
-  X(y, 1)                                                                                          \
-  X(z, 2)                                                                                          \
-  X(w, 3) X(r, 0) X(g, 1) X(b, 2) X(a, 3) X(s0, 0) X(s1, 1) X(s2, 2) X(s3, 3) X(s4, 4) X(s5, 5)    \
-      X(s6, 6) X(s7, 7) X(s8, 8) X(s9, 9) X(sA, 10) X(sB, 11) X(sC, 12) X(sD, 13) X(sE, 14)        \
-          X(sF, 15)
+  X(x, 0)  X(y, 1)  X(z, 2)   X(w, 3)   X(r, 0)   X(g, 1)   X(b, 2)   X(a, 3)                      \
+  X(s0, 0) X(s1, 1) X(s2, 2)  X(s3, 3)  X(s4, 4)  X(s5, 5)  X(s6, 6)  X(s7, 7)                     \
+  X(s8, 8) X(s9, 9) X(sA, 10) X(sB, 11) X(sC, 12) X(sD, 13) X(sE, 14) X(sF, 15)
+// clang-format on
 
 struct elem {
 #define KILN_ELEMENT_INDEX(name, index) static constexpr int name = index;
@@ -35,7 +34,10 @@ constexpr int padded_size(int size) { return size == 3 ? 4 : size; }
 
 /// `Derived` has `operator[]`, and `view<I...>()`, which swizzles without checking.
 template <typename Derived, typename DataT, int NumElements>
-class vec_interface : public array_operators::base<Derived> {
+class vec_interface : public array_operators::base<vec_interface<Derived, DataT, NumElements>> {
+  vec_interface() = default;
+  friend Derived;
+
   constexpr Derived& self() { return static_cast<Derived&>(*this); }
   constexpr const Derived& self() const { return static_cast<const Derived&>(*this); }
 
@@ -131,19 +133,19 @@ public:
 #define KILN_SWIZZLE_4(xyzw, rgba, ...)                                                            \
   KILN_VEC_MEMBER(constexpr auto xyzw(), this->template swizzle<__VA_ARGS__>())                    \
   KILN_VEC_MEMBER(constexpr auto rgba(), this->template swizzle<__VA_ARGS__>())
+  // clang-format off
 #define KILN_SWIZZLE_3(p, q, ...)                                                                  \
   KILN_SWIZZLE_4(p, q, __VA_ARGS__)                                                                \
-  KILN_SWIZZLE_4(p##x, q##r, __VA_ARGS__, 0)                                                       \
-  KILN_SWIZZLE_4(p##y, q##g, __VA_ARGS__, 1)                                                       \
+  KILN_SWIZZLE_4(p##x, q##r, __VA_ARGS__, 0) KILN_SWIZZLE_4(p##y, q##g, __VA_ARGS__, 1)            \
   KILN_SWIZZLE_4(p##z, q##b, __VA_ARGS__, 2) KILN_SWIZZLE_4(p##w, q##a, __VA_ARGS__, 3)
 #define KILN_SWIZZLE_2(p, q, ...)                                                                  \
   KILN_SWIZZLE_4(p, q, __VA_ARGS__)                                                                \
-  KILN_SWIZZLE_3(p##x, q##r, __VA_ARGS__, 0)                                                       \
-  KILN_SWIZZLE_3(p##y, q##g, __VA_ARGS__, 1)                                                       \
+  KILN_SWIZZLE_3(p##x, q##r, __VA_ARGS__, 0) KILN_SWIZZLE_3(p##y, q##g, __VA_ARGS__, 1)            \
   KILN_SWIZZLE_3(p##z, q##b, __VA_ARGS__, 2) KILN_SWIZZLE_3(p##w, q##a, __VA_ARGS__, 3)
 #define KILN_SWIZZLE_1(p, q, i)                                                                    \
-  KILN_SWIZZLE_2(p##x, q##r, i, 0)                                                                 \
-  KILN_SWIZZLE_2(p##y, q##g, i, 1) KILN_SWIZZLE_2(p##z, q##b, i, 2) KILN_SWIZZLE_2(p##w, q##a, i, 3)
+  KILN_SWIZZLE_2(p##x, q##r, i, 0) KILN_SWIZZLE_2(p##y, q##g, i, 1)                                \
+  KILN_SWIZZLE_2(p##z, q##b, i, 2) KILN_SWIZZLE_2(p##w, q##a, i, 3)
+  // clang-format on
   KILN_SWIZZLE_1(x, r, 0)
   KILN_SWIZZLE_1(y, g, 1)
   KILN_SWIZZLE_1(z, b, 2)

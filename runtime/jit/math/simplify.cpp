@@ -123,11 +123,13 @@ Value* reduce_power(const call_site& site) {
 bool simplify_one(llvm::Module& module) {
   for (const call_site& site : find_calls(module)) {
     Value* value = fold(site);
-    if (!value && (value = reduce_power(site)) && !llvm::isa<llvm::Constant>(value)) {
-      replace(*site.call, value);
-    } else if (value) {
+    value = value ? value : reduce_power(site);
+    if (llvm::isa_and_nonnull<llvm::Constant>(value)) {
       llvm::replaceAndRecursivelySimplify(site.call, value);
       return true;
+    }
+    if (value) {
+      replace(*site.call, value);
     }
   }
   return false;
