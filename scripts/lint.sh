@@ -12,4 +12,5 @@ matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
 
 matching '\.(cpp|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 matching '(\.sh|^dev|^\.ci/run)$' | xargs -r shellcheck
-matching '\.cpp$' | xargs -r -n 1 -P "${KILN_JOBS:-$(nproc)}" clang-tidy -p "$build" --quiet
+matching '\.cpp$' | xargs -r -n 1 -P "${KILN_JOBS:-$(nproc)}" \
+  clang-tidy -p "$build" --quiet --load "$build/lib/libkiln-tidy.so"
