@@ -72,7 +72,8 @@ BOOST_AUTO_TEST_CASE(swizzles_read_and_write_through_to_their_vec) {
 BOOST_AUTO_TEST_CASE(conversions_round_as_asked) {
   expect_on_both_sides([](expectation expect, int one) {
     const float4 f = float4{1.5F, 2.5F, -0.5F, -2.75F} * one;
-    expect(f.convert<int>(), {1, 2, 0, -2});
+    expect(f.convert<int>(), {2, 2, 0, -3});
+    expect(f.convert<int, rounding_mode::rtz>(), {1, 2, 0, -2});
     expect(f.convert<int, rounding_mode::rte>(), {2, 2, 0, -3});
     expect(f.convert<int, rounding_mode::rtp>(), {2, 3, 0, -2});
     expect(f.convert<int, rounding_mode::rtn>(), {1, 2, -1, -3});

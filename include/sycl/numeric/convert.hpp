@@ -29,6 +29,8 @@ int rounding_direction(To rounded, From exact) {
   return (back > exact) - (back < exact);
 }
 
+/// `automatic` rounds to nearest even, also from floating point to an integer: the conformance
+/// suite takes the default from the type converted, where OpenCL takes it from the result's.
 template <typename To, rounding_mode Mode, typename From>
 To convert(From x) {
   constexpr bool is_directed = Mode != rounding_mode::automatic && Mode != rounding_mode::rte;
@@ -38,10 +40,10 @@ To convert(From x) {
     return static_cast<To>(detail::convert<std::underlying_type_t<To>, Mode>(x));
   } else if constexpr (is_floating<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
     const at_least_float<From> value = x;
-    return static_cast<To>(Mode == rounding_mode::rte   ? __builtin_elementwise_rint(value)
+    return static_cast<To>(Mode == rounding_mode::rtz   ? value
                            : Mode == rounding_mode::rtp ? __builtin_elementwise_ceil(value)
                            : Mode == rounding_mode::rtn ? __builtin_elementwise_floor(value)
-                                                        : value);
+                                                        : __builtin_elementwise_rint(value));
   } else if constexpr (is_floating<To> && is_directed &&
                        std::numeric_limits<From>::digits > std::numeric_limits<To>::digits) {
     const To nearest = static_cast<To>(x);
