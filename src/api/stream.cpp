@@ -117,12 +117,14 @@ private:
       KILN_AS_STANDARD(showbase)
       KILN_AS_STANDARD(noshowpos)
       KILN_AS_STANDARD(showpos)
-      KILN_AS_STANDARD(endl)
       KILN_AS_STANDARD(fixed)
       KILN_AS_STANDARD(scientific)
       KILN_AS_STANDARD(hexfloat)
       KILN_AS_STANDARD(defaultfloat)
 #undef KILN_AS_STANDARD
+    case stream_manipulator::endl:
+      out_.put('\n');
+      break;
     }
   }
 

@@ -58,13 +58,17 @@ BOOST_AUTO_TEST_CASE(operators_return_what_the_built_in_ones_would) {
   const device_array<int*> pointer(1, numbers.get());
   test_queue().single_task([check = checks.get(), data = numbers.get(), pointer = pointer.get()] {
     const auto x = atomically(*data);
-    check(x++ == 12 && --x == 12 && (x &= 6) == 4 && (x |= 3) == 7 && x.fetch_xor(5) == 7);
+    check(x++ == 12);
+    check(--x == 12);
+    check((x &= 6) == 4 && (x |= 3) == 7 && x.fetch_xor(5) == 7);
     int expected = 9;
     check(!x.compare_exchange_strong(expected, 1, memory_order::acq_rel) && expected == 2);
     check(x.compare_exchange_strong(expected, 1) && x.load(memory_order::acquire) == 1);
 
     const auto p = atomically(*pointer);
-    check((p += 5) == data + 5 && p-- == data + 5 && p.fetch_sub(3) == data + 4 && p == data + 1);
+    check((p += 5) == data + 5);
+    check(p-- == data + 5);
+    check(p.fetch_sub(3) == data + 4 && p == data + 1);
 
     sycl::atomic<int> old{sycl::global_ptr<int>(data + 1)};
     check(sycl::atomic_fetch_add(old, 2) == 12 && old.fetch_max(20) == 14 && old.load() == 20);

@@ -24,6 +24,9 @@ namespace detail {
 /// The members that group and nd_item share. `Derived` gives each a base of its own type.
 template <typename Derived>
 class group_copies {
+  friend Derived;
+  group_copies() = default;
+
 public:
   /// `stride` applies to the side that is in global memory.
   template <typename Dest, typename Source, access::address_space DestSpace,

@@ -214,11 +214,11 @@ public:
                             std::declval<const T&>()))>
   friend const stream& operator<<(const stream& out, const T& value) {
     detail::stream_writer(out.log_).write(value);
-    return out;
+    return out; // NOLINT(bugprone-return-const-ref-from-parameter): the specification's signature
   }
   friend const stream& operator<<(const stream& out, const detail::stream_setting& setting) {
     setting.apply(out.log_);
-    return out;
+    return out; // NOLINT(bugprone-return-const-ref-from-parameter): the specification's signature
   }
 
 private:
