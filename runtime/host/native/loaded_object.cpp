@@ -5,7 +5,6 @@
 #include "host/native/symbols.hpp"
 #include "support/error.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <elf.h>
@@ -55,8 +54,7 @@ private:
   std::vector<Entry> table(std::size_t offset, std::size_t size) const {
     const std::string_view source = bytes(offset, size);
     std::vector<Entry> entries(size / sizeof(Entry));
-    std::copy_n(source.data(), entries.size() * sizeof(Entry),
-                reinterpret_cast<char*>(entries.data()));
+    source.copy(reinterpret_cast<char*>(entries.data()), entries.size() * sizeof(Entry));
     return entries;
   }
 

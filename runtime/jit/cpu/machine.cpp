@@ -10,6 +10,7 @@
 #include <llvm/TargetParser/SubtargetFeature.h>
 
 #include <map>
+#include <mutex>
 
 namespace kiln::jit::cpu {
 namespace {
@@ -28,7 +29,7 @@ struct host_description {
   }
 };
 
-llvm::Expected<std::shared_ptr<llvm::TargetMachine>> create_machine(const std::string& requested) {
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> create_machine(const std::string& requested) {
   static const auto* const host = new host_description;
   const std::string& triple = host->triple.str();
   std::string problem;
@@ -41,15 +42,36 @@ llvm::Expected<std::shared_ptr<llvm::TargetMachine>> create_machine(const std::s
     return llvm::createStringError("LLVM knows no processor called " + requested);
   }
   const std::string features = requested.empty() ? host->features.getString() : "";
-  return std::shared_ptr<llvm::TargetMachine>(target->createTargetMachine(
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, requested.empty() ? host->processor : requested, features, {}, llvm::Reloc::PIC_,
       llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+}
+
+/// A machine serves one compilation at a time, and keeps tables that are slow to build.
+llvm::Expected<std::shared_ptr<llvm::TargetMachine>> borrow_machine(const std::string& requested) {
+  static std::mutex mutex;
+  static auto* const idle = new std::multimap<std::string, llvm::TargetMachine*>;
+  const auto give_back = [requested](llvm::TargetMachine* machine) {
+    const std::lock_guard lock(mutex);
+    idle->emplace(requested, machine);
+  };
+  {
+    const std::lock_guard lock(mutex);
+    if (const auto found = idle->extract(requested)) {
+      return std::shared_ptr<llvm::TargetMachine>(found.mapped(), give_back);
+    }
+  }
+  auto created = create_machine(requested);
+  if (!created) {
+    return created.takeError();
+  }
+  return std::shared_ptr<llvm::TargetMachine>(created->release(), give_back);
 }
 
 } // namespace
 
 llvm::Error select_machine(compilation& work) {
-  auto machine = create_machine(work.job.target.processor);
+  auto machine = borrow_machine(work.job.target.processor);
   if (!machine) {
     return machine.takeError();
   }

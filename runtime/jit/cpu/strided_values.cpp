@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/KnownBits.h>
 
 namespace kiln::jit::cpu {
 
@@ -71,6 +72,13 @@ Value* vectorizer::emit_base(Instruction& instruction, unsigned row) {
   const auto* join = dyn_cast<PossiblyDisjointInst>(&instruction);
   if (join != nullptr && join->isDisjoint()) {
     return builder_.CreateAdd(operands[0], operands[1], instruction.getName());
+  }
+  if (instruction.getOpcode() == Instruction::And) {
+    const KnownBits bits =
+        computeKnownBits(operands[0], layout_) & computeKnownBits(operands[1], layout_);
+    if (bits.isConstant()) {
+      return builder_.getInt(bits.getConstant());
+    }
   }
   if (mask_ == nullptr || condition != guard::none ||
       !isa<SExtInst, ZExtInst, LShrOperator, AShrOperator>(instruction)) {
@@ -177,8 +185,13 @@ Value* vectorizer::test_guard(Instruction& instruction, unsigned row) {
   Value* other = scalar(instruction.getOperand(1 - moving.getOperandNo()), row);
   Value* result = scalar(&instruction, row);
   const std::int64_t stride = shapes_[moving].stride;
+  // In an aligned row the bits that change are known, and the test folds away.
+  const std::uint64_t span = stride * (lanes_.width - 1);
+  const bool is_aligned =
+      stride > 0 && computeKnownBits(first, layout_).countMinTrailingZeros() > Log2_64(span);
   if (condition == guard::spares_low_bits) {
-    Value* changed = builder_.CreateXor(first, last);
+    Value* changed =
+        is_aligned ? ConstantInt::get(first->getType(), span) : builder_.CreateXor(first, last);
     Value* low = builder_.CreateLShr(
         Constant::getAllOnesValue(first->getType()),
         builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, changed, builder_.getTrue()));
@@ -194,6 +207,9 @@ Value* vectorizer::test_guard(Instruction& instruction, unsigned row) {
     return builder_.CreateAnd({test_no_wrap(moving, row, is_signed),
                                builder_.CreateICmp(keeps, first, other),
                                builder_.CreateICmp(keeps, last, other)});
+  }
+  if (instruction.isShift() && is_aligned) {
+    return builder_.CreateICmpUGT(other, ConstantInt::get(other->getType(), Log2_64(span)));
   }
   if (instruction.isShift()) {
     return builder_.CreateAnd(

@@ -1,0 +1,23 @@
+# The host device's compiler and loader.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  kiln_run_lines(cpu *.ll)
+endif()
+
+kiln_unit_suite(native_loader loader.cpp $<FILTER:$<TARGET_OBJECTS:kiln_host>,INCLUDE,/native/>)
+target_link_libraries(test_native_loader PRIVATE kiln_program_layer kiln_support kiln_format
+                                                 ${CMAKE_DL_LIBS})
+
+kiln_program(test_host_kernels host_kernels.cpp)
+target_link_libraries(test_host_kernels PRIVATE kiln_test_main)
+kiln_test(cpu.kernels env KILN_DEVICE=host $<TARGET_FILE:test_host_kernels>)
+kiln_test(cpu.kernels-scalar env KILN_DEVICE=host KILN_VECTORIZE=0 $<TARGET_FILE:test_host_kernels>)
+
+add_library(kernel_generator OBJECT kernel_generator.cpp)
+kiln_program(differential differential.cpp)
+target_link_libraries(differential PRIVATE kernel_generator)
+
+set(compare ${CMAKE_CURRENT_SOURCE_DIR}/differential.sh $<TARGET_FILE:differential>)
+set(peers ${KILN_REQUIRED_DEVICES})
+list(REMOVE_ITEM peers host)
+kiln_test(cpu.differential ${compare} 0 150)
+kiln_test(cpu.differential-devices ${compare} 150 30 ${peers})
