@@ -58,7 +58,7 @@ void check_edges() {
                       })
         .wait();
     queue.parallel_for(count, [=](sycl::id<1> i) { last[i] = first[i]; }).wait();
-    BOOST_TEST(std::accumulate(last, last + count, 0) == 5 * count - 2);
+    BOOST_TEST(std::accumulate(last, last + count, 0.0) == 5 * count - 2);
   }
 }
 

@@ -20,6 +20,8 @@ template <typename T> static T greater(T a, T b) { return a < b ? b : a; }
 template <typename T> static T read(const u32* words, long index) {
   T value; __builtin_memcpy(&value, (const T*)words + index, sizeof value); return value;
 }
+static u32 add(u32* to, u32 value) { return __atomic_fetch_add(to, value, __ATOMIC_RELAXED); }
+static void meet() { __kiln_device_barrier(); }
 struct record { u32 a; u16 b; u8 c, d; };
 struct triple { u32 x, y, z; };
 using pair = u32 __attribute__((ext_vector_type(2)));
@@ -291,19 +293,18 @@ private:
 
   /// Each item writes only places of its own, except through atomics that commute.
   std::string store(const context& at) {
-    return expand(
-        {"out[2048 + id] += $e;", "out[3072 + (u32)id] = $e;", "out[5119 - (int)id] ^= $e;",
-         "out[5120 + id * 3 + $u % 3] = $e;", "((u8*)(out + 8192))[id] = $e;",
-         "((triple*)(out + 9216))[id] = {$e, $e, $e};", "out[12288 + (id + n) % total] = $e;",
-         "out[13312 + ($e & 3) * total + id] = $e;", "((u64*)(out + 17408))[id] = wide;",
-         "out[19456 + (x * height + y) * (total / width / height) + z] = $e;",
-         "((pair*)(out + 20480))[id] = pair{$e, $e};",
-         "__atomic_fetch_add(out + 22528 + $u, $e, __ATOMIC_RELAXED);",
-         "__atomic_fetch_max(out + 23000 + $u, $e, __ATOMIC_RELAXED);",
-         "__atomic_fetch_xor(out + 24000 + $a, $e, __ATOMIC_RELAXED);",
-         "__atomic_fetch_add(out + 33000, __atomic_fetch_add(out + 33001, 3, __ATOMIC_RELAXED),"
-         " __ATOMIC_RELAXED);"},
-        at);
+    return expand({"out[2048 + id] += $e;", "out[3072 + (u32)id] = $e;",
+                   "out[5119 - (int)id] ^= $e;", "out[5120 + id * 3 + $u % 3] = $e;",
+                   "((u8*)(out + 8192))[id] = $e;", "((triple*)(out + 9216))[id] = {$e, $e, $e};",
+                   "out[12288 + (id + n) % total] = $e;",
+                   "out[13312 + ($e & 3) * total + id] = $e;", "((u64*)(out + 17408))[id] = wide;",
+                   "out[19456 + (x * height + y) * (total / width / height) + z] = $e;",
+                   "((pair*)(out + 20480))[id] = pair{$e, $e};",
+                   "__atomic_fetch_add(out + 22528 + $u, $e, __ATOMIC_RELAXED);",
+                   "__atomic_fetch_max(out + 23000 + $u, $e, __ATOMIC_RELAXED);",
+                   "__atomic_fetch_xor(out + 24000 + $a, $e, __ATOMIC_RELAXED);",
+                   "add(out + 33000, add(out + 33001, 3));"},
+                  at);
   }
 
   std::string collective(const context& at) {
@@ -317,17 +318,13 @@ private:
                      " $v += __kiln_device_sub_group_shuffle32($e, 0);"},
                     at);
     }
-    return expand({"shared[lid] = $e; __kiln_device_barrier();"
-                   " $v += shared[(lid + $u) % size]; __kiln_device_barrier();",
-                   "shared[size - 1 - lid] = $e; __kiln_device_barrier();"
-                   " if $c $v ^= shared[$e % size]; __kiln_device_barrier();",
-                   "if (lid == 0) shared[1500] = $e; __kiln_device_barrier();"
-                   " u0 += shared[1500]; __kiln_device_barrier();",
-                   "shared[lid] = 0; __kiln_device_barrier();"
-                   " __atomic_fetch_add(shared + $a % size, $e, __ATOMIC_RELAXED);"
-                   " __kiln_device_barrier(); $v += shared[lid]; __kiln_device_barrier();",
-                   "__kiln_device_barrier();"},
-                  at);
+    return expand(
+        {"shared[lid] = $e; meet(); $v += shared[(lid + $u) % size]; meet();",
+         "shared[size - 1 - lid] = $e; meet(); if $c $v ^= shared[$e % size]; meet();",
+         "if (lid == 0) shared[1500] = $e; meet(); u0 += shared[1500]; meet();",
+         "shared[lid] = 0; meet(); add(shared + $a % size, $e); meet(); v0 += shared[lid]; meet();",
+         "meet();"},
+        at);
   }
 
   std::string branch(context at) {

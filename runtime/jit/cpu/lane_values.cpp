@@ -178,6 +178,12 @@ Value* vectorizer::lane(Value* value, unsigned index) {
     }
     return insert_copy(*cast<Instruction>(value), operands);
   }
+  // Loading an element again is cheaper than extracting it.
+  auto* load = dyn_cast<LoadInst>(value);
+  if (load != nullptr && load->hasMetadata(LLVMContext::MD_invariant_load) &&
+      shapes_[load->getPointerOperand()].is_exact()) {
+    return insert_copy(*load, lane(load->getPointerOperand(), index));
+  }
   return builder_.CreateExtractElement(vector(value), index);
 }
 
