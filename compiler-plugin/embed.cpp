@@ -92,7 +92,7 @@ std::vector<Constant*> embed_image(llvm::Module& host, llvm::ArrayRef<embedded_u
 }
 
 void link_by_marker(llvm::Module& host, const llvm::Function& function) {
-  const std::string marker = "__kiln_export." + function.getName().str();
+  const std::string marker = (llvm::Twine(format::marker_prefix) + function.getName()).str();
   if (function.isDeclaration()) {
     // An undefined symbol that no relocation uses pulls in an archive member, and is no error.
     host.appendModuleInlineAsm(".globl \"" + marker + "\"");

@@ -1,10 +1,10 @@
 // The plugin's front end: annotates kernel entries and SYCL_EXTERNAL functions for the IR pass.
 #include "annotations.hpp"
 #include "frontend/attribute_tokens.hpp"
+#include "frontend/capture_check.hpp"
 #include "frontend/closure_layout.hpp"
 #include "signature.hpp"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -12,6 +12,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Sema/SemaConsumer.h>
 #include <llvm/Support/Path.h>
 
 namespace kiln::plugin {
@@ -60,8 +61,10 @@ std::string kernel_name(const clang::ASTContext& context, clang::QualType type) 
 }
 
 /// Runs before code generation, which reads annotations when the translation unit ends.
-class entry_annotator final : public clang::ASTConsumer {
+class entry_annotator final : public clang::SemaConsumer {
 public:
+  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
+
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
       auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
@@ -73,14 +76,18 @@ public:
   }
 
 private:
-  static void describe(clang::FunctionDecl& entry) {
+  void describe(clang::FunctionDecl& entry) {
     clang::ASTContext& context = entry.getASTContext();
     format::record kernel;
     kernel.is_kernel = true;
     kernel.name = kernel_name(context, entry.getTemplateSpecializationArgs()->get(0).getAsType());
-    describe_closure(context, entry.getParamDecl(0)->getType()->getPointeeType(), kernel);
+    const clang::QualType closure = entry.getParamDecl(0)->getType()->getPointeeType();
+    check_captures(*sema_, closure);
+    describe_closure(context, closure, kernel);
     annotate(entry, layout_annotation.str() + format::write_record(kernel));
   }
+
+  clang::Sema* sema_ = nullptr;
 };
 
 class kiln_action final : public clang::PluginASTAction {
@@ -107,10 +114,8 @@ struct external_attribute final : clang::ParsedAttrInfo {
                                    const clang::ParsedAttr&) const override {
     auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
     if (function == nullptr) {
-      clang::DiagnosticsEngine& diagnostics = declaration->getASTContext().getDiagnostics();
-      diagnostics.Report(declaration->getLocation(),
-                         diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
-                                                     "SYCL_EXTERNAL applies only to functions"));
+      report_error(declaration->getASTContext(), declaration->getLocation(),
+                   "SYCL_EXTERNAL applies only to functions");
       return AttributeNotApplied;
     }
     annotate(*function, external_annotation.str() + signature_of(*function));

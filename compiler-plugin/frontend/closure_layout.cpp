@@ -1,7 +1,8 @@
-// Finds the captures that the runtime must see in a kernel's closure, and refuses impossible ones.
+// Finds the captures that the runtime must see in a kernel's closure.
 #include "frontend/closure_layout.hpp"
 
 #include "annotations.hpp"
+#include "frontend/capture_check.hpp"
 
 #include <kiln/abi/markers.hpp>
 
@@ -107,7 +108,6 @@ private:
         walk_record(*type, offset + layout.getBaseClassOffset(type).getQuantity(), constant);
       }
     }
-    refuse_reference_captures(record);
     for (const clang::FieldDecl* field : record.fields()) {
       const std::uint64_t bit = layout.getFieldOffset(field->getFieldIndex());
       if (!field->isBitField()) {
@@ -127,32 +127,14 @@ private:
       closure_walker(context_, found).walk(field->getType(), offset, constant);
       for (const format::capture& part : found) {
         if (part.role == capture_role::accessor || part.role == capture_role::codelets) {
-          error(field->getLocation(), "a kernel cannot capture an accessor inside a union, "
-                                      "std::optional or std::variant; capture it directly");
+          report_error(context_, field->getLocation(),
+                       "a kernel cannot capture an accessor inside a union, "
+                       "std::optional or std::variant; capture it directly");
         } else if (constant) {
           add(*constant, part.offset, part.size);
         }
       }
     }
-  }
-
-  void refuse_reference_captures(const clang::CXXRecordDecl& record) {
-    if (!record.isLambda()) {
-      return;
-    }
-    for (const clang::LambdaCapture& capture : record.captures()) {
-      if (capture.capturesVariable() && capture.getCaptureKind() == clang::LCK_ByRef) {
-        error(capture.getLocation(), "a kernel cannot capture '" +
-                                         capture.getCapturedVar()->getNameAsString() +
-                                         "' by reference; capture it by value, as with [=]");
-      }
-    }
-  }
-
-  void error(clang::SourceLocation where, const std::string& message) {
-    clang::DiagnosticsEngine& diagnostics = context_.getDiagnostics();
-    diagnostics.Report(where, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
-        << message;
   }
 
   clang::ASTContext& context_;

@@ -1,4 +1,4 @@
-// Finds the captures that the runtime must see in a kernel's closure, and refuses impossible ones.
+// Finds the captures that the runtime must see in a kernel's closure.
 #pragma once
 
 #include "format/record.hpp"

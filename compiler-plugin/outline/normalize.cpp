@@ -3,6 +3,7 @@
 
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -25,6 +26,17 @@ bool is_instrumentation(llvm::StringRef callee) {
   return callee.starts_with("__ubsan_handle_") || callee == "llvm.ubsantrap" ||
          callee.starts_with("llvm.instrprof.") || callee.starts_with("__asan_") ||
          callee.starts_with("__sanitizer_") || callee.starts_with("llvm.dbg.");
+}
+
+/// Without this, a handler that does not return would leave its check behind as an assumption.
+void bypass(llvm::BasicBlock& handler) {
+  for (llvm::BasicBlock* before : llvm::predecessors(&handler)) {
+    auto* check = llvm::dyn_cast<llvm::BranchInst>(before->getTerminator());
+    if (check != nullptr && check->isConditional()) {
+      check->setCondition(
+          llvm::ConstantInt::getBool(handler.getContext(), check->getSuccessor(0) != &handler));
+    }
+  }
 }
 
 void promote_locals(llvm::Function& function) {
@@ -83,6 +95,9 @@ void normalize(llvm::Function& function) {
     }
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(block)) {
       if (is_instrumentation(callee_name(instruction)) && instruction.use_empty()) {
+        if (callee_name(instruction).contains("ubsan")) {
+          bypass(block);
+        }
         instruction.eraseFromParent();
       } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
         call->setAttributes(generic_attributes(function.getContext(), call->getAttributes()));

@@ -48,4 +48,18 @@ std::string read_record(std::string_view& bytes, record& unit) {
   return {};
 }
 
+search_result find_records(std::string_view file) {
+  search_result found;
+  for (std::size_t at = 0; (at = file.find(record_kind.magic, at)) != std::string::npos; ++at) {
+    std::string_view rest = file.substr(at);
+    record unit;
+    if (std::string why = read_record(rest, unit); why.empty()) {
+      found.records.push_back({at, std::move(unit)});
+    } else {
+      found.refusal = std::move(why);
+    }
+  }
+  return found;
+}
+
 } // namespace kiln::format

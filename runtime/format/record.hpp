@@ -29,6 +29,9 @@ inline constexpr std::string_view entry_symbol = "kiln.entry";
 inline constexpr std::string_view export_prefix = "kiln.export.";
 inline constexpr std::string_view constant_prefix = "kiln.constant.";
 
+/// In the host's object, this and a SYCL_EXTERNAL function's name make a symbol for the linker.
+inline constexpr std::string_view marker_prefix = "__kiln_export.";
+
 inline constexpr std::string_view unknown_signature = "?";
 
 struct symbol {
@@ -85,5 +88,19 @@ std::string write_record(const record& unit);
 /// Reads the record that `bytes` starts with, and advances `bytes` past it. Returns why it is
 /// damaged, foreign or too new, or else an empty string.
 [[nodiscard]] std::string read_record(std::string_view& bytes, record& unit);
+
+struct found_record {
+  std::size_t offset;
+  record contents;
+};
+
+struct search_result {
+  std::vector<found_record> records;
+  std::string refusal; ///< Why the last one that could not be read was refused.
+};
+
+/// Records check themselves, so a search for their magic finds them in executables, libraries,
+/// archives, objects and codelets alike.
+search_result find_records(std::string_view file);
 
 } // namespace kiln::format

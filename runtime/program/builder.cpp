@@ -70,7 +70,9 @@ std::string list_specializations(const job& work) {
   for (int axis = work.dimensions - 1; axis >= 0; --axis) {
     group += concat(work.shape.local_size[axis], axis > 0 ? "x" : "");
   }
-  add(work.shape.local_size[0] != 0, "group size ", group);
+  const bool has_groups =
+      work.kind == abi::launch_kind::nd_range || work.target.format != code_format::cpu;
+  add(has_groups && work.shape.local_size[0] != 0, "group size ", group);
   add(work.shape.small_indices, "32-bit indices");
   add(!work.pointers.empty(), work.pointers.size(), " pointers");
   add(!work.known.empty(), byte_count(work.known), " bytes of constants");

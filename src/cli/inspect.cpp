@@ -55,22 +55,14 @@ request parse(const arguments& words) {
   return wanted;
 }
 
-/// A file's units, registered as if the file had been loaded. Records check themselves, so a search
-/// for their magic serves executables, libraries, archives, objects and codelets alike.
+/// A file's units, registered as if the file had been loaded.
 class found_image {
 public:
   explicit found_image(const std::string& path) : bytes_(contents_of(path)) {
     std::size_t most_constants = 0;
     std::uint32_t largest_constant = 0;
-    for (std::size_t at = 0; (at = bytes_.find(format::record_kind.magic, at)) != std::string::npos;
-         ++at) {
-      std::string_view rest = std::string_view(bytes_).substr(at);
-      format::record record;
-      const std::string why = format::read_record(rest, record);
-      if (!why.empty()) {
-        refusal_ = why;
-        continue;
-      }
+    const format::search_result found = format::find_records(bytes_);
+    for (const auto& [at, record] : found.records) {
       units_.push_back({reinterpret_cast<const unsigned char*>(&bytes_[at]), &image_,
                         record.is_kernel ? this : nullptr});
       most_constants = std::max(most_constants, record.constant_sizes.size());
@@ -80,7 +72,7 @@ public:
     }
     if (units_.empty()) {
       throw std::runtime_error(concat("'", path, "' holds no device code that can be read",
-                                      refusal_.empty() ? "" : ": ", refusal_));
+                                      found.refusal.empty() ? "" : ": ", found.refusal));
     }
     // The defaults of specialization constants are in the host's data, which is not loaded.
     zeros_.resize(largest_constant);
@@ -99,7 +91,6 @@ public:
 
 private:
   std::string bytes_;
-  std::string refusal_;
   std::string zeros_;
   std::vector<const void*> ids_;
   std::vector<abi::unit> units_;

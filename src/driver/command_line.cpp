@@ -1,6 +1,7 @@
 // Turns kiln++'s arguments into Clang's.
 #include "command_line.hpp"
 
+#include "export_markers.hpp"
 #include "support/compiler_flags.hpp"
 #include "support/paths.hpp"
 
@@ -89,7 +90,10 @@ void read_arguments(const std::vector<std::string>& arguments, command_line& use
       user.arguments.push_back(argument);
       user.links = user.links && !is_any(argument, stop_before_linking);
       user.prints_version = user.prints_version || argument == "--version";
-      user.has_input = user.has_input || argument == "-" || !argument.starts_with('-');
+      user.makes_library = user.makes_library || argument == "-shared";
+      if (argument == "-" || !argument.starts_with('-')) {
+        user.inputs.push_back(argument);
+      }
       user.chooses_linker = user.chooses_linker || argument.starts_with("-fuse-ld=") ||
                             argument.starts_with("--ld-path=");
       if (is_any(argument, take_a_value) && has_value) {
@@ -124,7 +128,12 @@ std::vector<std::string> clang_command(const command_line& user) {
   }
   append({"--end-no-unused-arguments"});
   append(user.arguments);
-  if (user.links && user.has_input) {
+  if (user.links && user.makes_library) {
+    if (const std::string script = script_for_markers(user.inputs); !script.empty()) {
+      append({"-Wl," + script});
+    }
+  }
+  if (user.links && !user.inputs.empty()) {
     const std::string toolchain_libraries = toolchain_prefix() + "/lib";
     append({"--start-no-unused-arguments", "-L" + libraries,
             "-Wl,--push-state,--as-needed,-Bdynamic", "-lkiln", "-Wl,--pop-state",

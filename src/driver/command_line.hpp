@@ -11,9 +11,11 @@ struct command_line {
   std::vector<std::string> arguments;
   bool emit_codelet = false;
   bool prints_version = false;
-  bool has_input = false;
   bool links = true;
   bool chooses_linker = false;
+  /// Every argument that is not a flag, those in response files too.
+  std::vector<std::string> inputs;
+  bool makes_library = false;
 };
 
 /// Throws std::runtime_error for a SYCL flag whose request Kiln cannot meet.
