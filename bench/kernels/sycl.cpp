@@ -30,7 +30,7 @@ namespace {
 
 template <typename Workload>
 void map(const Workload& w, typename Workload::result* out) {
-  launch_items(w, out, [w]() -> const Workload& { return w; });
+  launch_items(w, out, [held = w]() -> const Workload& { return held; });
 }
 
 void map_3d(const laplace_3d& w, double* out) {
