@@ -25,3 +25,5 @@ target_link_libraries(bench_peak PRIVATE Threads::Threads)
 
 kiln_program(bench_many_kernels latency/many_kernels.cpp)
 kiln_program(bench_new_text latency/new_text.cpp)
+kiln_program(bench_failure_sites latency/failure_sites.cpp)
+kiln_program(bench_codelet_memory latency/codelet_memory.cpp)

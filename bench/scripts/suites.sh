@@ -108,6 +108,39 @@ suite_gpu_codelets() {
   table "New text to PTX and to a result on the GPU" cost kiln:plain=Kiln nvrtc:plain=NVRTC
 }
 
+suite_memory() {
+  build_targets bench_codelet_memory
+  $build_only && return
+  empty_cache
+  printf '### Codelets that are used and dropped\n\n'
+  with_kiln host "$bin/bench_codelet_memory" || status=1
+  echo
+}
+
+# failure_sites DEVICE [-g]: the program's times, and the size of each binary from Kiln's log.
+failure_sites() {
+  KILN_LOG=jit with_kiln "$1" "$bin/bench_failure_sites" "${@:2}" 2>"$scratch/log" || return
+  grep -o '[0-9]* bytes of code' "$scratch/log" |
+    awk '{ print (NR % 2 ? "copy" : "gather") "_binary\tplain\t" $1 "\t0\tsize" }'
+}
+
+suite_diagnostics() {
+  local device
+  build_targets bench_failure_sites
+  $build_only && return
+  for device in pocl nvidia; do
+    has_device $device || continue
+    for _ in $(rounds 2); do
+      record "unchecked_$device" failure_sites $device
+      KILN_CHECK=bounds record "checked_$device" failure_sites $device
+      KILN_CHECK=bounds record "stacks_$device" failure_sites $device -g
+    done
+    table "Call stacks on $device" cost "stacks_$device:plain=With stacks" "checked_$device:plain=Without"
+    table "Bounds checks on $device" cost "stacks_$device:plain=Checks and stacks" \
+      "unchecked_$device:plain=No checks" _build
+  done
+}
+
 kiln_compile() { "$build/bin/kiln++" -O2 -std=c++20 "$@"; }
 
 # compile_kernels CONTESTANT COUNT

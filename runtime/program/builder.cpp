@@ -197,8 +197,9 @@ std::shared_ptr<executable> builder::build(job work) const {
       stages +=
           seconds < shortest_shown ? "" : concat(", ", stage, " ", format_milliseconds(seconds));
     }
-    log_line(concat("compiled: ", describe(work), with_remarks(result.artifact), "; missed: ",
-                    why_missed, "; total ", format_milliseconds(watch.seconds()), stages));
+    log_line(concat("compiled: ", describe(work), with_remarks(result.artifact), "; ",
+                    result.artifact.code.size(), " bytes of code; missed: ", why_missed, "; total ",
+                    format_milliseconds(watch.seconds()), stages));
   }
   return finish(std::move(loaded), std::move(result.artifact), work);
 }
