@@ -1,16 +1,23 @@
 // Times work and prints it as a row of results.
 #pragma once
 
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 
 namespace bench {
 
+/// Not <chrono>, whose own parsing would be a large part of the compile times that are measured.
+inline double now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
 template <typename Work>
 double seconds_for(Work work) {
-  const auto start = std::chrono::steady_clock::now();
+  const double start = now();
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return now() - start;
 }
 
 inline void report(const char* name, double seconds) {
