@@ -55,6 +55,7 @@ public:
     std::erase(set_.on_host_, this);
     set_.is_empty_ = set_.mirrors_.empty();
     // The driver gets ordinary pages back. Nothing can be done here if a call fails.
+    // NOLINTNEXTLINE(bugprone-unused-return-value)
     static_cast<void>(mmap(data, bytes_, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0));
     static_cast<void>(fallocate(set_.file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,

@@ -242,17 +242,16 @@ void scheduler::complete(command& done) {
 void scheduler::await(lock& held, command& awaited) {
   const ref<queue> owner = awaited.owner;
   while (!awaited.is_complete()) {
+    const bool is_running = awaited.state == stage::started && awaited.is_on_stream();
     if (awaited.state == stage::ordered && !owner->is_starting) {
       start_commands(held, *owner, awaited.ticket, false);
-    } else if (awaited.state != stage::started || !awaited.is_on_stream()) {
-      held.sleep_on(awaited);
-    } else if (awaited.ticket > owner->stream->finished()) {
+    } else if (is_running && awaited.ticket > owner->stream->finished()) {
       held.release_for([&] { wait_on_stream(*owner->stream, awaited); });
       retire(held, *owner);
-    } else if (owner->is_retiring) {
-      held.sleep_on(awaited); // NOLINT(bugprone-branch-clone): for another reason.
-    } else {
+    } else if (is_running && !owner->is_retiring) {
       retire(held, *owner);
+    } else {
+      held.sleep_on(awaited);
     }
   }
 }

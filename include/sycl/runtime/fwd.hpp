@@ -7,6 +7,7 @@
 
 namespace sycl {
 
+// NOLINTBEGIN(bugprone-forward-declaration-namespace): the library has classes of these names too.
 class context;
 class device;
 class event;
@@ -17,6 +18,7 @@ class kernel_id;
 class platform;
 class property_list;
 class queue;
+// NOLINTEND(bugprone-forward-declaration-namespace)
 
 enum class bundle_state { input, object, executable };
 template <bundle_state State>

@@ -106,9 +106,9 @@ public:
   }
   friend bool operator!=(const Derived& a, const Derived& b) noexcept { return !(a == b); }
 
-protected:
+private:
+  friend Derived;
   friend internals;
-  handle() = default;
   explicit handle(ref<State> state) noexcept : state_(static_cast<ref<State>&&>(state)) {}
 
   ref<State> state_;

@@ -120,6 +120,10 @@ public:
   Property get_property() const {
     return static_cast<const Derived*>(this)->properties().template get_property<Property>();
   }
+
+private:
+  friend Derived;
+  property_owner() = default;
 };
 
 } // namespace detail
