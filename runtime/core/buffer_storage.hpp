@@ -17,7 +17,7 @@ public:
 
   /// The program's mutex that guards the host's copy, if it gave one.
   std::mutex* mutex = nullptr;
-  /// Whether an accessor that can write was ever made.
+  /// Whether an accessor that can write was ever made, or the program forced the write-back.
   std::atomic<bool> has_writer = false;
 
   std::size_t bytes() const { return bytes_; }

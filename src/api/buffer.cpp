@@ -143,7 +143,13 @@ buffer_base::buffer_base(element_layout element, const triple& extent, buffer_so
 std::size_t buffer_base::byte_size() const noexcept { return state_->bytes; }
 bool buffer_base::is_sub_buffer() const { return state_->is_sub_buffer; }
 const property_list& buffer_base::properties() const noexcept { return state_->properties; }
-void buffer_base::set_write_back(bool enabled) { state_->principal().writes_back = enabled; }
+
+void buffer_base::set_write_back(bool enabled) {
+  state_->principal().writes_back = enabled;
+  if (enabled) {
+    state_->storage->has_writer = true;
+  }
+}
 
 void buffer_base::set_destination(std::function<void(const void*)> write) {
   state_->principal().destination = std::move(write);

@@ -76,6 +76,18 @@ BOOST_AUTO_TEST_CASE(the_way_a_buffer_was_made_decides_what_is_written_back) {
   BOOST_TEST(data == counting(4));
   BOOST_TEST(std::vector(listed.begin(), listed.end()) == counting(4, 5));
 
+  for (const bool is_forced : {false, true}) {
+    std::vector<int> copy(4);
+    {
+      sycl::buffer unwritten(data);
+      unwritten.set_final_data(copy.data());
+      if (is_forced) {
+        unwritten.set_write_back();
+      }
+    }
+    BOOST_TEST((copy == data) == is_forced);
+  }
+
   const std::shared_ptr<int[]> shared(new int[4]{0, 1, 2, 3});
   run({shared, 4}, keep);
   BOOST_TEST(shared[3] == 8);
