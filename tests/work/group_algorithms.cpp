@@ -94,6 +94,8 @@ BOOST_AUTO_TEST_CASE(a_reduction_gives_every_work_item_the_total) {
     check(sycl::reduce_over_group(g, static_cast<unsigned char>(200), 7L, sycl::plus<>()) ==
           7 + 200 * n);
     const sycl::int2 pair = sycl::reduce_over_group(g, sycl::int2(1, i), sycl::plus<>());
+    const sycl::int2 least = sycl::reduce_over_group(g, sycl::int2(i, -i), sycl::minimum<>());
+    check(least.x() == 0 && least.y() == 1 - n);
     check(pair.x() == n && pair.y() == n * (n - 1) / 2);
   });
 }

@@ -9,6 +9,33 @@ namespace sycl {
 
 class half;
 
+namespace detail {
+
+/// A vec or marray: its comparisons give one answer for each element.
+template <typename T, typename = void>
+inline constexpr bool compares_elements = false;
+template <typename T>
+inline constexpr bool compares_elements<T, std::void_t<typename T::kiln_array>> = true;
+
+/// The larger or the smaller operand, and `x` if neither is.
+template <bool Larger, typename T, typename U>
+constexpr auto extreme(const T& x, const U& y) -> std::decay_t<decltype(true ? x : y)> {
+  using result_type = std::decay_t<decltype(true ? x : y)>;
+  if constexpr (compares_elements<result_type>) {
+    result_type result = x;
+    const result_type other = y;
+    for (int i = 0; i < static_cast<int>(result.size()); ++i)
+      result[i] = detail::extreme<Larger>(result[i], other[i]);
+    return result;
+  } else if constexpr (Larger) {
+    return x < y ? y : x;
+  } else {
+    return y < x ? y : x;
+  }
+}
+
+} // namespace detail
+
 #define KILN_FUNCTION_OBJECT(name, expression)                                                     \
   template <typename T = void>                                                                     \
   struct name {                                                                                    \
@@ -31,8 +58,8 @@ KILN_FUNCTION_OBJECT(bit_or, x | y)
 KILN_FUNCTION_OBJECT(bit_xor, x ^ y)
 KILN_FUNCTION_OBJECT(logical_and, (x && y))
 KILN_FUNCTION_OBJECT(logical_or, x || y)
-KILN_FUNCTION_OBJECT(minimum, y < x ? y : x)
-KILN_FUNCTION_OBJECT(maximum, x < y ? y : x)
+KILN_FUNCTION_OBJECT(minimum, detail::extreme<false>(x, y))
+KILN_FUNCTION_OBJECT(maximum, detail::extreme<true>(x, y))
 
 #undef KILN_FUNCTION_OBJECT
 
