@@ -57,17 +57,16 @@ const property_list& context::properties() const noexcept { return state_->prope
 
 template <typename Param>
 typename Param::return_type context::get_info() const {
-  namespace descriptor = info::context;
   const auto& values = state_->backend.info;
-  if constexpr (is_one_of<Param, descriptor::platform>) {
+  if constexpr (is_one_of<Param, info::context::platform>) {
     return get_platform();
-  } else if constexpr (is_one_of<Param, descriptor::devices>) {
+  } else if constexpr (is_one_of<Param, info::context::devices>) {
     return get_devices();
-  } else if constexpr (is_one_of<Param, descriptor::atomic_memory_order_capabilities>) {
+  } else if constexpr (is_one_of<Param, info::context::atomic_memory_order_capabilities>) {
     return values.atomic_memory_order_capabilities;
-  } else if constexpr (is_one_of<Param, descriptor::atomic_fence_order_capabilities>) {
+  } else if constexpr (is_one_of<Param, info::context::atomic_fence_order_capabilities>) {
     return values.atomic_fence_order_capabilities;
-  } else if constexpr (is_one_of<Param, descriptor::atomic_memory_scope_capabilities>) {
+  } else if constexpr (is_one_of<Param, info::context::atomic_memory_scope_capabilities>) {
     return values.atomic_memory_scope_capabilities;
   } else {
     return values.atomic_fence_scope_capabilities;
@@ -82,6 +81,7 @@ KILN_INSTANTIATE(context, get_info, info::context::atomic_memory_scope_capabilit
 KILN_INSTANTIATE(context, get_info, info::context::atomic_fence_scope_capabilities)
 
 exception::exception(context owner, std::error_code code, const std::string& what)
+    // NOLINTNEXTLINE(bugprone-throw-keyword-missing): message_ only holds the text.
     : code_(code), message_(what), context_([owner] { return owner; }) {}
 exception::exception(context owner, std::error_code code, const char* what)
     : exception(std::move(owner), code, std::string(what)) {}

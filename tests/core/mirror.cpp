@@ -116,6 +116,8 @@ BOOST_AUTO_TEST_CASE(no_write_is_lost_while_other_threads_launch) {
       launch();
       usleep(100);
     }
+    even.wait();
+    odd.wait();
   }
   launch();
   std::vector<int> expected(count);

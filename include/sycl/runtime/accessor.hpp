@@ -71,6 +71,7 @@ struct matching_tag {
   matching_tag(mode_target_tag_t<Mode, Target>) {}
 };
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): the accessor classes inherit these.
 template <typename Derived, typename DataT, int Dimensions, access_mode Mode, target Target>
 class buffer_accessor
     : public accessor_elements<Derived, DataT, Dimensions, Mode, window_for<Dimensions, Target>> {
@@ -161,6 +162,7 @@ private:
             group == nullptr && Target != target::host_buffer};
   }
 };
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 template <typename T>
 struct identity_of {

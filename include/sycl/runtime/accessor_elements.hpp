@@ -58,6 +58,7 @@ struct element_grid {
   }
 };
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): the accessor classes inherit these.
 /// `Window` says where the elements are: `first<T>()`, `array()`, `box()` and `count()`.
 template <typename Derived, typename DataT, int Dimensions, access_mode Mode, typename Window>
 class accessor_elements
@@ -156,6 +157,7 @@ protected:
 
   Window state_;
 };
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 struct accessor_hash {
   template <typename Accessor>

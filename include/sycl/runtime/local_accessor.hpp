@@ -48,6 +48,7 @@ private:
   std::size_t identity_ = 0;
 };
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): the accessor classes inherit these.
 template <typename Derived, typename DataT, int Dimensions, access_mode Mode>
 class local_accessor_base : public accessor_elements<Derived, DataT, Dimensions, Mode,
                                                      local_window<array_dimensions<Dimensions>>> {
@@ -84,6 +85,7 @@ private:
     return {extent, allocate_local(group, to_triple(extent, 1), sizeof(DataT), alignof(DataT))};
   }
 };
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 } // namespace detail
 
