@@ -5,7 +5,9 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=${here%/*/*}
 tools=${XDG_DATA_HOME:-${HOME:-/tmp}/.local/share}/kiln/packaging-$(cksum <"$here/environment.yml" | cut -d' ' -f1)
+output=${1:-$root/build-conda}
 
+mkdir -p "$output"
 "$root/scripts/create-environment.sh" "$here/environment.yml" "$tools"
 PATH=$tools/bin:$PATH exec rattler-build build --recipe "$here/recipe.yaml" --channel conda-forge \
-  --output-dir "${1:-$root/build-conda}"
+  --output-dir "$output"
