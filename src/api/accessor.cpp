@@ -9,14 +9,6 @@ namespace {
 
 core::region::extent to_extent(const triple& sizes) { return std::to_array(sizes.values); }
 
-template <typename Property>
-std::optional<context> context_in(const property_list& properties) {
-  if (!properties.has_property<Property>()) {
-    return std::nullopt;
-  }
-  return properties.get_property<Property>().get_context();
-}
-
 ref<accessor_state> make_state(buffer_state& buffer, const access_request& request,
                                const property_list& properties) {
   if (!box_fits(request.box, request.offset, request.array)) {
@@ -31,10 +23,6 @@ ref<accessor_state> make_state(buffer_state& buffer, const access_request& reque
   state->bytes = buffer.bytes;
   state->request = request;
   state->properties = properties;
-  state->bound_context = context_in<sycl::property::buffer::context_bound>(buffer.properties);
-  if (!state->bound_context) {
-    state->bound_context = context_in<sycl::property::image::context_bound>(buffer.properties);
-  }
   if (const buffer_source& source = buffer.root().source; source.is_writable) {
     state->program_copy = const_cast<void*>(source.data);
   }
@@ -101,9 +89,6 @@ void add_requirement(handler& group, accessor_state& elements) {
         return use.accessor.get() == &elements;
       })) {
     return;
-  }
-  if (elements.bound_context && *elements.bound_context != queue.context) {
-    fail(errc::invalid, "the memory object's context_bound property names another context");
   }
   const std::size_t alignment = queue.backend.info.mem_base_addr_align / 8;
   if (elements.offset % alignment != 0) {

@@ -44,7 +44,6 @@ struct accessor_state final : counted {
   std::size_t bytes = 0;
   access_request request;
   property_list properties;
-  std::optional<context> bound_context;
   void* program_copy = nullptr; ///< The memory that the buffer was made from, if it is writable.
 
   // Only a host accessor keeps its buffer from ending, and later commands from starting.

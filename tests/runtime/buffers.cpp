@@ -194,8 +194,6 @@ BOOST_AUTO_TEST_CASE(misuse_is_refused) {
   CHECK_FAILS(invalid, part(misaligned, {0, 0}, {1, 1}));
   CHECK_FAILS(invalid, q.fill(sycl::accessor(misaligned), 0));
   CHECK_FAILS(memory_allocation, part(sycl::range(SIZE_MAX / 2, 4)));
-  sycl::buffer<int> bound(1, sycl::property::buffer::context_bound(sycl::context()));
-  CHECK_FAILS(invalid, add(q, bound, 1));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
