@@ -4,6 +4,7 @@
 
 #include <sycl/ext/kiln.hpp>
 
+#include <chrono>
 #include <numeric>
 #include <random>
 

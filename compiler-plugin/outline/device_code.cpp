@@ -27,6 +27,12 @@ void collect_references(llvm::Value* value, device_code::summary& facts) {
   }
 }
 
+/// At -O1 and above, glibc's headers give bodies to some C functions, such as putchar. The device
+/// has its own versions of those that it supports.
+bool is_c_library_inline(const llvm::Function& function) {
+  return function.hasAvailableExternallyLinkage() && !function.getName().starts_with("_Z");
+}
+
 void note_features(const llvm::Instruction& instruction, format::used_features& features) {
   const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
   llvm::Type* type = (store != nullptr ? store->getValueOperand() : &instruction)->getType();
@@ -164,7 +170,7 @@ const device_code::summary& device_code::complete(llvm::GlobalObject& object) {
   if (auto* function = llvm::dyn_cast<llvm::Function>(&object)) {
     auto* original = llvm::dyn_cast_or_null<llvm::Function>(facts.original);
     if (function->isDeclaration() && original != nullptr && !original->isDeclaration() &&
-        !externals_.contains(original)) {
+        !externals_.contains(original) && !is_c_library_inline(*original)) {
       copy_body(*function, *original);
       function->setLinkage(GlobalValue::InternalLinkage);
     }

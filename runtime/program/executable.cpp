@@ -15,10 +15,12 @@ std::string executable::describe(const failure_record& failure) const {
   std::string what = site < artifact.failure_sites.size() ? artifact.failure_sites[site]
                                                           : "overwrote Kiln's record of failures";
   for (std::size_t index = 0; index < failure.values.size(); ++index) {
-    const std::string placeholder = concat(value_placeholder, index);
-    if (const std::size_t at = what.find(placeholder); at != std::string::npos) {
-      what.replace(at, placeholder.size(),
-                   std::to_string(static_cast<std::int64_t>(failure.values[index])));
+    const std::string opening = value_placeholder(index).substr(0, 2);
+    if (const std::size_t at = what.find(opening); at != std::string::npos) {
+      char* end = nullptr;
+      const std::int64_t unit = std::max(std::strtol(&what[at + opening.size()], &end, 10), 1L);
+      what.replace(at, end + 1 - &what[at],
+                   std::to_string(static_cast<std::int64_t>(failure.values[index]) / unit));
     }
   }
   std::string work_item;

@@ -52,12 +52,15 @@ struct failure_record {
   std::array<std::uint64_t, 2> values; ///< Numbers that the site's message shows.
 };
 
-/// In a site's message, this and a digit stand for one of `failure_record::values`.
-inline constexpr char value_placeholder = '\x01';
+/// In a site's message, stands for `failure_record::values[index]` divided by `unit`.
+inline std::string value_placeholder(std::size_t index, std::uint64_t unit = 1) {
+  return '\x01' + std::to_string(index) + std::to_string(unit) + '\x01';
+}
 
 /// What is known about a launch when it is compiled. The defaults assume nothing.
 struct launch_shape {
-  /// All zero if it is known only at run time.
+  /// All zero if it is known only at run time. A range kernel on the host has no groups: there, an
+  /// axis too short to fill a vector has its whole size here, and any other has zero.
   std::array<std::uint32_t, 3> local_size{};
   bool has_offset = true;
   /// Every rounded-up global size is below 2^31.

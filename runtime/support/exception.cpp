@@ -39,8 +39,10 @@ const std::error_category& sycl_category() noexcept {
   return *category;
 }
 
+// NOLINTBEGIN(bugprone-throw-keyword-missing): `message_` only holds the text.
 exception::exception(std::error_code code, const std::string& what) : code_(code), message_(what) {}
 exception::exception(std::error_code code, const char* what) : code_(code), message_(what) {}
+// NOLINTEND(bugprone-throw-keyword-missing)
 exception::exception(std::error_code code) : exception(code, code.message()) {}
 exception::exception(int value, const std::error_category& category, const std::string& what)
     : exception({value, category}, what) {}

@@ -52,9 +52,8 @@ std::vector<std::string> split_response_file(std::istream& file) {
     if (!std::exchange(in_word, true)) {
       words.emplace_back();
     }
-    if (next == '\\' && file.get(next)) {
-      words.back() += next;
-    } else if (quote == 0 ? next == '"' || next == '\'' : next == quote) {
+    const bool is_escaped = next == '\\' && file.get(next);
+    if (!is_escaped && (quote == 0 ? next == '"' || next == '\'' : next == quote)) {
       quote = quote == 0 ? next : '\0';
     } else {
       words.back() += next;

@@ -77,13 +77,15 @@ void insert(compilation& work, const check& planned) {
   const auto distance = [&](Value* offset) {
     return builder.CreateBinaryIntrinsic(llvm::Intrinsic::abs, offset, builder.getFalse());
   };
-  Value* is_outside = builder.getTrue();
+  Value* is_outside = builder.CreateIsNotNull(bytes);
   Value* offset = nullptr;
   Value* size = nullptr;
   for (const bounds& candidate : planned.candidates) {
     Value* here = builder.CreateSub(address, candidate.start);
-    Value* room = builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, candidate.size, here);
-    is_outside = builder.CreateAnd(builder.CreateICmpULT(room, bytes), is_outside);
+    // The limit is the same for every access of this size, so each costs one comparison.
+    Value* limit = builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, candidate.size,
+                                                 builder.CreateSub(bytes, builder.getInt64(1)));
+    is_outside = builder.CreateAnd(builder.CreateICmpUGE(here, limit), is_outside);
     // Of several allocations that the pointer may come from, the report shows the nearest.
     Value* is_nearer = offset ? builder.CreateICmpULT(distance(here), distance(offset)) : nullptr;
     offset = is_nearer ? builder.CreateSelect(is_nearer, here, offset) : here;
@@ -93,17 +95,15 @@ void insert(compilation& work, const check& planned) {
   llvm::Instruction* failing =
       llvm::SplitBlockAndInsertIfThen(is_outside, access.instruction, true);
   failing->setDebugLoc(access.instruction->getDebugLoc());
-  builder.SetInsertPoint(failing);
   const auto* fixed = llvm::dyn_cast<llvm::ConstantInt>(bytes);
   const std::uint64_t element = fixed != nullptr && !fixed->isZero() ? fixed->getZExtValue() : 1;
   fail_at(work, *failing,
           concat("out-of-bounds ", access.writes ? "write" : "read", " at index ",
-                 program::value_placeholder, "0 of ",
+                 program::value_placeholder(0, element), " of ",
                  planned.is_local ? "a local accessor" : "an allocation", " of size ",
-                 program::value_placeholder, "1 (in elements of ", element,
+                 program::value_placeholder(1, element), " (in elements of ", element,
                  element == 1 ? " byte)" : " bytes)"),
-          {builder.CreateSDiv(offset, builder.getInt64(element)),
-           builder.CreateUDiv(size, builder.getInt64(element))});
+          {offset, size});
 }
 
 } // namespace

@@ -21,6 +21,19 @@ constexpr std::size_t max_parameters = 64;
 /// What launch values, local memory and alignment may add to the arguments later.
 constexpr std::uint32_t reserved_parameter_bytes = 160;
 
+bool only_reads(const llvm::Use& pointer) {
+  const llvm::User* user = pointer.getUser();
+  if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(user)) {
+    return &pointer == &copy->getRawSourceUse();
+  }
+  if (llvm::isa<llvm::PtrToIntInst>(user)) { // Fine for the distance between two iterators.
+    return llvm::all_of(user->users(), [](const llvm::User* next) {
+      return llvm::Operator::getOpcode(next) == llvm::Instruction::Sub;
+    });
+  }
+  return llvm::isa<llvm::LoadInst, llvm::ICmpInst>(user);
+}
+
 /// Whether the kernel only ever reads through `closure`. A `mutable` member can be written.
 bool is_only_read(llvm::Value& closure) {
   llvm::SmallVector<llvm::Value*> pending{&closure};
@@ -28,19 +41,12 @@ bool is_only_read(llvm::Value& closure) {
   while (!pending.empty()) {
     for (llvm::Use& use : pending.pop_back_val()->uses()) {
       llvm::User* user = use.getUser();
-      const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(user);
       if (llvm::isa<llvm::GetElementPtrInst, llvm::PHINode, llvm::SelectInst>(user)) {
         if (seen.insert(user).second) {
           pending.push_back(user);
         }
-      } else if (!llvm::isa<llvm::LoadInst, llvm::ICmpInst, llvm::PtrToIntInst>(user) &&
-                 (copy == nullptr || &use != &copy->getRawSourceUse())) {
+      } else if (!only_reads(use)) {
         return false;
-      } else if (llvm::isa<llvm::PtrToIntInst>(user) &&
-                 !llvm::all_of(user->users(), [](const llvm::User* next) {
-                   return llvm::Operator::getOpcode(next) == llvm::Instruction::Sub;
-                 })) {
-        return false; // Anything but the distance between two iterators.
       }
     }
   }

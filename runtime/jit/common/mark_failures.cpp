@@ -48,7 +48,7 @@ failure library_throw(const llvm::CallInst& call, llvm::StringRef exception) {
     if (argument >= call.arg_size() || !call.getArgOperand(argument)->getType()->isIntegerTy(64)) {
       break;
     }
-    text.replace(at, 3, concat(program::value_placeholder, found.values.size()));
+    text.replace(at, 3, program::value_placeholder(found.values.size()));
     found.values.push_back(call.getArgOperand(argument));
   }
   found.message += text.empty() ? "" : ": " + text;

@@ -211,15 +211,15 @@ llvm::Error legalize_operations(compilation& work) {
   const llvm::TargetTransformInfo no_target(work.module->getDataLayout());
   for (llvm::IntrinsicInst* call : all_of_kind<llvm::IntrinsicInst>(work.kernel())) {
     builder_type builder(call);
-    Value* value = nullptr;
     if (is_allowed(*call)) {
       continue;
     }
+    Value* value = expand(builder, *call);
     if (auto* fill = llvm::dyn_cast<llvm::MemSetInst>(call)) {
       llvm::expandMemSetAsLoop(fill);
     } else if (auto* move = llvm::dyn_cast<llvm::MemMoveInst>(call)) {
       llvm::expandMemMoveAsLoop(move, no_target);
-    } else if (!is_only_a_hint(*call) && (value = expand(builder, *call), value == nullptr)) {
+    } else if (!is_only_a_hint(*call) && value == nullptr) {
       return unsupported_kernel("it uses '" + call->getCalledOperand()->getName() +
                                 "', which has no form in SPIR-V");
     }
