@@ -21,3 +21,5 @@ set(peers ${KILN_REQUIRED_DEVICES})
 list(REMOVE_ITEM peers host)
 kiln_test(cpu.differential ${compare} 0 150)
 kiln_test(cpu.differential-devices ${compare} 150 30 ${peers})
+# This one jumps into a loop after a barrier, which crashes PoCL unless the JIT rewrites the loop.
+kiln_test(cpu.differential-irreducible ${compare} 2043 1 ${peers})

@@ -203,3 +203,24 @@ BOOST_AUTO_TEST_CASE(doubles_round_to_half_in_one_step) {
       .wait();
   BOOST_TEST(bits == expected, boost::test_tools::per_element());
 }
+
+BOOST_AUTO_TEST_CASE(an_index_may_be_negative_in_the_lanes_that_do_not_use_it) {
+  sycl::queue queue;
+  std::vector<int> in(200);
+  std::iota(in.begin(), in.end(), 0);
+  for (const int shift : {3, 21, 112}) {
+    std::vector<int> out(in.size(), -1);
+    queue
+        .parallel_for(sycl::range(4, 50),
+                      [shift, from = in.data(), to = out.data()](sycl::item<2> item) {
+                        const int i = static_cast<int>(item.get_linear_id());
+                        if (i - shift >= 0) {
+                          to[i] = from[i - shift];
+                        }
+                      })
+        .wait();
+    for (int i = 0; i < 200; ++i) {
+      BOOST_REQUIRE_EQUAL(out[i], std::max(i - shift, -1));
+    }
+  }
+}

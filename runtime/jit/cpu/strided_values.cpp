@@ -80,6 +80,11 @@ Value* vectorizer::emit_base(Instruction& instruction, unsigned row) {
       return builder_.getInt(bits.getConstant());
     }
   }
+  // The guard reads the operand as signed: an inactive first lane may well be below zero.
+  if (isa<ZExtInst>(instruction) && condition != guard::none &&
+      reads_signed(instruction, shapes_[instruction.getOperand(0)])) {
+    return builder_.CreateSExt(operands[0], instruction.getType(), instruction.getName());
+  }
   if (mask_ == nullptr || condition != guard::none ||
       !isa<SExtInst, ZExtInst, LShrOperator, AShrOperator>(instruction)) {
     return insert_copy(instruction, operands);
