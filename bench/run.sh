@@ -6,7 +6,7 @@ bench=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 root=${bench%/*}
 build=${KILN_BUILD_DIR:-$root/build}
 bin=$build/bench/bin
-all_suites=(cpu pocl specialisation codelets memory latency diagnostics gpu gpu-opencl gpu-codelets)
+all_suites=(cpu pocl specialisation codelets memory latency scaling diagnostics gpu gpu-opencl gpu-codelets)
 
 usage() {
   cat >&2 <<'USAGE'
@@ -17,6 +17,7 @@ usage: ./dev bench [--rounds N] [--build-only | --run-only] [SUITE...] [KERNEL..
   specialisation  specialised values and linked functions on the host device, beside DPC++
   codelets        new text to a result on the host device, beside DPC++'s kernel_compiler
   memory          the process's memory over 2,000 codelets
+  scaling         the cost of each command, buffer and allocation among ten times as many
   diagnostics     what bounds checks and call stacks cost to build, on PoCL and NVIDIA
   latency         compile times, host code and process times, beside DPC++
   gpu             kernels, specialisation and launches on an NVIDIA GPU, beside CUDA and CUB

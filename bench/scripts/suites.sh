@@ -117,6 +117,17 @@ suite_memory() {
   echo
 }
 
+suite_scaling() {
+  build_targets bench_scaling
+  $build_only && return
+  with_kiln host "$bin/bench_scaling" 1 >/dev/null # Fills the cache, so that neither side loads LLVM.
+  for _ in $(rounds 5); do
+    record few with_kiln host "$bin/bench_scaling" 1000
+    record many with_kiln host "$bin/bench_scaling" 10000
+  done
+  table "Ten times the work" cost "many:plain=Among 10,000" "few:plain=Among 1,000"
+}
+
 # failure_sites DEVICE [-g]: the program's times, and the size of each binary from Kiln's log.
 failure_sites() {
   KILN_LOG=jit with_kiln "$1" "$bin/bench_failure_sites" "${@:2}" 2>"$scratch/log" || return
