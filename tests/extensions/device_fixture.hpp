@@ -10,7 +10,8 @@
 namespace kiln = sycl::ext::kiln;
 
 inline void check_contains(const std::string& text, const char* part, int line = __builtin_LINE()) {
-  BOOST_TEST(text.find(part) != std::string::npos, "line " << line << ":\n" << text << "\nlacks: " << part);
+  BOOST_TEST(text.find(part) != std::string::npos, "line " << line << ":\n"
+                                                           << text << "\nlacks: " << part);
 }
 
 /// The message of the sycl::exception with `code` that `action` throws.

@@ -68,7 +68,8 @@ BOOST_AUTO_TEST_CASE(padding_makes_no_variant) {
     std::memset(&raw, noise, sizeof raw);
     raw.flag = 1;
     raw.value = 7;
-    queue.single_task([fixed = kiln::specialized(raw), out = cells] { *out = fixed->value + fixed->flag; });
+    queue.single_task(
+        [fixed = kiln::specialized(raw), out = cells] { *out = fixed->value + fixed->flag; });
     BOOST_TEST(cell() == 8);
   }
   BOOST_TEST(variants_loaded() == before + 1);

@@ -23,7 +23,9 @@ format::record sample_record() {
           .bitcode = "not bitcode"};
 }
 
-std::string sample_kcl() { return program::codelet(format::write_record(sample_record())).to_kcl(); }
+std::string sample_kcl() {
+  return program::codelet(format::write_record(sample_record())).to_kcl();
+}
 
 std::string refusal_of(std::string_view kcl) {
   try {
