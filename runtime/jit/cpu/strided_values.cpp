@@ -10,6 +10,28 @@ namespace kiln::jit::cpu {
 
 using namespace llvm;
 
+namespace {
+
+/// Whether two values of any type have the same bits.
+Value* are_identical(IRBuilderBase& builder, Value* a, Value* b) {
+  Type* type = a->getType();
+  if (type->isAggregateType()) {
+    const auto count =
+        type->isStructTy() ? type->getStructNumElements() : type->getArrayNumElements();
+    Value* all = builder.getTrue();
+    for (unsigned index = 0; index < count; ++index) {
+      Value* part = builder.CreateExtractValue(a, index);
+      all = builder.CreateAnd(all,
+                              are_identical(builder, part, builder.CreateExtractValue(b, index)));
+    }
+    return all;
+  }
+  Type* bits = type->isPointerTy() ? type : builder.getIntNTy(type->getPrimitiveSizeInBits());
+  return builder.CreateICmpEQ(builder.CreateBitCast(a, bits), builder.CreateBitCast(b, bits));
+}
+
+} // namespace
+
 void vectorizer::emit_strided(Instruction& instruction) {
   const shape form = shapes_[&instruction];
   const bool rows_differ =
@@ -27,8 +49,8 @@ void vectorizer::emit_strided(Instruction& instruction) {
   Value* holds = builder_.getTrue();
   for (const auto [row, base] : enumerate(bases)) {
     holds = builder_.CreateAnd(holds, test_guard(instruction, row));
-    if (form.same_rows) {
-      holds = builder_.CreateAnd(holds, builder_.CreateICmpEQ(base, bases.front()));
+    if (form.same_rows && row != 0) {
+      holds = builder_.CreateAnd(holds, are_identical(builder_, base, bases.front()));
     }
   }
   for (const Value* each : instruction.operand_values()) {

@@ -37,7 +37,9 @@ llvm::Error leave_barriers_together(compilation& work) {
   llvm::Function& kernel = work.kernel();
   llvm::Function* barrier = barriers.front()->getCalledFunction();
   const llvm::SmallVector<llvm::ReturnInst*> returns = all_of_kind<llvm::ReturnInst>(kernel);
-  llvm::SmallVector<llvm::BasicBlock*> continuations;
+  // The start counts as a barrier too, so that the meeting point is the one way into the loop.
+  llvm::SmallVector<llvm::BasicBlock*> continuations{
+      kernel.getEntryBlock().splitBasicBlock(kernel_start(work))};
   for (llvm::CallInst* call : barriers) {
     continuations.push_back(call->getParent()->splitBasicBlock(call));
     call->eraseFromParent();
@@ -50,7 +52,6 @@ llvm::Error leave_barriers_together(compilation& work) {
                                         llvm::UndefValue::get(builder.getInt32Ty()), "kiln_leaving",
                                         nullptr, llvm::GlobalValue::NotThreadLocal, local_space);
   builder.CreateStore(builder.getInt32(0), flag);
-  builder.CreateCall(barrier);
 
   auto* meet = llvm::BasicBlock::Create(work.context, "meet", &kernel);
   auto* go_on = llvm::BasicBlock::Create(work.context, "go_on", &kernel);
