@@ -1,5 +1,5 @@
 # The suites. Each builds its contestants, runs them in turn and prints its tables. Sourced by run.sh.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 
 tunable=(convolution nonbonded nearest_centre)
 
