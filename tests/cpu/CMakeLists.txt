@@ -23,3 +23,5 @@ kiln_test(cpu.differential ${compare} 0 150)
 kiln_test(cpu.differential-devices ${compare} 150 30 ${peers})
 # This one jumps into a loop after a barrier, which crashes PoCL unless the JIT rewrites the loop.
 kiln_test(cpu.differential-irreducible ${compare} 2043 1 ${peers})
+# In this one an index that is negative in some lanes is computed outside the test that guards it.
+kiln_test(cpu.differential-hoisted ${compare} 5113 1)

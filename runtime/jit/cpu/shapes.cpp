@@ -108,11 +108,13 @@ private:
     const bool is_disjoint = isa<PossiblyDisjointInst>(instruction_);
     // Read as unsigned, a negative factor is not the one that the stride was multiplied by.
     const bool flips = instruction_.getOpcode() == Instruction::Mul && *constant_ < 0;
+    // `sub nuw` may have been hoisted above the test that makes it true.
+    const bool may_borrow = instruction_.getOpcode() == Instruction::Sub;
     return {stride, guard::none,
             (is_disjoint || instruction_.hasNoSignedWrap()) && a_.no_signed_wrap &&
                 b_.no_signed_wrap,
             (is_disjoint || instruction_.hasNoUnsignedWrap()) && a_.no_unsigned_wrap &&
-                b_.no_unsigned_wrap && !flips};
+                b_.no_unsigned_wrap && !flips && !may_borrow};
   }
 
   inference truncate(const TruncInst& trunc) const {

@@ -102,14 +102,17 @@ Value* vectorizer::emit_base(Instruction& instruction, unsigned row) {
       return builder_.getInt(bits.getConstant());
     }
   }
-  // The guard reads the operand as signed: an inactive first lane may well be below zero.
-  if (isa<ZExtInst>(instruction) && condition != guard::none &&
-      reads_signed(instruction, shapes_[instruction.getOperand(0)])) {
-    return builder_.CreateSExt(operands[0], instruction.getType(), instruction.getName());
-  }
+  // `zext nneg` is poison in a lane below zero, which is fine while that lane leaves it unused. The
+  // base may come from such a lane, so it keeps its sign.
+  const auto compute = [&] {
+    return isa<ZExtInst>(instruction) &&
+                   reads_signed(instruction, shapes_[instruction.getOperand(0)])
+               ? builder_.CreateSExt(operands[0], instruction.getType(), instruction.getName())
+               : insert_copy(instruction, operands);
+  };
   if (mask_ == nullptr || condition != guard::none ||
       !isa<SExtInst, ZExtInst, LShrOperator, AShrOperator>(instruction)) {
-    return insert_copy(instruction, operands);
+    return compute();
   }
   // Only the active lanes are known not to wrap round, so go by way of the first of them.
   Value* first = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, mask_bits(row_of(mask_, row)),
@@ -119,7 +122,7 @@ Value* vectorizer::emit_base(Instruction& instruction, unsigned row) {
                               ConstantInt::getSigned(value->getType(), shapes_[value].stride));
   };
   operands[0] = builder_.CreateAdd(operands[0], distance(instruction.getOperand(0)));
-  Value* at_first = insert_copy(instruction, operands);
+  Value* at_first = compute();
   return builder_.CreateSub(at_first, distance(&instruction));
 }
 

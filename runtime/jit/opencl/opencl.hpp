@@ -22,6 +22,9 @@ struct hardware_ids {
 /// kernel.
 void lower_ids(compilation& work, const hardware_ids& hardware);
 
+/// Gives every loop one entry. PoCL 7.1 crashes on a loop with two that follows a barrier.
+llvm::Error make_reducible(compilation& work);
+
 /// Gives the kernel the arguments that `program::artifact` describes. Pointers become integers,
 /// since drivers take every pointer argument for a buffer. No launch value can be added afterwards.
 void make_opencl_signature(compilation& work);

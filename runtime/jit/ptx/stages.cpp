@@ -1,5 +1,6 @@
 // The pipeline from a simplified kernel to PTX.
 #include "jit/math/math.hpp"
+#include "jit/opencl/opencl.hpp"
 #include "jit/passes.hpp"
 #include "jit/ptx/ptx.hpp"
 
@@ -65,9 +66,13 @@ llvm::Error emit(compilation& work) {
   return llvm::Error::success();
 }
 
-constexpr stage stages[] = {{"ptx-target", select_target},      {"ptx-lower", lower_to_nvvm},
-                            {"ptx-math", lower_math},           {"ptx-optimize", optimize},
-                            {"ptx-atomics", lower_ptx_atomics}, {"ptx-emit", emit}};
+constexpr stage stages[] = {{"ptx-target", select_target},
+                            {"ptx-lower", lower_to_nvvm},
+                            {"ptx-math", lower_math},
+                            {"ptx-optimize", optimize},
+                            {"ptx-loops", make_reducible},
+                            {"ptx-atomics", lower_ptx_atomics},
+                            {"ptx-emit", emit}};
 
 } // namespace
 

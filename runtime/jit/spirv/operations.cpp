@@ -3,11 +3,7 @@
 #include "jit/passes.hpp"
 #include "jit/spirv/spirv.hpp"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
@@ -201,21 +197,9 @@ void split_bitcast(llvm::BitCastInst& cast) {
   replace_call(&cast, result);
 }
 
-bool has_irreducible_loop(llvm::Function& kernel) {
-  const llvm::LoopInfo loops{llvm::DominatorTree(kernel)};
-  llvm::ReversePostOrderTraversal<const llvm::Function*> order(&kernel);
-  return llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, loops);
-}
-
 } // namespace
 
 llvm::Error legalize_operations(compilation& work) {
-  // PoCL 7.1 crashes on a loop with two entries that follows a barrier.
-  if (has_irreducible_loop(work.kernel())) {
-    if (llvm::Error error = run_kernel_passes(work, "lower-switch,fix-irreducible")) {
-      return error;
-    }
-  }
   for (llvm::BitCastInst* cast : all_of_kind<llvm::BitCastInst>(work.kernel())) {
     if (cast->getSrcTy()->isVectorTy() || cast->getDestTy()->isVectorTy()) {
       split_bitcast(*cast);

@@ -1,6 +1,7 @@
 // The pipeline from a simplified kernel to SPIR-V. The driver does the rest of the optimisation.
 #include "jit/common/stages.hpp"
 #include "jit/math/math.hpp"
+#include "jit/opencl/opencl.hpp"
 #include "jit/spirv/spirv.hpp"
 
 namespace kiln::jit {
@@ -9,6 +10,7 @@ namespace {
 // Legalising comes after all optimisation, which would bring back what it removes.
 constexpr stage stages[] = {{"spirv-barriers", leave_barriers_together},
                             {"spirv-optimize", simplify},
+                            {"spirv-loops", make_reducible},
                             {"spirv-lower", lower_to_opencl},
                             {"spirv-operations", legalize_operations},
                             {"spirv-atomics", legalize_atomics},
