@@ -171,6 +171,13 @@ print_compile_costs() {
       print "host_code_for_each_further_kernel\tplain\t" bytes / count "\t0\tsize" }'
 }
 
+# print_further_kernel CONTESTANT FURTHER_KERNELS: by whole processes, since DPC++ builds all of a
+# file's kernels at the first launch.
+print_further_kernel() {
+  awk -v count="$2" -v one="$(best "$1" process_with_empty_cache)" -v many="$(best "$1" _process_many)" \
+    'BEGIN { print "each_further_kernel_with_empty_cache\tplain\t" (many - one) / count }'
+}
+
 suite_latency() {
   local further=100 contestants=(kiln) contestant with
   ! $build_only && ! $run_only || return 0
@@ -194,12 +201,16 @@ suite_latency() {
       record "$contestant" time_as process_with_empty_cache "${with[@]}" "$scratch/$contestant-1"
       record "$contestant" time_as process_with_warm_cache "${with[@]}" "$scratch/$contestant-1"
       empty_cache
-      record "$contestant" "${with[@]}" "$scratch/$contestant-$((further + 1))" 21
+      record "$contestant" time_as _process_many "${with[@]}" "$scratch/$contestant-$((further + 1))" \
+        $((further + 1))
     done
     for contestant in 11 1001; do
       empty_cache
       record "among$contestant" with_kiln host "$scratch/kiln-$contestant" 11
     done
+  done
+  for contestant in "${contestants[@]}"; do
+    record "$contestant" print_further_kernel "$contestant" $further
   done
   table "Compiling and starting" cost kiln:plain=Kiln dpcpp:plain=DPC++ . ^_
   table "A kernel's first launch, by the size of its file" cost "among1001:plain=1,001 kernels" \
