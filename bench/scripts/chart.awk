@@ -3,7 +3,7 @@
 # usage: awk -f bench/scripts/chart.awk docs/performance.md > docs/ratios.svg
 BEGIN { FS = " *[|] *" }
 /^## / { in_summary = $0 == "## Summary" }
-in_summary && $(NF - 1) + 0 > 0 { label[++rows] = $2 ", beside " $3; ratio[rows] = $(NF - 1) + 0 }
+in_summary && NF > 2 && $(NF - 1) + 0 > 0 { label[++rows] = $2 ", beside " $3; ratio[rows] = $(NF - 1) + 0 }
 END {
   one = 420; decade = 130; height = 24 * rows + 36
   printf "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"800\" height=\"%d\" ", height

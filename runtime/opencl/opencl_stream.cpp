@@ -241,7 +241,8 @@ void opencl_stream::retire(core::command& done) {
     const cl_ulong queued = time_of(first, CL_PROFILING_COMMAND_QUEUED);
     const cl_ulong start = time_of(first, CL_PROFILING_COMMAND_START);
     const cl_ulong end = time_of(own.last.get(), CL_PROFILING_COMMAND_END);
-    done.start_time = device_.to_host_time(start, queued, own.host_time);
+    // Intel's runtime gives no queueing time for a marker.
+    done.start_time = device_.to_host_time(start, queued != 0 ? queued : start, own.host_time);
     done.end_time = done.start_time + (std::max(end, start) - start);
   }
 }

@@ -62,8 +62,10 @@ std::unique_ptr<program::executable> program_loader::load(program::artifact& com
       !device_.is_nvidia() &&
       std::ranges::count(device_.info.single_fp_config,
                          core::info::fp_config::correctly_rounded_divide_sqrt) != 0;
-  const char* options = rounds_correctly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
-  check_build(driver_of(id).clBuildProgram(built.get(), 1, &id, options, nullptr, nullptr),
+  std::string options = rounds_correctly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+  // Intel's runtime otherwise reads SPIR-V as OpenCL 1.2, and finds no atomics on generic pointers.
+  options += device_.is_nvidia() ? "" : " -cl-std=CL3.0";
+  check_build(driver_of(id).clBuildProgram(built.get(), 1, &id, options.c_str(), nullptr, nullptr),
               built.get(), id, concat("kernel '", name, "'"));
   owned entry(KILN_CL_MAKE(clCreateKernel, built.get(), program::artifact::entry_name));
 
