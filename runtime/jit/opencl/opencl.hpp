@@ -22,7 +22,8 @@ struct hardware_ids {
 /// kernel.
 void lower_ids(compilation& work, const hardware_ids& hardware);
 
-/// Gives every loop one entry. PoCL 7.1 crashes on a loop with two that follows a barrier.
+/// Gives every loop one entry. PoCL 7.1 crashes on a loop with two that follows a barrier, and
+/// such a loop is the suspect in a wrong result on NVIDIA (docs/limits.md).
 llvm::Error make_reducible(compilation& work);
 
 /// Gives the kernel the arguments that `program::artifact` describes. Pointers become integers,
