@@ -1,9 +1,9 @@
 // Uses and drops 2,000 different codelets, and prints the process's memory after each 500.
+#include "resident_memory.hpp"
+
 #include <sycl/ext/kiln.hpp>
 
 #include <cstdio>
-#include <fstream>
-#include <unistd.h>
 
 SYCL_EXTERNAL int number();
 
@@ -20,10 +20,7 @@ int main() {
       return 1;
     }
     if (used % 500 == 0) {
-      double size = 0;
-      double resident_pages = 0;
-      std::ifstream("/proc/self/statm") >> size >> resident_pages;
-      std::printf("| %d | %.1f MB |\n", used, resident_pages * getpagesize() / 1e6);
+      std::printf("| %d | %.1f MB |\n", used, bench::resident_bytes() / 1e6);
     }
   }
   sycl::free(out, queue);

@@ -2,13 +2,12 @@
 // process's memory after 100 times COUNT launches.
 //
 // usage: bench_scaling COUNT
+#include "resident_memory.hpp"
 #include "stopwatch.hpp"
 
 #include <sycl/sycl.hpp>
 
-#include <fstream>
 #include <future>
-#include <unistd.h>
 
 namespace {
 
@@ -75,11 +74,8 @@ int main(int, char** argv) {
     increment(queue, cell).wait();
   }
   expect(*cell == 100 * count);
-  long size = 0;
-  long resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident_pages;
   std::printf("memory_after_100_times_as_many_launches\tplain\t%ld\t0\tsize\n",
-              resident_pages * getpagesize());
+              bench::resident_bytes());
   sycl::free(cell, queue);
 
   for (const auto& [name, work] : {std::pair{"each_queued_command", queue_commands},
