@@ -10,9 +10,10 @@ target_link_libraries(kiln_support PUBLIC ${CMAKE_DL_LIBS} Threads::Threads)
 kiln_layer(kiln_format format)
 target_include_directories(kiln_format SYSTEM PRIVATE ${KILN_XXHASH_INCLUDE})
 
-kiln_layer(kiln_program_layer program USES kiln_support kiln_format)
-set_source_files_properties(program/modules.cpp PROPERTIES
-                            COMPILE_DEFINITIONS KILN_LLVM_LIBRARY="$<TARGET_FILE:LLVM>")
+kiln_layer(kiln_cache cache USES kiln_support kiln_format)
+
+kiln_layer(kiln_program_layer program USES kiln_cache)
+target_compile_definitions(kiln_program_layer PRIVATE KILN_LLVM_LIBRARY="$<TARGET_FILE:LLVM>")
 target_link_options(kiln_program_layer INTERFACE LINKER:--build-id)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -3,7 +3,7 @@ kiln_layer(kiln_api api USES kiln_host kiln_opencl)
 target_include_directories(kiln_api PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(kiln SHARED)
-target_link_libraries(kiln PRIVATE kiln_api kiln_host kiln_opencl kiln_core kiln_program_layer
+target_link_libraries(kiln PRIVATE kiln_api kiln_host kiln_opencl kiln_core kiln_program_layer kiln_cache
                                    kiln_format kiln_support kiln_math)
 # Never unloaded: it has threads, and hooks that run at exit.
 target_link_options(kiln PRIVATE LINKER:--build-id LINKER:--no-undefined LINKER:-z,nodelete

@@ -1,5 +1,6 @@
 # Every test. Each folder with a CMakeLists.txt adds its own through the functions below.
 find_package(Boost REQUIRED CONFIG COMPONENTS unit_test_framework)
+find_library(KILN_OPENCL_LOADER OpenCL REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 list(APPEND CMAKE_INSTALL_RPATH ${PROJECT_BINARY_DIR}/lib)
 

@@ -152,12 +152,12 @@ suite_diagnostics() {
   done
 }
 
-kiln_compile() { "$build/bin/kiln++" -O2 -std=c++20 "$@"; }
+kiln_compile() { with_kiln host "$build/bin/kiln++" -O2 -std=c++20 "$@"; }
 
-# compile_kernels CONTESTANT COUNT
+# compile_kernels CONTESTANT COUNT [ROW]
 compile_kernels() {
-  record "$1" time_as "_compile_$2" "$1_compile" -DKERNELS="$2" "$bench/latency/many_kernels.cpp" \
-    -o "$scratch/$1-$2"
+  record "$1" time_as "${3:-_compile_$2}" "$1_compile" -DKERNELS="$2" \
+    "$bench/latency/many_kernels.cpp" -o "$scratch/$1-$2"
 }
 
 text_bytes() { llvm-size -A "$1" | awk '$1 == ".text" { print $2 }'; }
@@ -184,6 +184,8 @@ suite_latency() {
   find_dpcpp && contestants+=(dpcpp)
   for _ in $(rounds 2); do
     for contestant in "${contestants[@]}"; do
+      empty_cache
+      compile_kernels "$contestant" 1 first_compile_and_link
       compile_kernels "$contestant" 1
       compile_kernels "$contestant" $((further + 1))
     done

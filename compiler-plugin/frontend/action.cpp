@@ -3,6 +3,7 @@
 #include "frontend/attribute_tokens.hpp"
 #include "frontend/capture_check.hpp"
 #include "frontend/closure_layout.hpp"
+#include "precompiled/header_cache.hpp"
 #include "signature.hpp"
 
 #include <clang/AST/ASTLambda.h>
@@ -93,6 +94,7 @@ private:
 class kiln_action final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
+    use_precompiled_sycl(compiler);
     watch_kernel_attributes(compiler.getPreprocessor());
     return std::make_unique<entry_annotator>();
   }

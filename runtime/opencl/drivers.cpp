@@ -4,6 +4,7 @@
 #include "opencl/opencl_device.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/libraries.hpp"
 #include "support/paths.hpp"
 
 #include <cstdlib>
@@ -148,8 +149,7 @@ const std::vector<core::device*>& driver::devices() {
 }
 
 void driver::load() {
-  // Never closed: drivers start threads.
-  void* library = dlopen(library_.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* library = open_library(library_);
   if (library == nullptr) {
     fail(errc::platform, dlerror());
   }

@@ -1,6 +1,7 @@
 // Has a driver build SPIR-V or PTX, and sets the arguments of the kernel that results.
 #include "opencl/program_loader.hpp"
 
+#include "cache/disk_cache.hpp"
 #include "opencl/opencl_device.hpp"
 #include "support/error.hpp"
 
@@ -70,7 +71,9 @@ std::unique_ptr<program::executable> program_loader::load(program::artifact& com
   owned entry(KILN_CL_MAKE(clCreateKernel, built.get(), program::artifact::entry_name));
 
   // NVIDIA's binary is the PTX again; its driver keeps the machine code in a cache of its own.
-  if (!compiled.is_driver_binary && !device_.is_nvidia()) {
+  // PoCL generates code once more to give a binary, which is wasted if nothing keeps it.
+  if (!compiled.is_driver_binary && !device_.is_nvidia() &&
+      cache::disk_cache::standard().max_bytes() != 0) {
     if (std::string binary = binary_of(built.get(), id); !binary.empty()) {
       compiled.code = std::move(binary);
       compiled.is_driver_binary = true;

@@ -80,7 +80,7 @@ void guard_this_thread() { [[maybe_unused]] thread_local const exit_guard guard;
 
 } // namespace
 
-void run_in_background(std::function<void()> task) {
+void compile_in_background(std::function<void()> task) {
   guard_this_thread();
   [[maybe_unused]] static const int registered = std::atexit([] { the_worker().drain(true); });
   the_worker().add(std::move(task));

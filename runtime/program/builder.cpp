@@ -1,8 +1,8 @@
 // Turns a job into something that a device can launch, from the disk cache or through the JIT.
 #include "program/builder.hpp"
 
-#include "format/serial.hpp"
-#include "program/disk_cache.hpp"
+#include "cache/dependencies.hpp"
+#include "cache/disk_cache.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
 #include "support/error.hpp"
@@ -127,7 +127,7 @@ format::digest builder::key_for(const job& work) const {
   return format::hash_values(build_identity(), device_.identity(), target, kind, dimensions,
                              closure_size, closure_alignment, shape, units, aliases, known,
                              observed, pointers, check_bounds, checked_pointers, vectorize,
-                             file_stamp(libdevice));
+                             cache::file_stamp(libdevice));
 }
 
 std::string builder::describe(const job& work) const {
@@ -147,7 +147,7 @@ std::shared_ptr<executable> builder::load_cached(const job& work, const format::
     return nullptr;
   }
   const stopwatch watch;
-  disk_cache::lookup found = disk_cache::standard().load(key);
+  cache::disk_cache::lookup found = cache::disk_cache::standard().load(key);
   artifact compiled;
   if (!found.value || !format::deserialize(*found.value, compiled)) {
     why_missed = found.value ? "its cache entry has an unknown layout" : found.why_missed;
@@ -173,7 +173,7 @@ std::shared_ptr<executable> builder::build(job work) const {
   if (auto cached = load_cached(work, key, why_missed)) {
     return cached;
   }
-  const descriptor claim = disk_cache::standard().claim(key);
+  const descriptor claim = cache::disk_cache::standard().claim(key);
   if (auto cached = load_cached(work, key, why_missed)) {
     return cached;
   }
@@ -186,7 +186,7 @@ std::shared_ptr<executable> builder::build(job work) const {
   std::unique_ptr<executable> loaded = device_.load(result.artifact, work.kernel_name);
   result.times.push_back({"driver", loading.seconds()});
   statistics.driver_nanoseconds += monotonic_nanoseconds() - loading.start;
-  disk_cache::standard().store(key, format::serialize(result.artifact));
+  cache::disk_cache::standard().store(key, format::serialize(result.artifact));
 
   ++statistics.kernels_compiled;
   statistics.jit_nanoseconds += monotonic_nanoseconds() - watch.start;

@@ -1,9 +1,9 @@
 // Finds the compiled form of a launch on one device: in memory, on disk, or through the JIT.
 #include "program/kernel_table.hpp"
 
+#include "cache/disk_cache.hpp"
 #include "program/background.hpp"
 #include "program/builder.hpp"
-#include "program/disk_cache.hpp"
 #include "program/observer.hpp"
 #include "program/registry.hpp"
 #include "program/statistics.hpp"
@@ -151,7 +151,7 @@ private:
     }
     if (entry->arguments && entry->arguments->is_watching()) {
       if (auto steady = entry->arguments->note_launch(request.closure, monotonic_nanoseconds())) {
-        run_in_background(
+        compile_in_background(
             [this, entry, steady = *std::move(steady),
              work = make_job(request, builder_.target(), hints)] { tune(*entry, steady, work); });
       }
@@ -164,7 +164,7 @@ private:
     work.observed = steady.values;
     try {
       std::shared_ptr<executable> code = builder_.build(std::move(work));
-      disk_cache::standard().store(profile, format::serialize(steady.mask));
+      cache::disk_cache::standard().store(profile, format::serialize(steady.mask));
       const std::lock_guard lock(mutex_);
       entry.tuned.push_back({steady, std::move(code)});
     } catch (const std::exception& error) {
@@ -177,7 +177,7 @@ private:
     std::uint64_t mask = 0;
     const std::optional<std::string> profile =
         entry.arguments->is_watching()
-            ? disk_cache::standard().load(profile_key(builder_.key_for(work))).value
+            ? cache::disk_cache::standard().load(profile_key(builder_.key_for(work))).value
             : std::nullopt;
     if (!profile || !format::deserialize(*profile, mask)) {
       return;

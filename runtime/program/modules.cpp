@@ -4,11 +4,11 @@
 #include "format/serial.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/libraries.hpp"
 #include "support/paths.hpp"
 #include "support/settings.hpp"
 
 #include <dlfcn.h>
-#include <sys/stat.h>
 
 namespace kiln::program {
 namespace {
@@ -38,8 +38,7 @@ std::string find_libdevice() {
 } // namespace
 
 void* load_from_module(const char* name, const char* symbol) {
-  // Lazy binding saves resolving tens of thousands of LLVM's symbols that are never called.
-  void* library = dlopen(module_path(name).c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* library = open_library(module_path(name));
   void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
   if (address == nullptr) {
     fail(errc::build, "Kiln's compiler cannot be loaded: ", dlerror(),
@@ -65,14 +64,6 @@ const format::digest& build_identity() {
 const std::string& libdevice_path() {
   static const auto* const path = new std::string(find_libdevice());
   return *path;
-}
-
-format::digest file_stamp(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) {
-    return {};
-  }
-  return format::hash_values(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 } // namespace kiln::program

@@ -15,7 +15,4 @@ const format::digest& build_identity();
 /// CUDA's libdevice, or an empty string.
 const std::string& libdevice_path();
 
-/// Changes when the file does; cheap, as it looks only at the size and the time of change.
-format::digest file_stamp(const std::string& path);
-
 } // namespace kiln::program

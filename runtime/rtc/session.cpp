@@ -1,6 +1,7 @@
 // One run of Clang, with its diagnostics and the files that it looks at collected.
 #include "rtc/session.hpp"
 
+#include "recording_file_system.hpp"
 #include "rtc/limits.hpp"
 #include "support/compiler_flags.hpp"
 #include "support/process.hpp"
@@ -10,40 +11,9 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <llvm/Support/VirtualFileSystem.h>
-
-#include <set>
 
 namespace kiln::rtc {
 namespace {
-
-/// Also refuses devices and pipes, which could be read for ever.
-class recording_file_system final : public llvm::vfs::ProxyFileSystem {
-public:
-  recording_file_system() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
-
-  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
-    llvm::ErrorOr<llvm::vfs::Status> found = ProxyFileSystem::status(path);
-    if (found && found->isDirectory()) {
-      return found;
-    }
-    paths.insert(path.str());
-    if (found && !found->isRegularFile()) {
-      return std::make_error_code(std::errc::invalid_argument);
-    }
-    return found;
-  }
-
-  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
-  openFileForRead(const llvm::Twine& path) override {
-    if (const auto found = status(path); !found) {
-      return found.getError();
-    }
-    return ProxyFileSystem::openFileForRead(path);
-  }
-
-  std::set<std::string> paths;
-};
 
 std::unique_ptr<clang::CompilerInvocation>
 make_invocation(const program::source_job& job, const std::vector<std::string>& arguments,
@@ -99,7 +69,7 @@ bool run_clang(std::unique_ptr<clang::FrontendAction> action, const program::sou
   compiler->createDiagnostics(
       new clang::TextDiagnosticPrinter(messages, &compiler->getDiagnosticOpts()));
   compiler->setVerboseOutputStream(llvm::nulls());
-  const llvm::IntrusiveRefCntPtr files(new recording_file_system);
+  const llvm::IntrusiveRefCntPtr files(new plugin::recording_file_system);
   compiler->createFileManager(files);
   try {
     const bool succeeded = compiler->ExecuteAction(*action);

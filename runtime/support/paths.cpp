@@ -10,17 +10,6 @@
 namespace kiln {
 namespace {
 
-std::string own_binary() {
-  Dl_info info{};
-  link_map* map = nullptr;
-  dladdr1(reinterpret_cast<void*>(&own_binary), &info, reinterpret_cast<void**>(&map),
-          RTLD_DL_LINKMAP);
-  const bool is_library = map != nullptr && map->l_name[0] != '\0';
-  const char* name = is_library ? map->l_name : "/proc/self/exe";
-  char resolved[PATH_MAX];
-  return realpath(name, resolved) != nullptr ? resolved : name;
-}
-
 /// conda shortens such paths inside the installed binary, so neither their length nor their bytes
 /// may be folded into the code.
 std::string built_in_path(const char* path) {
@@ -32,8 +21,19 @@ std::string parent_of(const std::string& path) { return path.substr(0, path.rfin
 
 } // namespace
 
+std::string binary_holding(void* address) {
+  Dl_info info{};
+  link_map* map = nullptr;
+  dladdr1(address, &info, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP);
+  const bool is_library = map != nullptr && map->l_name[0] != '\0';
+  const char* name = is_library ? map->l_name : "/proc/self/exe";
+  char resolved[PATH_MAX];
+  return realpath(name, resolved) != nullptr ? resolved : name;
+}
+
 const std::string& install_prefix() {
-  static const auto* const prefix = new std::string(parent_of(parent_of(own_binary())));
+  static const auto* const prefix =
+      new std::string(parent_of(parent_of(binary_holding(reinterpret_cast<void*>(&parent_of)))));
   return *prefix;
 }
 

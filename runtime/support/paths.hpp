@@ -5,6 +5,9 @@
 
 namespace kiln {
 
+/// The path of the program or library that `address` lies in.
+std::string binary_holding(void* address);
+
 /// The folder above the `bin` or `lib` that holds the calling binary. A build tree counts.
 const std::string& install_prefix();
 

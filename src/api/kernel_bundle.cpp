@@ -82,10 +82,12 @@ bool bundle_base::exists(const context& owner, const std::vector<device>& device
 
 bundle_base bundle_base::combine(const std::vector<bundle_base>& parts,
                                  const std::vector<device>* devices, bundle_state result) {
-  if (parts.empty()) {
-    fail(errc::invalid, "there are no kernel bundles to join or link");
-  }
-  const ref contents(new bundle_contents(parts.front().get_context()));
+  const auto default_context = [&] {
+    return queue(devices != nullptr && !devices->empty() ? devices->front() : device())
+        .get_context();
+  };
+  const ref contents(
+      new bundle_contents(parts.empty() ? default_context() : parts.front().get_context()));
   if (devices != nullptr) {
     check_devices(contents->context, *devices);
   }

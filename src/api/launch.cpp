@@ -3,8 +3,8 @@
 #include "api/bundle_contents.hpp"
 #include "api/output.hpp"
 #include "api/submission.hpp"
+#include "core/known_allocations.hpp"
 #include "core/launch_plan.hpp"
-#include "core/usm_table.hpp"
 #include "program/registry.hpp"
 
 #include <kiln/abi/intrinsics.hpp>
@@ -37,31 +37,6 @@ std::shared_ptr<core::allocation> allocate_with_zeros(core::device& target, std:
   target.copy(memory->data, zeros.data(), leading_zeros);
   return memory;
 }
-
-class command_allocations final : public program::allocation_finder {
-public:
-  explicit command_allocations(const core::command& user) : user_(user) {}
-
-  std::optional<program::allocation_bounds> find(const void* address) const override {
-    const auto position = reinterpret_cast<std::uintptr_t>(address);
-    // Two buffers can be made from neighbouring parts of one array, so an inside beats an end.
-    for (const std::uintptr_t probe : {position, position - 1}) {
-      if (const auto block = core::usm_table::get().find(reinterpret_cast<const void*>(probe))) {
-        return {{reinterpret_cast<std::uintptr_t>(block->start), block->bytes}};
-      }
-      for (const core::requirement& use : user_.requirements) {
-        const auto start = reinterpret_cast<std::uintptr_t>(use.storage->address(use.place));
-        if (probe - start < use.storage->bytes()) {
-          return {{start, use.storage->bytes()}};
-        }
-      }
-    }
-    return std::nullopt;
-  }
-
-private:
-  const core::command& user_;
-};
 
 void bind_accessors(core::command& command, const record& kernel) {
   for (const auto& capture : kernel.captures) {
@@ -149,7 +124,7 @@ void prepare_kernel(handler& group) {
     return;
   }
 
-  const command_allocations allocations(command);
+  const core::known_allocations allocations(command.requirements);
   launch.code = command.target->kernels().get(
       {launch.unit, launch.closure.data(), launch.codelets.get(),
        state.bundle ? state.bundle->constants : launch.constants, launch.shape, &allocations});

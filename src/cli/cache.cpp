@@ -1,7 +1,7 @@
 // kiln cache
 #include "commands.hpp"
 
-#include "program/disk_cache.hpp"
+#include "cache/disk_cache.hpp"
 
 #include <cstdio>
 
@@ -13,7 +13,7 @@ int manage_cache(const arguments& words) {
   if (words.size() > 1 || (!clears && action != "show")) {
     throw usage_error("kiln cache takes 'show' or 'clear'");
   }
-  const program::disk_cache& cache = program::disk_cache::standard();
+  const auto& cache = kiln::cache::disk_cache::standard();
   if (clears) {
     cache.clear();
   }

@@ -1,7 +1,7 @@
 // kiln doctor: checks an installation the way that a user's program would meet it.
 #include "commands.hpp"
 
-#include "program/disk_cache.hpp"
+#include "cache/disk_cache.hpp"
 #include "program/modules.hpp"
 #include "support/compiler_flags.hpp"
 #include "support/files.hpp"
@@ -100,7 +100,7 @@ int doctor(const arguments& words) {
                   "maths on NVIDIA's GPUs needs it; set KILN_LIBDEVICE", false);
   checks.add_file("the codelets' prelude", install_prefix() + "/lib/kiln/codelet_prelude.pch",
                   "codelets will compile slowly; run 'kiln prelude'", false);
-  const program::disk_cache& cache = program::disk_cache::standard();
+  const auto& cache = kiln::cache::disk_cache::standard();
   checks.add(concat("the cache (", cache.folder(), ")"), cache.problem(), false);
   try_devices(checks);
   return checks.status();

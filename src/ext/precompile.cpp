@@ -2,26 +2,14 @@
 #include <sycl/ext/kiln/precompile.hpp>
 
 #include "api/extension_hooks.hpp"
-#include "core/usm_table.hpp"
+#include "core/known_allocations.hpp"
 #include "program/registry.hpp"
 
 #include <cstring>
 
 namespace sycl::detail {
-namespace {
 
 namespace program = ::kiln::program;
-
-class usm_allocations final : public program::allocation_finder {
-  std::optional<program::allocation_bounds> find(const void* address) const override {
-    if (const auto block = ::kiln::core::usm_table::get().find(address)) {
-      return {{reinterpret_cast<std::uintptr_t>(block->start), block->bytes}};
-    }
-    return std::nullopt;
-  }
-};
-
-} // namespace
 
 event precompile_kernel(const queue& target, const kiln_abi::unit* kernel, const void* closure,
                         const std::size_t* global, const std::size_t* local) {
@@ -34,7 +22,7 @@ event precompile_kernel(const queue& target, const kiln_abi::unit* kernel, const
   return run_in_background(
       target, [&table = kernels_of(target), kernel, copy, shape,
                codelets = program::retain_codelets(*kernel, closure)]() mutable {
-        const usm_allocations allocations;
+        const ::kiln::core::known_allocations allocations;
         table.get({kernel, copy.data(), codelets.get(), {}, *shape, &allocations});
       });
 }

@@ -6,7 +6,7 @@ program=$1 first=$2 count=$3
 shift 3
 results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT
-export KILN_CACHE_DIR=$results/kiln-cache POCL_CACHE_DIR=$results/pocl-cache
+export KILN_CACHE_MAX_MB=0 POCL_CACHE_DIR=$results/pocl-cache
 
 # run NAME VARIABLE=VALUE...
 run() {

@@ -91,6 +91,7 @@ private:
   }
 
   void choose_launch() {
+    constexpr std::size_t deepest_group = 64; // NVIDIA's limit.
     has_groups_ = chance(2);
     made_.dimensions = pick({1, 1, 2, 2, 3});
     do {
@@ -104,7 +105,8 @@ private:
           made_.global_size[axis] = 1 + below(pick({5, 40, 150, axis == 0 ? 700 : 20}));
         }
       }
-    } while (made_.global_size[0] * made_.global_size[1] * made_.global_size[2] > most_items);
+    } while (made_.global_size[0] * made_.global_size[1] * made_.global_size[2] > most_items ||
+             made_.local_size[2] > deepest_group);
   }
 
   /// Picks a pattern, and fills in each `$` with what the letter after it names.

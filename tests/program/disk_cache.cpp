@@ -1,5 +1,5 @@
 // The disk cache turns every fault into a miss, and keeps to its limit.
-#include "program/disk_cache.hpp"
+#include "cache/disk_cache.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -12,8 +12,8 @@
 namespace {
 
 namespace fs = std::filesystem;
+using kiln::cache::disk_cache;
 using kiln::format::digest;
-using kiln::program::disk_cache;
 
 struct cache_fixture {
   static constexpr std::uint64_t limit = 1 << 20;

@@ -2,13 +2,17 @@
 kiln_device_suite(runtime buffers.cpp bundles.cpp devices.cpp images.cpp interop.cpp queues.cpp
                   usm.cpp)
 target_include_directories(test_runtime SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE})
-find_library(KILN_OPENCL_LOADER OpenCL REQUIRED)
 target_link_libraries(test_runtime PRIVATE ${KILN_OPENCL_LOADER})
 
-# PoCL stands in for a device with memory of its own.
+# PoCL stands in for a device with memory of its own, and for a driver that fails.
 if(pocl IN_LIST KILN_REQUIRED_DEVICES)
   kiln_test(runtime.separate_memory ${CMAKE_COMMAND} -E env KILN_DEVICE=pocl KILN_SEPARATE_MEMORY=1
             $<TARGET_FILE:test_runtime>)
+
+  kiln_program(test_driver_faults driver_faults.cpp)
+  target_include_directories(test_driver_faults SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE})
+  target_link_libraries(test_driver_faults PRIVATE kiln_test_main ${KILN_OPENCL_LOADER})
+  kiln_test(runtime.driver_faults env -u KILN_DEVICE $<TARGET_FILE:test_driver_faults>)
 endif()
 
 # What only a whole process can show: its exit, its allocations and the libraries that it loads.

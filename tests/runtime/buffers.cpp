@@ -197,3 +197,11 @@ BOOST_AUTO_TEST_CASE(misuse_is_refused) {
 }
 
 BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE(a_pointer_and_a_count_deduce_a_buffer_of_one_dimension) {
+  int value = 4;
+  sycl::buffer counted(&value, 1);
+  static_assert(std::is_same_v<decltype(counted), sycl::buffer<int, 1>>);
+  static_assert(std::is_same_v<decltype(sycl::buffer{&value, {1}}), sycl::buffer<int, 1>>);
+  BOOST_TEST(sycl::host_accessor(counted)[0] == 4);
+}

@@ -75,3 +75,7 @@ BOOST_AUTO_TEST_CASE(a_required_group_size_is_reported_and_enforced) {
 }
 
 BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE(joining_no_bundles_gives_an_empty_one) {
+  BOOST_TEST(sycl::join(std::vector<sycl::kernel_bundle<bundle_state::executable>>{}).empty());
+}

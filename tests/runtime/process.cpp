@@ -1,5 +1,5 @@
 // Scenarios that need a process of their own. The argument names one, and it prints its result.
-#include <sycl/sycl.hpp>
+#include <sycl/ext/kiln.hpp>
 
 #include <atomic>
 #include <cstdio>
@@ -48,6 +48,12 @@ void leave_work_pending() {
   });
   q.parallel_for(1, increment{value});
   q.submit([&](sycl::handler& group) { group.host_task([=] { std::printf("%d\n", *value); }); });
+}
+
+void leave_a_compilation_running() {
+  sycl::queue q;
+  sycl::ext::kiln::precompile(q, sycl::range(1), increment{nullptr});
+  std::puts("42");
 }
 
 void exit_with_a_host_accessor() {
@@ -110,6 +116,7 @@ int main(int argc, char** argv) try {
   for (const auto& [name, scenario] :
        {std::pair<std::string_view, void (*)()>{"statics", leave_static_objects},
         {"pending", leave_work_pending},
+        {"compiling", leave_a_compilation_running},
         {"held", exit_with_a_host_accessor},
         {"allocations", count_allocations},
         {"libraries", list_heavy_libraries},

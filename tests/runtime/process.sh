@@ -12,6 +12,7 @@ expect() {
 
 expect statics 42
 expect pending 42
+KILN_CACHE_MAX_MB=0 expect compiling 42
 expect held 42
 # A driver's own allocations would be counted too.
 [[ $KILN_DEVICE != host ]] || expect allocations 0

@@ -271,6 +271,9 @@ buffer(const T*, const range<Dimensions>&, AllocatorT, const property_list& = {}
     -> buffer<T, Dimensions, AllocatorT>;
 template <typename T, int Dimensions>
 buffer(const T*, const range<Dimensions>&, const property_list& = {}) -> buffer<T, Dimensions>;
+// With a number or a braced list for its range, a buffer has the default of one dimension.
+template <typename T>
+buffer(const T*, const range<1>&, const property_list& = {}) -> buffer<T, 1>;
 template <typename Container, typename AllocatorT, typename = typename AllocatorT::value_type>
 buffer(Container&, AllocatorT, const property_list& = {})
     -> buffer<typename Container::value_type, 1, AllocatorT>;

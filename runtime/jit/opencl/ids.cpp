@@ -39,14 +39,14 @@ llvm::Value* group_id(compilation& work, llvm::IRBuilder<>& builder, const hardw
   return builder.CreateURem(id, count);
 }
 
+/// PTX has no global id, and PoCL 7.1's can be stale (tests/drivers/stale_global_id.cl).
 llvm::Value* global_id(compilation& work, llvm::IRBuilder<>& builder, const hardware_ids& hardware,
                        unsigned axis) {
-  if (hardware.global_id != nullptr && !work.job.shape.linear_groups) {
-    return hardware.global_id(builder, axis);
-  }
   llvm::Value* group = group_id(work, builder, hardware, axis);
   llvm::Value* size = on_axis(work, offsetof(launch_block, local_size), axis);
-  llvm::Type* type = work.job.shape.small_indices ? builder.getInt32Ty() : builder.getInt64Ty();
+  // A narrow sum is cheaper on a GPU, but hides from a CPU's vectoriser that the ids are in a row.
+  const bool is_narrow = work.job.shape.small_indices && !work.job.target.is_cpu;
+  llvm::Type* type = is_narrow ? builder.getInt32Ty() : builder.getInt64Ty();
   llvm::Value* first = builder.CreateMul(builder.CreateTrunc(group, type),
                                          builder.CreateTrunc(size, type), "", true, true);
   llvm::Value* id = builder.CreateAdd(

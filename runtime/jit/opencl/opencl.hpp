@@ -15,7 +15,6 @@ using id_reader = llvm::Value* (*)(llvm::IRBuilderBase& builder, unsigned axis);
 struct hardware_ids {
   id_reader local_id;
   id_reader group_id;
-  id_reader global_id; ///< Null if the hardware has none.
 };
 
 /// Lowers the three kinds of id, and keeps the work-items past the end of a range out of the

@@ -110,7 +110,7 @@ llvm::Error lower_to_nvvm(compilation& work) {
   if (work.artifact.sub_group_size != warp_size) {
     return unsupported_kernel("it requires a sub-group size other than 32");
   }
-  lower_ids(work, {read_local_id, read_group_id, nullptr});
+  lower_ids(work, {read_local_id, read_group_id});
   lower_group_operations(work);
   lower_calls(work, "__kiln_device_address_space", address_space_of);
   make_opencl_signature(work);

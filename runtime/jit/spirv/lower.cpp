@@ -27,9 +27,6 @@ constexpr hardware_ids opencl_ids{
     },
     [](llvm::IRBuilderBase& builder, unsigned axis) -> llvm::Value* {
       return call_builtin(builder, "_Z12get_group_idj", builder.getInt64Ty(), axis);
-    },
-    [](llvm::IRBuilderBase& builder, unsigned axis) -> llvm::Value* {
-      return call_builtin(builder, "_Z13get_global_idj", builder.getInt64Ty(), axis);
     }};
 
 void lower_group_operations(compilation& work) {

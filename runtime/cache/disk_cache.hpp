@@ -8,7 +8,7 @@
 
 #include <cstdint>
 
-namespace kiln::program {
+namespace kiln::cache {
 
 class disk_cache {
 public:
@@ -55,4 +55,4 @@ private:
   std::uint64_t max_bytes_;
 };
 
-} // namespace kiln::program
+} // namespace kiln::cache

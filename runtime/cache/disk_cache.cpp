@@ -1,5 +1,5 @@
 // The cache on disk: one self-checking file for each key, shared by any number of processes.
-#include "program/disk_cache.hpp"
+#include "cache/disk_cache.hpp"
 
 #include "format/envelope.hpp"
 #include "format/serial.hpp"
@@ -19,7 +19,7 @@
 #include <sys/stat.h>
 #include <vector>
 
-namespace kiln::program {
+namespace kiln::cache {
 namespace {
 
 constexpr format::envelope_kind entry_kind{"KILNCACH", 1, "a cache entry"};
@@ -259,4 +259,4 @@ void disk_cache::clear() const {
   unlinkat(folder.get(), usage_file, 0);
 }
 
-} // namespace kiln::program
+} // namespace kiln::cache
