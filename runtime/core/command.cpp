@@ -2,6 +2,7 @@
 #include "core/command.hpp"
 
 #include "core/buffer_storage.hpp"
+#include "support/spin_lock.hpp"
 
 #include <cstring>
 
@@ -12,7 +13,7 @@ namespace {
 constexpr std::size_t most_spare_commands = 4096;
 
 struct spare_list {
-  std::mutex mutex;
+  spin_lock mutex;
   command* first = nullptr;
   std::size_t count = 0;
 };

@@ -48,16 +48,16 @@ void wake_waiters(command& changed) {
 
 class scheduler::lock {
 public:
-  explicit lock(scheduler& owner) : guard_(owner.mutex_) { holds_lock = true; }
-  ~lock() { holds_lock = false; }
+  explicit lock(scheduler& owner) : guard_(owner.mutex_) { is_held_ = true; }
+  ~lock() { is_held_ = false; }
 
   template <typename Work>
   void release_for(Work work) noexcept {
-    holds_lock = false;
+    is_held_ = false;
     guard_.unlock();
     work();
     guard_.lock();
-    holds_lock = true;
+    is_held_ = true;
   }
 
   /// May return before the command has changed.
@@ -74,6 +74,7 @@ public:
 
 private:
   std::unique_lock<std::mutex> guard_;
+  bool& is_held_ = holds_lock; ///< Finding a thread's variable takes a call.
 };
 
 scheduler::scheduler() : detached_(new queue(nullptr, false, nullptr)) {
@@ -93,15 +94,15 @@ void scheduler::submit(command& added) {
   if (added.is_timed) {
     added.submit_time = monotonic_nanoseconds();
   }
-  const ref<queue> owner = added.owner;
+  queue& owner = *added.owner;
   {
     lock held(*this);
-    submitting_to_ = owner.get();
+    submitting_to_ = &owner;
     graph_.submit(added);
     submitting_to_ = nullptr;
     if (added.state == stage::ordered) {
-      start_commands(held, *owner, added.ticket, true);
-      limit_backlog(held, *owner);
+      start_commands(held, owner, added.ticket, true);
+      limit_backlog(held, owner);
     }
   }
   // Nothing later would finish what a static destructor submits.

@@ -19,7 +19,7 @@ public:
   /// A queue with no device, for commands that belong to none.
   const ref<queue>& detached_queue() const { return detached_; }
 
-  /// Blocks only if the queue's stream is very far behind.
+  /// Blocks only if the queue's stream is very far behind. The caller keeps the queue alive.
   void submit(command& added);
   void wait(command& awaited);
   /// Waits for the commands that were submitted before the call.

@@ -28,7 +28,7 @@ bool usm_table::remove(const void* start) {
 
 std::optional<usm_block> usm_table::find(const void* address) const {
   const auto position = reinterpret_cast<std::uintptr_t>(address);
-  const std::shared_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   auto found = entries_.upper_bound(position);
   if (found == entries_.begin()) {
     return std::nullopt;

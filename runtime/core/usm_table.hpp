@@ -2,10 +2,10 @@
 #pragma once
 
 #include "core/command.hpp"
+#include "support/spin_lock.hpp"
 
 #include <map>
 #include <optional>
-#include <shared_mutex>
 
 namespace kiln::core {
 
@@ -38,7 +38,7 @@ private:
     std::unique_ptr<allocation> memory;
   };
 
-  mutable std::shared_mutex mutex_;
+  mutable spin_lock mutex_;
   std::map<std::uintptr_t, entry> entries_;
 };
 

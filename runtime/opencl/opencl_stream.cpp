@@ -11,7 +11,7 @@ namespace kiln::opencl {
 namespace {
 
 /// How often a stream that nobody waits for finds out how far it has come.
-constexpr std::uint64_t fence_interval = 64;
+constexpr std::uint64_t fence_interval = 256;
 constexpr std::size_t most_inline_host_bytes = std::size_t{1} << 20;
 constexpr std::size_t largest_fill_pattern = 128;
 constexpr std::size_t closure_alignment = 4096;
@@ -63,9 +63,14 @@ void opencl_stream::start(core::command& next, bool previous_is_watched) {
     for (auto point = fences_.begin(); point != fences_.end() && has_passed(*point); ++point) {
     }
   }
+  // A timed command's fence waits for `retire`.
+  while (!fences_.empty() && fences_.front().ticket <= finished() &&
+         fences_.front().host_time == 0) {
+    fences_.pop_front();
+  }
   // After a watched command the next is likely to be watched too, and an event beats a marker.
-  const bool wants_events = next.is_timed || previous_is_watched || !device_.is_nvidia() ||
-                            !next.requirements.empty() || next.ticket % fence_interval == 0;
+  const bool wants_events = next.is_timed || previous_is_watched || !next.requirements.empty() ||
+                            next.ticket % fence_interval == 0;
   current_ = {wants_events ? next.ticket : 0, next.is_timed ? monotonic_nanoseconds() : 0};
   enqueue(next);
   if (current_.last) {
@@ -225,6 +230,9 @@ void opencl_stream::poll(std::uint64_t ticket) {
 }
 
 void opencl_stream::retire(core::command& done) {
+  if (!done.is_timed) {
+    return;
+  }
   fence own;
   {
     const std::lock_guard lock(mutex_);
@@ -232,7 +240,7 @@ void opencl_stream::retire(core::command& done) {
       own = std::move(fences_.front());
     }
   }
-  if (!done.is_timed || done.end_time != 0) {
+  if (done.end_time != 0) {
     return;
   }
   done.start_time = done.end_time = done.submit_time;

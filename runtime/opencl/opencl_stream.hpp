@@ -13,7 +13,7 @@ public:
   virtual void enqueue(cl_command_queue queue, cl_event* event) = 0;
 };
 
-/// An event makes a launch on NVIDIA dearer, so most commands there get none. The last command is
+/// An event makes a launch dearer, so most commands get none. The last command is
 /// waited for with clFinish, and an earlier one through the next event after it.
 class opencl_stream final : public core::stream {
 public:

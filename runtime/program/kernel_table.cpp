@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
@@ -41,16 +42,16 @@ struct variant {
 
 struct kernel_slot {
   std::vector<std::string> hint_sets;
-  std::unordered_map<std::string, std::shared_ptr<variant>> variants;
+  std::map<std::string, std::shared_ptr<variant>, std::less<>> variants;
 
-  bool admits(const std::string& hints) {
+  bool admits(std::string_view hints) {
     if (std::ranges::find(hint_sets, hints) != hint_sets.end()) {
       return true;
     }
     if (hint_sets.size() == max_hint_sets) {
       return false;
     }
-    hint_sets.push_back(hints);
+    hint_sets.emplace_back(hints);
     return true;
   }
 };
@@ -70,17 +71,17 @@ public:
     const launch_hints all_hints(request, builder_.target());
     std::unique_lock lock(mutex_);
     kernel_slot& slot = kernels_[serial_of(*request.kernel)];
-    key_.bytes.clear();
+    key_.clear();
     all_hints.write_key(request, key_);
-    const launch_hints* hints = is_adapting() && slot.admits(key_.bytes) ? &all_hints : nullptr;
+    const launch_hints* hints = is_adapting() && slot.admits(key_.bytes()) ? &all_hints : nullptr;
     if (hints == nullptr) {
-      key_.bytes.clear();
+      key_.clear();
     }
-    const std::size_t hint_bytes = key_.bytes.size();
+    const std::size_t hint_bytes = key_.bytes().size();
     write_required_key(request, key_);
-    key_(hint_bytes);
+    key_.add(hint_bytes);
 
-    const auto found = slot.variants.find(key_.bytes);
+    const auto found = slot.variants.find(key_.bytes());
     if (found == slot.variants.end()) {
       return build(lock, slot, request, hints);
     }
@@ -98,7 +99,7 @@ public:
 private:
   std::shared_ptr<executable> build(std::unique_lock<std::mutex>& lock, kernel_slot& slot,
                                     const kernel_request& request, const launch_hints* hints) {
-    const std::string key = key_.bytes;
+    const std::string key(key_.bytes());
     const auto entry = std::make_shared<variant>();
     entry->last_use = ++uses_;
     if (slot.variants.size() >= max_variants_in_memory) {
@@ -193,7 +194,7 @@ private:
   std::mutex mutex_;
   std::condition_variable built_;
   std::unordered_map<std::uint64_t, kernel_slot> kernels_;
-  format::writer key_;
+  variant_key key_;
   std::uint64_t uses_ = 0;
 };
 

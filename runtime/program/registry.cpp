@@ -39,11 +39,8 @@ std::span<const abi::unit> units_of(const abi::image& image) {
   return {image.units, image.unit_count};
 }
 
-const unit_state& state_of(const abi::unit& unit) {
+[[gnu::noinline]] const unit_state& read_state(const abi::unit& unit) {
   const std::atomic_ref<void*> slot(unit.state);
-  if (const void* known = slot.load(std::memory_order_acquire)) {
-    return *static_cast<const unit_state*>(known);
-  }
   registry& all = the_registry();
   const std::lock_guard lock(all.mutex);
   if (slot.load(std::memory_order_relaxed) == nullptr) {
@@ -56,6 +53,11 @@ const unit_state& state_of(const abi::unit& unit) {
     slot.store(new unit_state{std::move(record), all.next_serial++}, std::memory_order_release);
   }
   return *static_cast<const unit_state*>(slot.load(std::memory_order_relaxed));
+}
+
+const unit_state& state_of(const abi::unit& unit) {
+  const void* known = std::atomic_ref<void*>(unit.state).load(std::memory_order_acquire);
+  return known != nullptr ? *static_cast<const unit_state*>(known) : read_state(unit);
 }
 
 void index_exports(registry& all) {

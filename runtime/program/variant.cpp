@@ -40,10 +40,10 @@ std::string_view bytes_of(const kernel_request& request, const capture& part) {
   return {reinterpret_cast<const char*>(request.closure) + part.offset, part.size};
 }
 
-void write_captures(const kernel_request& request, capture_role role, format::writer& key) {
+void write_captures(const kernel_request& request, capture_role role, variant_key& key) {
   for (const capture& part : record_of(*request.kernel).captures) {
     if (part.role == role) {
-      key.bytes += bytes_of(request, part);
+      key.add_bytes(bytes_of(request, part));
     }
   }
 }
@@ -102,22 +102,23 @@ launch_hints::launch_hints(const kernel_request& request, const target& device) 
   }
 }
 
-void launch_hints::write_key(const kernel_request& request, format::writer& key) const {
-  key(request.shape.local_size, request.shape.small_indices, request.shape.whole_groups);
+void launch_hints::write_key(const kernel_request& request, variant_key& key) const {
+  key.add(request.shape.local_size, request.shape.small_indices, request.shape.whole_groups);
   write_captures(request, capture_role::shape, key);
   for (const pointer_fact& fact : pointers()) {
-    key(fact.offset, fact.allocation, fact.alignment);
+    key.add(fact.offset, fact.allocation, fact.alignment);
   }
 }
 
-void write_required_key(const kernel_request& request, format::writer& key) {
+void write_required_key(const kernel_request& request, variant_key& key) {
   // Unloading a library can change which definition a call finds.
-  key(record_of(*request.kernel).imports.empty() ? 0 : unload_count());
-  key(request.shape.has_offset, request.shape.linear_groups,
-      request.codelets != nullptr ? request.codelets->hash() : format::digest{},
-      request.constants.size());
+  key.add(record_of(*request.kernel).imports.empty() ? 0 : unload_count());
+  key.add(request.shape.has_offset, request.shape.linear_groups,
+          request.codelets != nullptr ? request.codelets->hash() : format::digest{},
+          request.constants.size());
   for (const constant_value& constant : request.constants) {
-    key(reinterpret_cast<std::uintptr_t>(constant.id), constant.bytes);
+    key.add(reinterpret_cast<std::uintptr_t>(constant.id), constant.bytes.size());
+    key.add_bytes(constant.bytes);
   }
   write_captures(request, capture_role::specialized, key);
 }

@@ -10,6 +10,34 @@ namespace kiln::program {
 /// Whether KILN_ADAPT leaves automatic specialisation on.
 bool is_adapting();
 
+/// The bytes that tell a kernel's variants apart within this process. It is written anew for every
+/// launch, so adding a value is only a store.
+class variant_key {
+public:
+  template <typename... Values>
+  void add(const Values&... values) {
+    static_assert((std::has_unique_object_representations_v<Values> && ...));
+    char* place = extend((sizeof values + ...));
+    ((std::memcpy(place, &values, sizeof values), place += sizeof values), ...);
+  }
+  void add_bytes(std::string_view added) { added.copy(extend(added.size()), added.size()); }
+  void clear() { size_ = 0; }
+
+  std::string_view bytes() const { return {room_.data(), size_}; }
+
+private:
+  char* extend(std::size_t count) {
+    size_ += count;
+    if (size_ > room_.size()) {
+      room_.resize(2 * size_);
+    }
+    return room_.data() + size_ - count;
+  }
+
+  std::string room_;
+  std::size_t size_ = 0;
+};
+
 /// What the runtime may fold into a kernel without having been asked: the group size, the layout
 /// of local memory and facts about pointers. Ignoring them costs only speed.
 class launch_hints {
@@ -18,7 +46,7 @@ public:
   /// bounds after the closure.
   launch_hints(const kernel_request& request, const target& device);
 
-  void write_key(const kernel_request& request, format::writer& key) const;
+  void write_key(const kernel_request& request, variant_key& key) const;
   std::span<const pointer_fact> pointers() const { return {pointers_.data(), pointer_count_}; }
 
 private:
@@ -30,7 +58,7 @@ private:
 
 /// Writes everything else that tells two launches of one kernel apart. Allocates nothing once
 /// `key` has grown.
-void write_required_key(const kernel_request& request, format::writer& key);
+void write_required_key(const kernel_request& request, variant_key& key);
 
 /// `hints` is null for a kernel that is to work without them.
 job make_job(const kernel_request& request, const target& device, const launch_hints* hints);

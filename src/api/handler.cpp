@@ -24,7 +24,7 @@ kiln::core::command& detail::set_action(handler& group, action kind) {
 }
 
 handler::handler(queue& owner)
-    : state_{&detail::state_of(owner), detail::ref<detail::counted>(command::make().get())} {
+    : state_{&detail::state_of(owner), detail::ref<detail::counted>(command::make())} {
   command& added = command_of(*this);
   added.target = &state_.queue->backend;
   added.sinks.push_back(state_.queue->commands->errors);

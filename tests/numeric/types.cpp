@@ -204,3 +204,7 @@ BOOST_AUTO_TEST_CASE(a_cast_to_the_wrong_address_space_gives_null) {
   });
   BOOST_TEST(lines[0] == 0);
 }
+
+static_assert(std::is_same_v<sycl::cl_half4, sycl::half4> &&
+              std::is_same_v<sycl::cl_uint16, sycl::uint16> &&
+              std::is_same_v<sycl::cl_half, sycl::half>);

@@ -38,8 +38,7 @@ namespace opencl {
 using cl_bool = bool;
 }
 
-// SYCL 1.2.1's names. Those that would clash with different types in OpenCL's own headers, under
-// `using namespace sycl`, are left out.
+// SYCL 1.2.1's names.
 using schar = signed char;
 using uchar = unsigned char;
 using ushort = unsigned short;
@@ -50,9 +49,23 @@ using ulonglong = unsigned long long;
 KILN_SIZED_ALIASES(schar, vec, schar)
 KILN_SIZED_ALIASES(longlong, vec, longlong)
 KILN_SIZED_ALIASES(ulonglong, vec, ulonglong)
-using opencl::cl_char, opencl::cl_uchar, opencl::cl_short, opencl::cl_ushort, opencl::cl_int,
-    opencl::cl_uint, opencl::cl_long, opencl::cl_ulong, opencl::cl_float, opencl::cl_double;
+using opencl::cl_bool;
+#define KILN_OPENCL_ALIASES(name)                                                                  \
+  using opencl::name;                                                                              \
+  KILN_SIZED_ALIASES(name, vec, name)
+KILN_OPENCL_ALIASES(cl_char)
+KILN_OPENCL_ALIASES(cl_uchar)
+KILN_OPENCL_ALIASES(cl_short)
+KILN_OPENCL_ALIASES(cl_ushort)
+KILN_OPENCL_ALIASES(cl_int)
+KILN_OPENCL_ALIASES(cl_uint)
+KILN_OPENCL_ALIASES(cl_long)
+KILN_OPENCL_ALIASES(cl_ulong)
+KILN_OPENCL_ALIASES(cl_half)
+KILN_OPENCL_ALIASES(cl_float)
+KILN_OPENCL_ALIASES(cl_double)
 
+#undef KILN_OPENCL_ALIASES
 #undef KILN_ALIASES
 #undef KILN_SIZED_ALIASES
 

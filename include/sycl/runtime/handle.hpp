@@ -50,6 +50,10 @@ public:
   explicit ref(T* object) noexcept : object_(object) { retain(); }
   ref(const ref& other) noexcept : object_(other.object_) { retain(); }
   ref(ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
+  template <typename Derived, typename = std::enable_if_t<std::is_same_v<T, counted>, Derived>>
+  explicit ref(ref<Derived>&& other) noexcept : object_(other.object_) {
+    other.object_ = nullptr;
+  }
   ref& operator=(ref other) noexcept {
     counted* const old = object_;
     object_ = other.object_;
@@ -74,6 +78,9 @@ public:
   friend bool operator!=(const ref& a, const ref& b) noexcept { return a.object_ != b.object_; }
 
 private:
+  template <typename>
+  friend class ref;
+
   void retain() const noexcept {
     if (!KILN_ON_DEVICE()) {
       if (object_ != nullptr) {
