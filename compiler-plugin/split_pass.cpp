@@ -79,8 +79,9 @@ std::uint8_t small_argument(const CallInst& call, unsigned index) {
 
 class splitter {
 public:
-  explicit splitter(llvm::Module& host)
-      : host_(host), marked_(take_annotations(host)), code_(host, marked_.externals) {}
+  splitter(llvm::Module& host, llvm::OptimizationLevel level)
+      : host_(host), marked_(take_annotations(host)),
+        code_(host, marked_.externals, level == llvm::OptimizationLevel::O1) {}
 
   /// Returns whether there was anything to do.
   bool outline() {
@@ -190,10 +191,12 @@ void guard_device_calls(llvm::Module& host) {
 }
 
 struct split_pass : llvm::PassInfoMixin<split_pass> {
-  static llvm::PreservedAnalyses run(llvm::Module& host, llvm::ModuleAnalysisManager& analyses) {
+  llvm::OptimizationLevel level;
+
+  llvm::PreservedAnalyses run(llvm::Module& host, llvm::ModuleAnalysisManager& analyses) const {
     bool changed = false;
     {
-      splitter split(host);
+      splitter split(host, level);
       changed = split.outline();
       changed = fold_for_host(host) || changed;
       split.weaken_codelet_slots();
@@ -216,8 +219,8 @@ struct split_pass : llvm::PassInfoMixin<split_pass> {
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "kiln", "1", [](llvm::PassBuilder& builder) {
             builder.registerPipelineStartEPCallback(
-                [](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
-                  passes.addPass(kiln::plugin::split_pass());
+                [](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
+                  passes.addPass(kiln::plugin::split_pass{.level = level});
                 });
           }};
 }

@@ -50,8 +50,8 @@ std::uint64_t constant_argument(const llvm::CallInst& call, unsigned index) {
 
 } // namespace
 
-device_code::device_code(llvm::Module& host, const external_functions& externals)
-    : externals_(externals), module_("kiln", host.getContext()) {
+device_code::device_code(llvm::Module& host, const external_functions& externals, bool is_from_o1)
+    : externals_(externals), is_from_o1_(is_from_o1), module_("kiln", host.getContext()) {
   module_.setDataLayout(host.getDataLayout());
   module_.setTargetTriple(host.getTargetTriple());
 }
@@ -131,6 +131,9 @@ void device_code::copy_body(llvm::Function& copy, llvm::Function& original) {
     copies_.erase(local);
   }
   normalize(copy);
+  if (is_from_o1_) {
+    allow_unrolling(copy);
+  }
   lines_.rescope(copy, original);
 }
 

@@ -34,7 +34,7 @@ public:
     bool is_complete = false;
   };
 
-  device_code(llvm::Module& host, const external_functions& externals);
+  device_code(llvm::Module& host, const external_functions& externals, bool is_from_o1 = false);
 
   /// A copy of `original` with external linkage and the given name.
   llvm::Function& add_root(llvm::Function& original, const llvm::Twine& name);
@@ -54,6 +54,7 @@ private:
   void read_markers(llvm::Function& copy, summary& facts);
 
   const external_functions& externals_;
+  bool is_from_o1_;
   llvm::Module module_;
   line_table lines_{module_};
   llvm::ValueToValueMapTy copies_;

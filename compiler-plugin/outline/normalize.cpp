@@ -2,6 +2,7 @@
 #include "outline/normalize.hpp"
 
 #include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Constants.h>
@@ -86,6 +87,22 @@ llvm::AttributeList generic_attributes(llvm::LLVMContext& context, llvm::Attribu
     }
   }
   return attributes.removeFnAttributes(context).addFnAttributes(context, kept);
+}
+
+void allow_unrolling(llvm::Function& function) {
+  constexpr unsigned kind = llvm::LLVMContext::MD_loop;
+  // A loop with several latches has the same node on each.
+  llvm::SmallDenseMap<llvm::MDNode*, llvm::MDNode*> replacements;
+  for (llvm::BasicBlock& block : function) {
+    if (llvm::MDNode* loop = block.getTerminator()->getMetadata(kind)) {
+      llvm::MDNode*& freed = replacements[loop];
+      if (freed == nullptr) {
+        freed = llvm::makePostTransformationMetadata(function.getContext(), loop,
+                                                     {"llvm.loop.unroll.disable"}, {});
+      }
+      block.getTerminator()->setMetadata(kind, freed);
+    }
+  }
 }
 
 void normalize(llvm::Function& function) {

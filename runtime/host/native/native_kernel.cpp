@@ -79,6 +79,8 @@ public:
     return divide_up(width, layout_.unit_width) * divide_up(height, layout_.unit_height) * depth;
   }
 
+  // The JIT's code has no type signature before it, which this sanitizer would read.
+  [[clang::no_sanitize("function")]]
   void run(const void* closure, const program::launch_block& launch, std::uint64_t begin,
            std::uint64_t end) const override {
     if (begin >= end) {
