@@ -2,7 +2,7 @@
 #include "core/command.hpp"
 
 #include "core/buffer_storage.hpp"
-#include "support/spin_lock.hpp"
+#include "core/spin_lock.hpp"
 
 #include <cstring>
 

@@ -83,7 +83,11 @@ public:
   static ref<command> make();
 
   bool is_on_stream() const { return kind < action::host_task; }
-  bool is_complete() const { return state.load(std::memory_order_acquire) == stage::complete; }
+  bool is_complete() const {
+    const bool is_done = state.load(std::memory_order_acquire) == stage::complete;
+    KILN_NOTE_ORDER(acquire, &state);
+    return is_done;
+  }
   /// Records an asynchronous error.
   void report(std::exception_ptr error);
   /// Lets go of everything that only the action needed.

@@ -90,6 +90,7 @@ void task_graph::complete(command& done) {
   done.successors.clear();
   done.dependencies.clear();
   done.owner = nullptr;
+  KILN_NOTE_ORDER(release, &done.state);
   done.state.store(stage::complete, std::memory_order_release);
   done.release();
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/command.hpp"
-#include "support/spin_lock.hpp"
+#include "core/spin_lock.hpp"
 
 #include <map>
 #include <optional>

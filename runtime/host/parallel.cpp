@@ -3,6 +3,8 @@
 
 #include "support/stopwatch.hpp"
 
+#include <sycl/detail/race_detector.hpp>
+
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -80,6 +82,7 @@ float run_in_parallel(std::uint64_t count, float expected_cost, unit_function wo
 
   std::atomic<std::uint64_t> cost = 0;
   const auto take_part = [&](std::size_t) {
+    KILN_NOTE_ORDER(acquire, memory);
     const std::size_t own = tbb::this_task_arena::current_thread_index();
     const std::uint64_t start = monotonic_nanoseconds();
     bool did_work = false;
@@ -89,9 +92,12 @@ float run_in_parallel(std::uint64_t count, float expected_cost, unit_function wo
     if (did_work) {
       cost.fetch_add(monotonic_nanoseconds() - start, std::memory_order_relaxed);
     }
+    KILN_NOTE_ORDER(release, &cost);
   };
+  KILN_NOTE_ORDER(release, memory);
   arena().execute(
       [&] { tbb::parallel_for(std::size_t{0}, threads, take_part, tbb::static_partitioner()); });
+  KILN_NOTE_ORDER(acquire, &cost);
   return static_cast<float>(cost.load());
 }
 

@@ -201,6 +201,17 @@ BOOST_AUTO_TEST_CASE(structs_pass_and_return_by_value) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(large_arrays_are_cleared_and_copied_whole) {
+  check_like_host([](int i) {
+    std::array<float, 101> first{};
+    first[i] = 1;
+    first[100 - i] += 2;
+    std::array<float, 101> copies[2] = {};
+    copies[i % 2] = first;
+    return copies[1][i] + 10 * copies[0][100 - i] + 100 * copies[i / 19][2 * i];
+  });
+}
+
 BOOST_AUTO_TEST_CASE(captures_may_be_padded_over_aligned_or_huge) {
   struct padded {
     char a;

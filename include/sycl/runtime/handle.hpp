@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sycl/detail/config.hpp>
+#include <sycl/detail/race_detector.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -26,7 +27,9 @@ public:
 
   void retain() noexcept { __atomic_fetch_add(&count_, 1, __ATOMIC_RELAXED); }
   void release() noexcept {
+    KILN_NOTE_ORDER(release, &count_);
     if (__atomic_sub_fetch(&count_, 1, __ATOMIC_ACQ_REL) == 0) {
+      KILN_NOTE_ORDER(acquire, &count_);
       destroy();
     }
   }

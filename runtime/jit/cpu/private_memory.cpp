@@ -1,11 +1,12 @@
 // Lays out private arrays, and takes apart the copies and fills that would hide their elements.
 #include "jit/cpu/private_memory.hpp"
 
+#include "jit/bulk_memory.hpp"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace kiln::jit::cpu {
 namespace {
@@ -72,46 +73,15 @@ void expand(MemIntrinsic& call) {
   constexpr std::uint64_t most_unrolled = 16;
   auto* copy = dyn_cast<MemTransferInst>(&call);
   std::uint64_t element = private_element_bytes(call.getDest());
-  Align alignment = call.getDestAlign().valueOrOne();
   if (copy != nullptr) {
     element = std::max(element, private_element_bytes(copy->getSource()));
-    alignment = std::min(alignment, copy->getSourceAlign().valueOrOne());
   }
-  const std::uint64_t bytes = cast<ConstantInt>(call.getLength())->getZExtValue();
-  const std::uint64_t piece = MinAlign(bytes | alignment.value() | element, sizeof(std::uint64_t));
-  const std::uint64_t count = bytes / piece;
+  const std::uint64_t piece = MinAlign(widest_piece(call), element);
+  const std::uint64_t count = byte_count(call) / piece;
   if (count > most_unrolled && (element == 0 || isa<MemMoveInst>(call))) {
     return;
   }
-
-  IRBuilder<> builder(&call);
-  IntegerType* type = builder.getIntNTy(piece * 8);
-  const auto read = [&](Value* index) -> Value* {
-    if (copy != nullptr) {
-      return builder.CreateAlignedLoad(type, builder.CreateGEP(type, copy->getRawSource(), index),
-                                       Align(piece));
-    }
-    return builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(call).getValue(), type),
-                             builder.getInt(APInt::getSplat(piece * 8, APInt(8, 1))));
-  };
-  const auto write = [&](Value* index, Value* value) {
-    builder.CreateAlignedStore(value, builder.CreateGEP(type, call.getRawDest(), index),
-                               Align(piece));
-  };
-  if (count > most_unrolled) {
-    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(builder.getInt64(count), &call);
-    builder.SetInsertPoint(body);
-    write(index, read(index));
-  } else {
-    SmallVector<Value*> values;
-    for (std::uint64_t i = 0; i < count; ++i) {
-      values.push_back(read(builder.getInt64(i)));
-    }
-    for (std::uint64_t i = 0; i < count; ++i) {
-      write(builder.getInt64(i), values[i]);
-    }
-  }
-  call.eraseFromParent();
+  expand_in_pieces(call, piece, count > most_unrolled);
 }
 
 } // namespace
@@ -189,14 +159,7 @@ Error private_memory::adopt_allocas(Function& item) {
 }
 
 void expand_memory_intrinsics(Function& function) {
-  SmallVector<MemIntrinsic*> calls;
-  for (Instruction& instruction : instructions(function)) {
-    auto* call = dyn_cast<MemIntrinsic>(&instruction);
-    if (call != nullptr && !call->isVolatile() && isa<ConstantInt>(call->getLength())) {
-      calls.push_back(call);
-    }
-  }
-  for (MemIntrinsic* call : calls) {
+  for (MemIntrinsic* call : fixed_bulk_operations(function)) {
     expand(*call);
   }
 }

@@ -22,7 +22,7 @@ struct hardware_ids {
 void lower_ids(compilation& work, const hardware_ids& hardware);
 
 /// Gives every loop one entry. PoCL 7.1 crashes on a loop with two that follows a barrier, and
-/// such a loop is the suspect in a wrong result on NVIDIA (docs/limits.md).
+/// on NVIDIA a kernel with one gave a wrong result (seed 291 of tests/cpu/differential.sh).
 llvm::Error make_reducible(compilation& work);
 
 /// Gives the kernel the arguments that `program::artifact` describes. Pointers become integers,

@@ -1,4 +1,5 @@
 // The pipeline from a simplified kernel to PTX.
+#include "jit/bulk_memory.hpp"
 #include "jit/math/math.hpp"
 #include "jit/opencl/opencl.hpp"
 #include "jit/passes.hpp"
@@ -53,6 +54,17 @@ llvm::Error optimize(compilation& work) {
   return run_passes(work, "default<O3>");
 }
 
+/// From 128 bytes up, LLVM's back end copies and fills one byte at a time.
+llvm::Error widen_bulk_operations(compilation& work) {
+  constexpr std::uint64_t least_bytewise = 128;
+  for (llvm::MemIntrinsic* call : fixed_bulk_operations(work.kernel())) {
+    if (byte_count(*call) >= least_bytewise && !llvm::isa<llvm::MemMoveInst>(call)) {
+      expand_in_pieces(*call, widest_piece(*call), true);
+    }
+  }
+  return llvm::Error::success();
+}
+
 llvm::Error emit(compilation& work) {
   llvm::SmallString<0> text;
   llvm::raw_svector_ostream out(text);
@@ -70,6 +82,7 @@ constexpr stage stages[] = {{"ptx-target", select_target},
                             {"ptx-lower", lower_to_nvvm},
                             {"ptx-math", lower_math},
                             {"ptx-optimize", optimize},
+                            {"ptx-bulk", widen_bulk_operations},
                             {"ptx-loops", make_reducible},
                             {"ptx-atomics", lower_ptx_atomics},
                             {"ptx-emit", emit}};

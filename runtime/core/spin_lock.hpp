@@ -1,10 +1,12 @@
 // A lock for a few instructions on the path of every launch.
 #pragma once
 
+#include <sycl/detail/race_detector.hpp>
+
 #include <atomic>
 #include <unistd.h>
 
-namespace kiln {
+namespace kiln::core {
 
 /// Half the atomic operations of a std::mutex, and no call. Its holder must not block.
 class spin_lock {
@@ -18,8 +20,12 @@ public:
         }
       }
     }
+    KILN_NOTE_ORDER(acquire, this);
   }
-  void unlock() noexcept { is_held_.store(false, std::memory_order_release); }
+  void unlock() noexcept {
+    KILN_NOTE_ORDER(release, this);
+    is_held_.store(false, std::memory_order_release);
+  }
 
 private:
   static constexpr int most_spins = 4096;
@@ -27,4 +33,4 @@ private:
   std::atomic<bool> is_held_ = false;
 };
 
-} // namespace kiln
+} // namespace kiln::core
