@@ -69,8 +69,7 @@ void read_attributes(device_code& code, llvm::Function& entry, format::kernel_at
         found.required_sub_group_size = static_cast<std::uint32_t>(value);
         break;
       case abi::kernel_attribute::device_has:
-        found.required_aspects.push_back(value);
-        break;
+        break; // It counts on any function, so `write_unit` reads it.
       }
     }
   }
@@ -85,6 +84,12 @@ written_unit write_unit(device_code& code, object_set objects, format::record& u
     unit.features.fp16 = unit.features.fp16 || facts.features.fp16;
     unit.features.fp64 = unit.features.fp64 || facts.features.fp64;
     unit.features.atomic64 = unit.features.atomic64 || facts.features.atomic64;
+    std::vector<std::uint64_t>& aspects = unit.attributes.required_aspects;
+    for (const auto& [attribute, value] : facts.attribute_values) {
+      if (attribute == abi::kernel_attribute::device_has && !llvm::is_contained(aspects, value)) {
+        aspects.push_back(value);
+      }
+    }
 
     auto* function = llvm::dyn_cast_or_null<llvm::Function>(facts.original);
     if (facts.constant_size != 0) {

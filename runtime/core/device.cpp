@@ -1,6 +1,7 @@
 // What all devices do alike.
 #include "core/device.hpp"
 
+#include "core/launch_plan.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -60,8 +61,11 @@ device::device(device_info description)
              info.local_mem_size} {}
 
 program::kernel_table& device::kernels() {
-  std::call_once(table_made_,
-                 [&] { table_ = std::make_unique<program::kernel_table>(loader(), info.name); });
+  std::call_once(table_made_, [&] {
+    table_ = std::make_unique<program::kernel_table>(
+        loader(), info.name,
+        [this](const format::record& unit) { return missing_feature(unit, info); });
+  });
   return *table_;
 }
 

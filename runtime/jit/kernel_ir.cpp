@@ -1,6 +1,8 @@
 // Small tools for finding and replacing things in the kernel.
 #include "jit/kernel_ir.hpp"
 
+#include <llvm/Analysis/CFG.h>
+
 namespace kiln::jit {
 
 llvm::SmallVector<llvm::CallInst*> calls_to(compilation& work, llvm::StringRef name) {
@@ -65,6 +67,12 @@ llvm::Value* work_item_id(compilation& work, llvm::IRBuilderBase& builder, llvm:
 
 std::uint64_t constant_argument(const llvm::CallInst& call, unsigned index) {
   return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
+}
+
+bool has_loop(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(function, back_edges);
+  return !back_edges.empty();
 }
 
 } // namespace kiln::jit

@@ -37,6 +37,8 @@ llvm::Instruction* kernel_start(compilation& work);
 llvm::Value* work_item_id(compilation& work, llvm::IRBuilderBase& builder, llvm::StringRef name,
                           unsigned axis);
 
+bool has_loop(const llvm::Function& function);
+
 /// The value of an argument that is known to be a constant integer.
 std::uint64_t constant_argument(const llvm::CallInst& call, unsigned index);
 

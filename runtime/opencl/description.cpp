@@ -164,6 +164,7 @@ program::target target_of(cl_device_id id, const core::device_info& info) {
                               query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
   }
   target.is_cpu = info.is_cpu();
+  target.is_pocl = info.platform_name == "Portable Computing Language";
   target.has_fp16 = info.has(aspect::fp16);
   target.has_fp64 = info.has(aspect::fp64);
   target.extensions = query_text(id, CL_DEVICE_EXTENSIONS);

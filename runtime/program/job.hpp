@@ -19,6 +19,7 @@ struct target {
   /// ptx: "sm_90". cpu: empty for the processor that runs the JIT, or LLVM's name for one.
   std::string processor;
   bool is_cpu = true;
+  bool is_pocl = false; ///< Its faults need workarounds.
   bool has_fp16 = true;
   bool has_fp64 = true;
   /// spirv: the OpenCL extensions that the device lists, separated by spaces.
@@ -69,6 +70,8 @@ struct launch_shape {
   bool whole_groups = false;
   /// OpenCL: the groups are laid along axis 0, because their count on another exceeds the limit.
   bool linear_groups = false;
+  /// PoCL: a group has one work-item on axis 0. Known even where `local_size` is not.
+  bool one_column = false;
 
   bool operator==(const launch_shape&) const = default;
 };

@@ -65,7 +65,8 @@ format::digest profile_key(const format::digest& key) {
 
 class kernel_table::state {
 public:
-  state(loader& device, std::string device_name) : builder_(device, std::move(device_name)) {}
+  state(loader& device, std::string device_name, feature_check missing_feature)
+      : builder_(device, std::move(device_name)), missing_feature_(std::move(missing_feature)) {}
 
   std::shared_ptr<executable> get(const kernel_request& request) {
     const launch_hints all_hints(request, builder_.target());
@@ -78,7 +79,7 @@ public:
       key_.clear();
     }
     const std::size_t hint_bytes = key_.bytes().size();
-    write_required_key(request, key_);
+    write_required_key(request, builder_.target(), key_);
     key_.add(hint_bytes);
 
     const auto found = slot.variants.find(key_.bytes());
@@ -111,7 +112,7 @@ private:
     lock.unlock();
     variant made;
     try {
-      const job work = make_job(request, builder_.target(), hints);
+      const job work = make_job(request, builder_.target(), hints, missing_feature_);
       made.code = builder_.build(work);
       if (is_adapting()) {
         made.arguments.emplace(record_of(*request.kernel), made.code->artifact.parameters);
@@ -152,9 +153,9 @@ private:
     }
     if (entry->arguments && entry->arguments->is_watching()) {
       if (auto steady = entry->arguments->note_launch(request.closure, monotonic_nanoseconds())) {
-        compile_in_background(
-            [this, entry, steady = *std::move(steady),
-             work = make_job(request, builder_.target(), hints)] { tune(*entry, steady, work); });
+        compile_in_background([this, entry, steady = *std::move(steady),
+                               work = make_job(request, builder_.target(), hints,
+                                               missing_feature_)] { tune(*entry, steady, work); });
       }
     }
     return entry->code;
@@ -191,6 +192,7 @@ private:
   }
 
   const builder builder_;
+  const feature_check missing_feature_;
   std::mutex mutex_;
   std::condition_variable built_;
   std::unordered_map<std::uint64_t, kernel_slot> kernels_;
@@ -198,8 +200,8 @@ private:
   std::uint64_t uses_ = 0;
 };
 
-kernel_table::kernel_table(loader& device, std::string device_name)
-    : state_(std::make_unique<state>(device, std::move(device_name))) {}
+kernel_table::kernel_table(loader& device, std::string device_name, feature_check missing_feature)
+    : state_(std::make_unique<state>(device, std::move(device_name), std::move(missing_feature))) {}
 
 kernel_table::~kernel_table() { drain_background(); }
 

@@ -1,9 +1,11 @@
 // Finds the compiled form of a launch on one device: in memory, on disk, or through the JIT.
 #pragma once
 
+#include "format/record.hpp"
 #include "program/job.hpp"
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -78,10 +80,13 @@ struct kernel_request {
   const allocation_finder* allocations = nullptr;
 };
 
+/// Names a feature that a unit needs and the device lacks, or gives an empty string.
+using feature_check = std::function<std::string(const format::record&)>;
+
 /// Thread-safe. A warm look-up allocates nothing.
 class kernel_table {
 public:
-  kernel_table(loader& device, std::string device_name);
+  kernel_table(loader& device, std::string device_name, feature_check missing_feature);
   ~kernel_table();
 
   /// Throws sycl::exception if the kernel cannot be built.

@@ -34,7 +34,7 @@ class planner {
 public:
   planner(const kernel_request& request, job& work) : request_(request), work_(work) {}
 
-  void plan() {
+  std::vector<const format::record*> plan() {
     if (request_.codelets != nullptr) {
       for (const auto& member : request_.codelets->codelets()) {
         offer(*member);
@@ -48,6 +48,13 @@ public:
       }
     }
     refuse_near_misses();
+    std::vector<const format::record*> functions;
+    for (const auto& [record, unit] : linked_) {
+      if (unit != nullptr && unit != request_.kernel) {
+        functions.push_back(record);
+      }
+    }
+    return functions;
   }
 
 private:
@@ -152,6 +159,8 @@ private:
 
 } // namespace
 
-void plan_link(const kernel_request& request, job& work) { planner(request, work).plan(); }
+std::vector<const format::record*> plan_link(const kernel_request& request, job& work) {
+  return planner(request, work).plan();
+}
 
 } // namespace kiln::program

@@ -8,6 +8,7 @@ namespace kiln::program {
 /// Sets `work.units` and `work.aliases`. Throws sycl::exception (errc::build) if two codelets
 /// define one function, or a definition's signature is not the declared one. A function that
 /// nothing defines is left to the JIT, since specialisation may remove the call.
-void plan_link(const kernel_request& request, job& work);
+/// Returns the program's own SYCL_EXTERNAL functions among them.
+std::vector<const format::record*> plan_link(const kernel_request& request, job& work);
 
 } // namespace kiln::program

@@ -48,6 +48,10 @@ void write_captures(const kernel_request& request, capture_role role, variant_ke
   }
 }
 
+bool is_one_column(const kernel_request& request, const target& device) {
+  return device.is_pocl && request.shape.local_size[0] == 1;
+}
+
 /// Neighbouring ranges are joined, so that a load across both is a constant too.
 void add_known(job& work, std::uint32_t offset, std::string_view bytes) {
   if (work.known.empty() || work.known.back().offset + work.known.back().bytes.size() != offset) {
@@ -110,10 +114,10 @@ void launch_hints::write_key(const kernel_request& request, variant_key& key) co
   }
 }
 
-void write_required_key(const kernel_request& request, variant_key& key) {
+void write_required_key(const kernel_request& request, const target& device, variant_key& key) {
   // Unloading a library can change which definition a call finds.
   key.add(record_of(*request.kernel).imports.empty() ? 0 : unload_count());
-  key.add(request.shape.has_offset, request.shape.linear_groups,
+  key.add(request.shape.has_offset, request.shape.linear_groups, is_one_column(request, device),
           request.codelets != nullptr ? request.codelets->hash() : format::digest{},
           request.constants.size());
   for (const constant_value& constant : request.constants) {
@@ -138,7 +142,8 @@ job start_job(const format::record& kernel, const target& device) {
   return work;
 }
 
-job make_job(const kernel_request& request, const target& device, const launch_hints* hints) {
+job make_job(const kernel_request& request, const target& device, const launch_hints* hints,
+             const feature_check& missing_feature) {
   const format::record& kernel = record_of(*request.kernel);
   job work = start_job(kernel, device);
   work.closure_size = launch_closure_size(*request.kernel);
@@ -150,6 +155,7 @@ job make_job(const kernel_request& request, const target& device, const launch_h
     work.shape = {.has_offset = request.shape.has_offset,
                   .linear_groups = request.shape.linear_groups};
   }
+  work.shape.one_column = is_one_column(request, device);
   for (const capture& part : kernel.captures) {
     if (part.role == capture_role::specialized ||
         (part.role == capture_role::shape && hints != nullptr)) {
@@ -158,7 +164,12 @@ job make_job(const kernel_request& request, const target& device, const launch_h
       work.checked_pointers.push_back(part.offset);
     }
   }
-  plan_link(request, work);
+  for (const format::record* function : plan_link(request, work)) {
+    if (const std::string missing = missing_feature(*function); !missing.empty()) {
+      fail(errc::kernel_not_supported, "kernel '", kernel.name, "' calls '", function->name,
+           "', which needs ", missing, ", and the device does not have that");
+    }
+  }
   return work;
 }
 

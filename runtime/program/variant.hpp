@@ -58,10 +58,11 @@ private:
 
 /// Writes everything else that tells two launches of one kernel apart. Allocates nothing once
 /// `key` has grown.
-void write_required_key(const kernel_request& request, variant_key& key);
+void write_required_key(const kernel_request& request, const target& device, variant_key& key);
 
 /// `hints` is null for a kernel that is to work without them.
-job make_job(const kernel_request& request, const target& device, const launch_hints* hints);
+job make_job(const kernel_request& request, const target& device, const launch_hints* hints,
+             const feature_check& missing_feature);
 
 /// The part of a job that depends only on the kernel's record and the device.
 job start_job(const format::record& kernel, const target& device);

@@ -97,8 +97,20 @@ std::vector<kernel_id> get_kernel_ids() {
 
 bool is_compatible(const std::vector<kernel_id>& kernels, const device& target) {
   return std::ranges::all_of(kernels, [&](const kernel_id& id) {
-    return kiln::core::missing_feature(record_of(detail::unit_of(id)), detail::info_of(target))
-        .empty();
+    std::vector units{&detail::unit_of(id)};
+    for (std::size_t next = 0; next < units.size(); ++next) {
+      const kiln::format::record& code = record_of(*units[next]);
+      if (!kiln::core::missing_feature(code, detail::info_of(target)).empty()) {
+        return false;
+      }
+      for (const kiln::format::symbol& import : code.imports) {
+        const auto* called = kiln::program::find_export(import.name, *units[next]->owner);
+        if (called != nullptr && std::ranges::find(units, called) == units.end()) {
+          units.push_back(called);
+        }
+      }
+    }
+    return true;
   });
 }
 

@@ -33,6 +33,8 @@ kiln_test(cpu.differential-irreducible ${compare} 2043 1 ${peers})
 # This one's loop with two entries goes wrong on NVIDIA unless the JIT rewrites it.
 kiln_test(cpu.differential.nvidia ${PROJECT_SOURCE_DIR}/tests/support/on-device.sh
           ${PROJECT_BINARY_DIR}/bin/kiln nvidia optional ${compare} 280 20 nvidia)
+# PoCL would run parts of this one twice (tests/drivers/repeated_item.cl).
+kiln_test(cpu.differential-one-column ${compare} 426 1 ${peers})
 # In this one PoCL's global id is stale (tests/drivers/stale_global_id.cl).
 kiln_test(cpu.differential-global-id ${compare} 3251 1 ${peers})
 # In this one an index that is negative in some lanes is computed outside the test that guards it.

@@ -1,8 +1,8 @@
 // Runs an OpenCL C file's kernel on the first device of the first platform, with no part of Kiln.
 //
 // usage: run-opencl FILE
-// The kernel is `reproduce(global int* words)`. It gets one group of 8 work-items and the words
-// 0 to 7, which are printed afterwards.
+// The kernel is `reproduce(global int* words)`. It gets the words 0 to 7, which are printed
+// afterwards, and 8 work-items: in one group, unless it requires a smaller size.
 #define CL_TARGET_OPENCL_VERSION 200
 #include <CL/cl.h>
 
@@ -54,7 +54,11 @@ int main(int argc, char** argv) {
   cl_kernel kernel = create(clCreateKernel, program, "reproduce");
   cl_mem buffer = create(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, sizeof words, words.data());
   check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
-  check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &items, 0, nullptr, nullptr));
+  std::array<std::size_t, 3> group{};
+  check(clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof group,
+                                 group.data(), nullptr));
+  check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items,
+                               group[0] != 0 ? group.data() : &items, 0, nullptr, nullptr));
   check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof words, words.data(), 0, nullptr,
                             nullptr));
   for (const cl_int word : words) {

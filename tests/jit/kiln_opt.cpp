@@ -49,7 +49,11 @@ program::target target_named(llvm::StringRef name) {
     return {.format = code_format::spirv, .has_fp16 = false, .max_parameter_bytes = 1024};
   }
   if (name == "ptx") {
-    return {code_format::ptx, "sm_90", false, true, true, "", 32, 4096};
+    return {.format = code_format::ptx,
+            .processor = "sm_90",
+            .is_cpu = false,
+            .sub_group_size = 32,
+            .max_parameter_bytes = 4096};
   }
   return {.sub_group_size = 8};
 }

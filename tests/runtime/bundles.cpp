@@ -18,11 +18,17 @@ struct needs_images {
   [[sycl::device_has(sycl::aspect::image)]] void operator()() const {}
 };
 
+[[sycl::device_has(sycl::aspect::image)]] void decorated() {}
+void calls_decorated() { decorated(); }
+
 struct fixed_group {
   [[sycl::reqd_work_group_size(2, 4)]] void operator()(sycl::nd_item<2>) const {}
 };
 
 } // namespace
+
+class via_external;
+SYCL_EXTERNAL void external_needing_images() { calls_decorated(); }
 
 BOOST_FIXTURE_TEST_SUITE(bundles, with_queue)
 
@@ -78,4 +84,10 @@ BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_CASE(joining_no_bundles_gives_an_empty_one) {
   BOOST_TEST(sycl::join(std::vector<sycl::kernel_bundle<bundle_state::executable>>{}).empty());
+}
+
+BOOST_FIXTURE_TEST_CASE(an_aspect_that_a_called_function_needs_counts_too, with_queue) {
+  CHECK_FAILS(kernel_not_supported, q.single_task([] { calls_decorated(); }));
+  CHECK_FAILS(kernel_not_supported, q.single_task<via_external>([] { external_needing_images(); }));
+  BOOST_TEST(!sycl::is_compatible<via_external>(q.get_device()));
 }

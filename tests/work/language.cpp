@@ -212,6 +212,40 @@ BOOST_AUTO_TEST_CASE(large_arrays_are_cleared_and_copied_whole) {
   });
 }
 
+// PoCL gets these two wrong without the JIT's help: see tests/drivers.
+BOOST_AUTO_TEST_CASE(a_value_read_before_a_loop_outlasts_a_store_to_its_place) {
+  const device_array<int> words(64, 3);
+  test_queue().parallel_for(64, [words = words.get()](sycl::id<1> i) {
+    const int before = words[i];
+    words[i] = 100;
+#pragma nounroll
+    for (int round = 0; round < 2000; ++round) {
+      static_cast<volatile int&>(words[i]) = static_cast<volatile int&>(words[i]) + round % 2;
+    }
+    words[i] += before;
+  });
+  BOOST_TEST(words.read() == std::vector(64, 1103));
+}
+
+BOOST_AUTO_TEST_CASE(a_group_of_one_item_runs_each_statement_once) {
+  const device_array<int> words(4);
+  test_queue().parallel_for(sycl::nd_range<1>(4, 1), [words = words.get()](sycl::nd_item<1> item) {
+    const std::size_t i = item.get_group(0);
+    if (i == 3) {
+      return;
+    }
+    volatile int& word = words[i];
+    word = word + 10;
+    for (std::size_t round = 0; round < i; ++round) {
+      word = word + 100;
+    }
+    for (int round = 0; round < word / 10000; ++round) {
+      word = word + 1;
+    }
+  });
+  BOOST_TEST(words.read() == (std::vector{10, 110, 210, 0}));
+}
+
 BOOST_AUTO_TEST_CASE(captures_may_be_padded_over_aligned_or_huge) {
   struct padded {
     char a;

@@ -1,8 +1,8 @@
 // The optimisation that every target gets before its own.
 #include "jit/common/stages.hpp"
+#include "jit/kernel_ir.hpp"
 #include "jit/passes.hpp"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Instructions.h>
 
 namespace kiln::jit {
@@ -18,12 +18,6 @@ constexpr llvm::StringLiteral loops =
     "loop-unroll-full),sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>";
 
 constexpr llvm::StringLiteral memory = "memcpyopt,dse,sroa";
-
-bool has_loop(const llvm::Function& function) {
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-  llvm::FindFunctionBackedges(function, back_edges);
-  return !back_edges.empty();
-}
 
 } // namespace
 

@@ -31,8 +31,7 @@ constexpr hardware_ids opencl_ids{
 
 void lower_group_operations(compilation& work) {
   lower_calls(work, "__kiln_device_barrier", [](builder_type& builder, llvm::CallInst&) {
-    constexpr unsigned local_and_global_fence = 3;
-    return call_builtin(builder, "_Z7barrierj", builder.getVoidTy(), local_and_global_fence);
+    return create_opencl_barrier(builder);
   });
   for (const char* name : {"shuffle32", "shuffle64", "ballot", "barrier"}) {
     lower_calls(work, std::string("__kiln_device_sub_group_") + name,
@@ -93,6 +92,11 @@ void declare_kernel(compilation& work) {
 }
 
 } // namespace
+
+llvm::CallInst* create_opencl_barrier(llvm::IRBuilderBase& builder) {
+  constexpr unsigned local_and_global_fence = 3;
+  return call_builtin(builder, "_Z7barrierj", builder.getVoidTy(), local_and_global_fence);
+}
 
 llvm::Error lower_to_opencl(compilation& work) {
   if (work.artifact.sub_group_size != 1) {

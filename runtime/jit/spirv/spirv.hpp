@@ -1,7 +1,7 @@
 // The stages that bring a kernel into the subset of LLVM IR that the SPIR-V translator takes.
 #pragma once
 
-#include "jit/stage.hpp"
+#include "jit/kernel_ir.hpp"
 
 namespace kiln::jit {
 
@@ -11,6 +11,8 @@ llvm::Error leave_barriers_together(compilation& work);
 
 /// Lowers ids, barriers and sub-groups of one work-item to OpenCL's built-in functions.
 llvm::Error lower_to_opencl(compilation& work);
+
+llvm::CallInst* create_opencl_barrier(llvm::IRBuilderBase& builder);
 
 /// Expands or drops each intrinsic that is not on the allow-list, and each vector operation.
 llvm::Error legalize_operations(compilation& work);
@@ -24,6 +26,9 @@ llvm::Error legalize_integers(compilation& work);
 /// SPIR-V reads address space 0 as private. This makes pointers generic and tables global, keeps
 /// allocas private, and then infers what it can.
 llvm::Error assign_address_spaces(compilation& work);
+
+/// Keeps PoCL from running code twice in groups that are one work-item wide.
+llvm::Error avoid_repeated_items(compilation& work);
 
 /// Makes volatile each load whose value may cross a barrier, which PoCL would otherwise repeat
 /// there.

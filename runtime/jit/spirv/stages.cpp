@@ -17,6 +17,7 @@ constexpr stage stages[] = {{"spirv-barriers", leave_barriers_together},
                             {"spirv-integers", legalize_integers},
                             {"spirv-address-spaces", assign_address_spaces},
                             {"spirv-pin-loads", pin_loads_at_barriers},
+                            {"spirv-one-column", avoid_repeated_items},
                             {"spirv-math", lower_math_to_spirv},
                             {"spirv-translate", translate_to_spirv}};
 
