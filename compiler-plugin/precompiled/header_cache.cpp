@@ -30,7 +30,7 @@ struct kiln::format::layout<kiln::plugin::precompiled_header> {
 namespace kiln::plugin {
 namespace {
 
-/// An entry has about 15 MB, and must not crowd out the kernels.
+/// An entry has about 10 MB, and must not crowd out the kernels.
 constexpr std::uint64_t smallest_cache = std::uint64_t{128} << 20;
 
 /// As -D and -U give it: its text, and whether it is being undefined.
