@@ -5,7 +5,6 @@
 #include "host/host_stream.hpp"
 #include "host/parallel.hpp"
 
-#include <cstdio>
 #include <cstring>
 #include <unistd.h>
 
@@ -63,26 +62,11 @@ core::device_info describe() {
   return d;
 }
 
-/// The first number that `format` finds on a line of a file, or zero.
-double scan_file(const char* path, const char* format) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path, "re"), std::fclose);
-  double value = 0;
-  char line[256];
-  while (file && std::fgets(line, sizeof line, file.get()) != nullptr &&
-         std::sscanf(line, format, &value) != 1) {
-  }
-  return value;
-}
-
 class host_device final : public core::device {
 public:
   host_device() : device(describe()) {}
 
-  std::uint32_t clock_megahertz() const override {
-    const double kilohertz =
-        scan_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", "%lf");
-    return kilohertz > 0 ? kilohertz / 1000 : scan_file("/proc/cpuinfo", "cpu MHz : %lf");
-  }
+  std::uint32_t clock_megahertz() const override { return host::clock_megahertz(); }
 
   std::unique_ptr<core::allocation> allocate(core::memory_kind, std::size_t bytes,
                                              std::size_t alignment) override {

@@ -48,6 +48,16 @@ BOOST_AUTO_TEST_CASE(the_device_has_the_processors_that_the_process_may_use) {
              allowed_processors());
 }
 
+BOOST_AUTO_TEST_CASE(the_cache_is_one_cores_and_not_the_whole_sockets) {
+  const auto bytes = sycl::device().get_info<sycl::info::device::global_mem_cache_size>();
+  std::uint64_t kibibytes = 0;
+  if (std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kibibytes) {
+    BOOST_TEST(bytes == kibibytes * 1024);
+  } else {
+    BOOST_TEST(bytes % 1024 == 0);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_programs_own_tasks_can_wait_for_kernels_on_the_same_workers) {
   sycl::queue shared;
   std::atomic<int> right = 0;

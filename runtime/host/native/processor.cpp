@@ -1,10 +1,13 @@
-// Reads the processor's description from cpuid, or from the kernel's auxiliary vector.
+// Reads the processor's description from cpuid and from the kernel.
 #include "host/native/processor.hpp"
 
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstring>
+#include <memory>
 #include <unistd.h>
 
 #ifdef __x86_64__
@@ -107,6 +110,28 @@ void identify(processor& cpu) {
 
 #endif
 
+/// The first number that `format` finds on a line of a file, or zero.
+double scan_file(const char* path, const char* format) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path, "re"), std::fclose);
+  double value = 0;
+  char line[256];
+  while (file && std::fgets(line, sizeof line, file.get()) != nullptr &&
+         std::sscanf(line, format, &value) != 1) {
+  }
+  return value;
+}
+
+/// The kernel knows the cache that one core uses. On AMD, sysconf may add up the whole socket's.
+std::uint64_t last_cache_bytes() {
+  for (const int index : {3, 2}) {
+    const std::string path = concat("/sys/devices/system/cpu/cpu0/cache/index", index, "/size");
+    if (const double kibibytes = scan_file(path.c_str(), "%lfK"); kibibytes > 0) {
+      return static_cast<std::uint64_t>(kibibytes) << 10;
+    }
+  }
+  return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+}
+
 } // namespace
 
 const processor& this_processor() {
@@ -118,15 +143,16 @@ const processor& this_processor() {
       cpu->name = concat(cpu->vendor, " processor");
     }
     cpu->sub_group_size = cpu->vector_bytes / sizeof(float);
-    for (const int level : {_SC_LEVEL3_CACHE_SIZE, _SC_LEVEL2_CACHE_SIZE}) {
-      if (const long bytes = sysconf(level); bytes > 0) {
-        cpu->cache_bytes = bytes;
-        break;
-      }
-    }
+    cpu->cache_bytes = last_cache_bytes();
     return cpu;
   }();
   return *described;
+}
+
+std::uint32_t clock_megahertz() {
+  const double kilohertz =
+      scan_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", "%lf");
+  return kilohertz > 0 ? kilohertz / 1000 : scan_file("/proc/cpuinfo", "cpu MHz : %lf");
 }
 
 } // namespace kiln::host

@@ -20,9 +20,12 @@ struct processor {
   std::size_t max_work_group_size = 4096;
   std::size_t local_memory_bytes = std::size_t{256} << 10;
   std::uint32_t cache_line_bytes = 64;
-  std::uint64_t cache_bytes = 0; ///< The last level's size, or zero if it is not known.
+  std::uint64_t cache_bytes = 0; ///< The last level's, as one core sees it; zero if not known.
 };
 
 const processor& this_processor();
+
+/// Zero if it is not known. Slow to find out, so not a part of `processor`.
+std::uint32_t clock_megahertz();
 
 } // namespace kiln::host
