@@ -8,6 +8,7 @@
 ; RUN: kiln-opt %t/members.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=MEMBERS
 ; RUN: kiln-opt %t/columns.ll --processor=haswell --dimensions=2 --until=cpu-simplify | FileCheck %s --check-prefix=COLUMNS
 ; RUN: kiln-opt %t/counter.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=COUNTER
+; RUN: kiln-opt %t/taps.ll --processor=haswell --until=cpu-prepare | FileCheck %s --check-prefix=TAPS
 
 ; AVX2: remarks: vectorised, 32 lanes
 ; AVX2-DAG: load <32 x float>
@@ -30,6 +31,11 @@
 ; COLUMNS: store <32 x float>
 ; COUNTER: [[SUM:%.*]] = call i32 @llvm.vector.reduce.add
 ; COUNTER-NEXT: atomicrmw add ptr {{.*}}, i32 [[SUM]]
+; A value is loaded where it is needed, so that a long filter holds few at a time.
+; TAPS: %early{{.*}} = load
+; TAPS-NEXT: fmul
+; TAPS-NEXT: %late{{.*}} = load
+; TAPS-NEXT: fadd
 
 ;--- copy.ll
 declare i64 @__kiln_device_global_id(i32)
@@ -91,5 +97,22 @@ define void @kiln.entry(ptr %closure) {
   %from = getelementptr i32, ptr %data, i64 %id
   %value = load i32, ptr %from
   atomicrmw add ptr %data, i32 %value monotonic
+  ret void
+}
+;--- taps.ll
+declare i64 @__kiln_device_global_id(i32)
+define void @kiln.entry(ptr %closure) {
+  %out = load ptr, ptr %closure
+  %second = getelementptr ptr, ptr %closure, i64 1
+  %in = load ptr, ptr %second
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  %left = getelementptr float, ptr %in, i64 %id
+  %right = getelementptr float, ptr %left, i64 1
+  %late = load float, ptr %right, !invariant.load !{}
+  %early = load float, ptr %left, !invariant.load !{}
+  %product = fmul float %early, 3.0
+  %sum = fadd float %product, %late
+  %to = getelementptr float, ptr %out, i64 %id
+  store float %sum, ptr %to
   ret void
 }

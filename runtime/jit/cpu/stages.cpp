@@ -58,6 +58,26 @@ void split_vectors(Function& kernel) {
   pass.run(kernel, analyses);
 }
 
+/// LLVM can leave the loads of an unrolled loop piled up at the start of a block. Their values
+/// would then seem to fill the registers, and too few lanes would run together.
+void move_loads_to_uses(BasicBlock& block) {
+  SmallPtrSet<Value*, 16> movable;
+  for (Instruction& instruction : block) {
+    if (instruction.mayHaveSideEffects()) {
+      movable.clear();
+      continue;
+    }
+    for (Value* operand : instruction.operand_values()) {
+      if (movable.erase(operand)) {
+        cast<Instruction>(operand)->moveBefore(&instruction);
+      }
+    }
+    if (instruction.hasMetadata(LLVMContext::MD_invariant_load) && instruction.hasOneUse()) {
+      movable.insert(&instruction);
+    }
+  }
+}
+
 void merge_exits(Function& function) {
   SmallVector<BasicBlock*> exits;
   for (BasicBlock& block : function) {
@@ -101,6 +121,7 @@ Error prepare(compilation& work) {
   }
   expand_memory_intrinsics(kernel);
   split_vectors(kernel);
+  for_each(kernel, move_loads_to_uses);
   return normalize_control_flow(work, "instsimplify");
 }
 
