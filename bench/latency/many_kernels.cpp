@@ -1,7 +1,7 @@
 // A program of KERNELS different kernels that runs the first few: many_kernels [COUNT].
-#include "stopwatch.hpp"
-
 #include <sycl/sycl.hpp>
+
+#include "stopwatch.hpp"
 
 #include <cstdlib>
 #include <utility>

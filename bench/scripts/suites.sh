@@ -187,6 +187,7 @@ suite_latency() {
       empty_cache
       compile_kernels "$contestant" 1 first_compile_and_link
       compile_kernels "$contestant" 1
+      KILN_CACHE_MAX_MB=0 compile_kernels "$contestant" 1 compile_and_link_with_no_cache
       compile_kernels "$contestant" $((further + 1))
     done
   done
