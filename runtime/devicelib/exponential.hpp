@@ -167,4 +167,12 @@ T ldexp(T x, int n) {
   return x * power_of_two<T>(sycl::clamp(n, 1 - bias<T>, bias<T>));
 }
 
+template <typename T>
+T nextafter(T x, T y) {
+  const bool grows = (y > x) == (x > 0);
+  const T moved = from_bits<T>(to_bits(x) + (grows ? 1 : -1));
+  const T value = x == 0 ? copysign(std::numeric_limits<T>::denorm_min(), y) : moved;
+  return __builtin_isunordered(x, y) ? x + y : x == y ? y : value;
+}
+
 } // namespace kiln::devicelib::fused

@@ -1,4 +1,4 @@
-// The trigonometric functions, hypot and fmod, for processors that have FMA.
+// The trigonometric functions, hypot and the remainders, for processors that have FMA.
 //
 // They branch only for arguments too large to reduce cheaply. There a function calls itself through
 // `sycl::`, which the JIT leaves to the target's own implementation.
@@ -116,6 +116,20 @@ T fmod(T x, T y) {
   const bool is_exact = quotient < power_of_two<T>(fraction_bits<T>) && divisor < infinity<T>;
   if (!is_exact) [[unlikely]] {
     value = sycl::fmod(x, y);
+  }
+  return value;
+}
+
+template <typename T>
+T remainder(T x, T y) {
+  const T divisor = fabs(y);
+  // Near a tie, rounding can pick the wrong neighbour. Either way `rest` is exact.
+  const T quotient = rint(fabs(x) / divisor);
+  const T rest = fma(-quotient, divisor, fabs(x));
+  T value = flip_sign(2 * fabs(rest) > divisor ? rest - copysign(divisor, rest) : rest, to_bits(x));
+  const bool is_exact = quotient < power_of_two<T>(fraction_bits<T> - 1) && divisor < infinity<T>;
+  if (!is_exact) [[unlikely]] {
+    value = sycl::remainder(x, y);
   }
   return value;
 }

@@ -11,6 +11,7 @@ namespace {
 using reference::arguments;
 using reference::real;
 using float_types = std::tuple<float, double, sycl::half>;
+using wide_types = std::tuple<float, double>;
 
 struct tested {
   std::string name;
@@ -20,11 +21,11 @@ struct tested {
 
 /// `compute` writes one result for each of `functions`.
 template <typename T, typename Compute>
-void check_accuracy(const std::vector<tested>& functions, Compute compute) {
+void check_accuracy(const std::vector<tested>& functions, Compute compute,
+                    const std::vector<arguments<T>>& inputs = reference::make_arguments<T>(4000)) {
   if (!device_supports<T>()) {
     return;
   }
-  const auto inputs = reference::make_arguments<T>(4000);
   std::vector<real> exact;
   for (const auto& input : inputs) {
     for (const tested& function : functions) {
@@ -66,6 +67,35 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(every_function_is_within_its_limit, T, float_types
 #define KILN_COMPUTE(name, signature, limit) *out++ = sycl::name KILN_PASS_##signature(a);
   check_accuracy<T>({KILN_TESTED_FUNCTIONS(KILN_DESCRIBE)},
                     [](arguments<T> a, T* out) { KILN_TESTED_FUNCTIONS(KILN_COMPUTE) });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(remainders_are_exact_beside_ties_and_multiples, T, wide_types) {
+  std::mt19937_64 random(2);
+  std::vector<arguments<T>> inputs;
+  for (int index = 0; index < 3000; ++index) {
+    const T y = std::uniform_real_distribution<T>(-4, 4)(random);
+    const auto halves = static_cast<T>(random() >> (index % 64));
+    const T x = halves / 2 * (index % 3 == 0 ? std::rint(y) : y);
+    for (const T near : {std::nextafter(x, T(0)), x, std::nextafter(x, 2 * x)}) {
+      inputs.push_back({near, index % 3 == 0 ? std::rint(y) : y, 0});
+    }
+  }
+  check_accuracy<T>(
+      {{"remainder", 0, [](const arguments<real>& a) { return std::remainder(a.x, a.y); }},
+       {"fmod", 0, [](const arguments<real>& a) { return std::fmod(a.x, a.y); }}},
+      [](arguments<T> a, T* out) {
+        out[0] = sycl::remainder(a.x, a.y);
+        out[1] = sycl::fmod(a.x, a.y);
+      },
+      inputs);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(nextafter_is_the_c_librarys, T, wide_types) {
+  const auto exact = [](const arguments<real>& a) -> real {
+    return std::nextafter(static_cast<T>(a.x), static_cast<T>(a.y));
+  };
+  check_accuracy<T>({{"nextafter", 0, exact}},
+                    [](arguments<T> a, T* out) { *out = sycl::nextafter(a.x, a.y); });
 }
 
 BOOST_AUTO_TEST_CASE(constant_powers_are_as_accurate_as_others) {
