@@ -201,6 +201,31 @@ BOOST_AUTO_TEST_CASE(structs_pass_and_return_by_value) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_reference_may_be_chosen_among_variables_and_constants) {
+  struct triple {
+    int a, b, c;
+  };
+  static constexpr triple table[] = {{1, 2, 3}, {4, 5, 6}};
+  check_like_host([](int i) {
+    triple first{i, 2 * i, 7};
+    triple second{11, 13, i * i};
+    triple third{17, i + 19, 23};
+    triple* current = &first;
+    triple* next = &second;
+    for (int round = 0; round < i; ++round) {
+      const triple& source = round % 3 == 0 ? table[i % 2] : round % 3 == 1 ? third : *current;
+      *next = source;
+      next->b += current->c + round;
+      third.a += source.b % 5;
+      std::swap(current, next);
+    }
+    const triple best = std::max(first, second, [](auto& x, auto& y) { return x.b < y.b; });
+    (i % 2 == 0 ? third.b : first.c) += best.a;
+    return first.a + 3 * first.b + 5 * first.c + 7 * second.a + 11 * second.b + 13 * second.c +
+           17 * third.a + 19 * third.b + 23 * best.c;
+  });
+}
+
 BOOST_AUTO_TEST_CASE(large_arrays_are_cleared_and_copied_whole) {
   check_like_host([](int i) {
     std::array<float, 101> first{};

@@ -1,4 +1,5 @@
 // The optimisation that every target gets before its own.
+#include "jit/common/chosen_variables.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
 #include "jit/passes.hpp"
@@ -19,6 +20,10 @@ constexpr llvm::StringLiteral loops =
 
 constexpr llvm::StringLiteral memory = "memcpyopt,dse,sroa";
 
+bool has_variables(const llvm::Function& function) {
+  return llvm::isa<llvm::AllocaInst>(function.getEntryBlock().front());
+}
+
 } // namespace
 
 llvm::Error simplify(compilation& work) {
@@ -26,10 +31,14 @@ llvm::Error simplify(compilation& work) {
   if (has_loop(work.kernel())) {
     pipeline += "," + loops.str();
   }
-  if (llvm::isa<llvm::AllocaInst>(work.kernel().getEntryBlock().front())) {
+  if (has_variables(work.kernel())) {
     pipeline += "," + memory.str();
   }
-  return run_kernel_passes(work, pipeline + ",adce,simplifycfg");
+  llvm::Error error = run_kernel_passes(work, pipeline + ",adce,simplifycfg");
+  if (error || !has_variables(work.kernel()) || !separate_chosen_variables(work.kernel())) {
+    return error;
+  }
+  return run_kernel_passes(work, "adce," + straight_code.str() + ",adce,simplifycfg");
 }
 
 } // namespace kiln::jit
