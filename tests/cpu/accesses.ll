@@ -9,6 +9,7 @@
 ; RUN: kiln-opt %t/columns.ll --processor=haswell --dimensions=2 --until=cpu-simplify | FileCheck %s --check-prefix=COLUMNS
 ; RUN: kiln-opt %t/counter.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=COUNTER
 ; RUN: kiln-opt %t/taps.ll --processor=haswell --until=cpu-prepare | FileCheck %s --check-prefix=TAPS
+; RUN: kiln-opt %t/search.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=SEARCH
 
 ; AVX2: remarks: vectorised, 32 lanes
 ; AVX2-DAG: load <32 x float>
@@ -36,6 +37,11 @@
 ; TAPS-NEXT: fmul
 ; TAPS-NEXT: %late{{.*}} = load
 ; TAPS-NEXT: fadd
+; A search is all gathers, and still gains from lanes. Its maximum is written only if it is new.
+; SEARCH: remarks: vectorised
+; SEARCH: load atomic i64
+; SEARCH: br i1
+; SEARCH: atomicrmw umax
 
 ;--- copy.ll
 declare i64 @__kiln_device_global_id(i32)
@@ -114,5 +120,24 @@ define void @kiln.entry(ptr %closure) {
   %sum = fadd float %product, %late
   %to = getelementptr float, ptr %out, i64 %id
   store float %sum, ptr %to
+  ret void
+}
+;--- search.ll
+declare i64 @__kiln_device_global_id(i32)
+define void @kiln.entry(ptr %closure) {
+entry:
+  %out = load ptr, ptr %closure
+  %second = getelementptr ptr, ptr %closure, i64 1
+  %parents = load ptr, ptr %second
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  br label %loop
+loop:
+  %node = phi i64 [ %id, %entry ], [ %parent, %loop ]
+  %from = getelementptr i64, ptr %parents, i64 %node
+  %parent = load i64, ptr %from
+  %is_root = icmp eq i64 %parent, %node
+  br i1 %is_root, label %done, label %loop
+done:
+  %old = atomicrmw umax ptr %out, i64 %node monotonic
   ret void
 }

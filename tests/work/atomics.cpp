@@ -76,6 +76,23 @@ BOOST_AUTO_TEST_CASE(operators_return_what_the_built_in_ones_would) {
   checks.verify();
 }
 
+BOOST_AUTO_TEST_CASE(an_extremum_returns_the_old_value_whether_or_not_it_wins) {
+  constexpr int n = 50;
+  const device_array<float> cells(std::vector<float>(n, 20));
+  const device_array<float> old(2 * n);
+  test_queue().parallel_for(n, [cells = cells.get(), old = old.get()](int i) {
+    old[i] = atomically(cells[i]).fetch_max(static_cast<float>(i));
+    old[n + i] = atomically(cells[i]).fetch_min(30.0F);
+  });
+  const std::vector<float> before = old.read();
+  const std::vector<float> after = cells.read();
+  for (int i = 0; i < n; ++i) {
+    BOOST_TEST(before[i] == 20);
+    BOOST_TEST(before[n + i] == std::max(i, 20));
+    BOOST_TEST(after[i] == std::clamp(i, 20, 30));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_group_counts_in_local_memory) {
   const device_array<float> totals(5);
   test_queue().submit([&](sycl::handler& cgh) {

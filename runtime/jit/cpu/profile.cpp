@@ -4,6 +4,7 @@
 #include "jit/cpu/access_groups.hpp"
 #include "jit/math/math.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
@@ -35,6 +36,18 @@ double basic_cost(const Instruction& instruction) {
     return instruction.isIntDivRem() && isa<Constant>(instruction.getOperand(1)) ? 5 : 12;
   }
   return is_free(instruction) ? 0 : 1;
+}
+
+/// Whether a load's address comes from what it read in the last iteration, as in a search.
+bool follows_itself(const Instruction& load, const Loop& loop) {
+  constexpr std::size_t longest_search = 64;
+  SmallSetVector<const User*, 16> reached(load.user_begin(), load.user_end());
+  for (std::size_t next = 0; next < std::min(reached.size(), longest_search); ++next) {
+    if (const User* user = reached[next]; loop.contains(cast<Instruction>(user))) {
+      reached.insert(user->user_begin(), user->user_end());
+    }
+  }
+  return reached.contains(&load);
 }
 
 } // namespace
@@ -110,6 +123,10 @@ void profile::add_block(const schedule::node& node) {
       continue;
     }
     ++varying_instructions;
+    if (isa<LoadInst>(instruction) && node.loop != nullptr &&
+        follows_itself(instruction, *node.loop)) {
+      scalar += 30; // One item waits for each load, where lanes wait together.
+    }
     const Value* pointer = getLoadStorePointerOperand(&instruction);
     Type* type = pointer != nullptr ? getLoadStoreType(&instruction) : instruction.getType();
     const auto bytes = static_cast<std::int64_t>(layout_.getTypeAllocSize(type));

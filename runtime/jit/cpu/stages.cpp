@@ -1,4 +1,5 @@
 // The stages that turn a kernel into native code for the host device.
+#include "jit/cpu/atomic_extrema.hpp"
 #include "jit/cpu/driver.hpp"
 #include "jit/cpu/loops.hpp"
 #include "jit/cpu/machine.hpp"
@@ -191,6 +192,7 @@ Error build_work_item_loops(compilation& work) {
 }
 
 Error simplify(compilation& work) {
+  for_each(*work.module, read_extrema_first);
   std::string passes = "sroa,early-cse<memssa>,simplifycfg,adce,loop-mssa(licm,loop-deletion)";
   if (work.kernel().hasFnAttribute(has_scalar_regions)) {
     passes += ",loop-vectorize,slp-vectorizer,early-cse,adce";
