@@ -1,7 +1,8 @@
 // Compiles a codelet's text to a record of generic IR.
 //
 // Every text starts from the prelude, all of SYCL and <cmath>. Its precompiled form is read
-// lazily, in a few milliseconds; where a flag rules that out, the headers are parsed.
+// lazily, in a few milliseconds; where a flag or a changed header rules that out, the headers are
+// parsed.
 #include "outline/unit_writer.hpp"
 #include "rtc/limits.hpp"
 #include "rtc/session.hpp"
@@ -10,6 +11,7 @@
 #include "support/paths.hpp"
 
 #include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/ChainedDiagnosticConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -22,10 +24,28 @@ constexpr const char* definitions_file = "/kiln/definitions";
 std::string prelude_header() { return install_prefix() + "/include/kiln/codelet_prelude.hpp"; }
 std::string precompiled_prelude() { return install_prefix() + "/lib/kiln/codelet_prelude.pch"; }
 
+/// Clang checks a system header against the precompiled prelude only when it comes to need it.
+class stale_prelude_watcher final : public clang::DiagnosticConsumer {
+public:
+  explicit stale_prelude_watcher(bool& is_usable) : is_usable_(is_usable) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& message) override {
+    if (level >= clang::DiagnosticsEngine::Error &&
+        message.getID() >= clang::diag::DIAG_START_SERIALIZATION &&
+        message.getID() < clang::diag::DIAG_START_LEX) {
+      is_usable_ = false;
+    }
+  }
+
+private:
+  bool& is_usable_;
+};
+
 class codelet_action final : public clang::ASTFrontendAction {
 public:
-  codelet_action(const std::string& name, std::string& record, bool& has_started)
-      : name_(name), record_(record), has_started_(has_started) {}
+  codelet_action(const std::string& name, std::string& record, bool& has_prelude)
+      : name_(name), record_(record), has_prelude_(has_prelude) {}
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -40,11 +60,14 @@ private:
 
   void ExecuteAction() override {
     clang::CompilerInstance& compiler = getCompilerInstance();
-    has_started_ = !compiler.getDiagnostics().hasErrorOccurred();
+    clang::DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
+    has_prelude_ = !diagnostics.hasErrorOccurred();
+    diagnostics.setClient(new clang::ChainedDiagnosticConsumer(
+        diagnostics.takeClient(), std::make_unique<stale_prelude_watcher>(has_prelude_)));
     compiler.createSema(getTranslationUnitKind(), nullptr);
     enforce_limits(compiler);
     ASTFrontendAction::ExecuteAction();
-    if (!compiler.getDiagnostics().hasErrorOccurred()) {
+    if (!diagnostics.hasErrorOccurred()) {
       outline(*generator_->GetModule());
     }
   }
@@ -71,26 +94,26 @@ private:
 
   const std::string& name_;
   std::string& record_;
-  bool& has_started_;
+  bool& has_prelude_;
   llvm::LLVMContext context_;
   clang::CodeGenerator* generator_ = nullptr;
 };
 
-/// Returns false if it stopped before it came to the text.
+/// Returns false if the prelude could not be read.
 bool compile_with(const std::vector<std::string>& prelude, const program::source_job& job,
                   program::source_result& result) {
-  bool has_started = false;
+  bool has_prelude = false;
   const auto add_definitions = [&](clang::CompilerInvocation& invocation) {
     clang::PreprocessorOptions& preprocessor = invocation.getPreprocessorOpts();
     preprocessor.addRemappedFile(definitions_file,
                                  llvm::MemoryBuffer::getMemBufferCopy(job.definitions).release());
     preprocessor.Includes.emplace_back(definitions_file);
   };
-  if (!run_clang(std::make_unique<codelet_action>(job.name, result.record, has_started), job,
+  if (!run_clang(std::make_unique<codelet_action>(job.name, result.record, has_prelude), job,
                  prelude, add_definitions, result)) {
     result.record.clear();
   }
-  return has_started;
+  return has_prelude;
 }
 
 /// Clang accepts a precompiled header under some flags that would have changed its inline

@@ -34,6 +34,13 @@ if "${configure[@]}" -B wrong -DCMAKE_CXX_COMPILER="$other_compiler" >wrong.log 
 fi
 grep -F -- "-DCMAKE_CXX_COMPILER=$prefix/bin/kiln++" wrong.log
 
+step "a codelet compiles after a header has changed under the precompiled prelude"
+"$prefix/bin/kiln" prelude
+echo '// An upgrade.' >>"$prefix/include/sycl/numeric/math.hpp"
+echo 'float f(float x) { return sycl::mad(x, x, x); }' >late.cpp
+KILN_CACHE_DIR=$work/cache "$prefix/bin/kiln" emit-codelet -g late.cpp -o late.kcl
+[[ -s late.kcl ]]
+
 if command -v pkg-config >/dev/null; then
   step "pkg-config names kiln++, and another compiler links its object"
   mv "$prefix" plain
