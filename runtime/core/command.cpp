@@ -33,6 +33,7 @@ void closure_copy::assign(const void* source, std::size_t size, std::size_t room
   void* start = storage_.data();
   std::size_t space = storage_.size();
   data_ = static_cast<std::byte*>(std::align(alignment, padded, start, space));
+  size_ = size;
   std::memcpy(data_, source, size);
 }
 
@@ -49,6 +50,26 @@ ref<command> command::make() {
   spares.first = std::exchange(spare->next_on_stream, nullptr);
   --spares.count;
   return ref<command>(spare);
+}
+
+bool command::points_into(std::span<const std::byte> memory) const {
+  const auto is_inside = [&](const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(memory.data()) <
+           memory.size();
+  };
+  if (kind != action::kernel) {
+    return (kind == action::copy && is_inside(source.start)) ||
+           ((kind == action::copy || kind == action::fill) && is_inside(destination.start));
+  }
+  for (std::size_t at = 0; at + sizeof(void*) <= launch.closure.size(); at += sizeof(void*)) {
+    const void* word = nullptr;
+    std::memcpy(&word, launch.closure.data() + at, sizeof word);
+    if (is_inside(word)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 void command::report(std::exception_ptr error) {

@@ -51,10 +51,12 @@ public:
   /// Copies `size` bytes to the start of `room` bytes.
   void assign(const void* source, std::size_t size, std::size_t room, std::size_t alignment);
   std::byte* data() const { return data_; }
+  std::size_t size() const { return size_; }
 
 private:
   std::vector<std::byte> storage_;
   std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
 };
 
 struct kernel_launch {
@@ -88,6 +90,8 @@ public:
     KILN_NOTE_ORDER(acquire, &state);
     return is_done;
   }
+  /// Whether an operand, or any word of the kernel's closure, is an address in `memory`.
+  bool points_into(std::span<const std::byte> memory) const;
   /// Records an asynchronous error.
   void report(std::exception_ptr error);
   /// Lets go of everything that only the action needed.

@@ -276,6 +276,26 @@ void scheduler::wait(queue& awaited) {
   }
 }
 
+void scheduler::wait_for_users(std::span<const std::byte> memory) {
+  lock held(*this);
+  std::vector<ref<command>> users;
+  for (const queue* busy : graph_.busy_queues()) {
+    std::uint64_t on_stream = busy->last_ticket - busy->retired_ticket;
+    for (command* next = busy->oldest; next != nullptr && on_stream != 0; next = next->newer) {
+      if (next->ticket != 0) {
+        --on_stream;
+        if (next->points_into(memory)) {
+          users.emplace_back(next);
+        }
+      }
+    }
+  }
+  // The newest first, so that one wait covers a whole stream.
+  for (auto user = users.rbegin(); user != users.rend(); ++user) {
+    await(held, **user);
+  }
+}
+
 stage scheduler::poll(command& asked) {
   lock held(*this);
   if (asked.state == stage::started && asked.is_on_stream()) {

@@ -24,6 +24,9 @@ public:
   void wait(command& awaited);
   /// Waits for the commands that were submitted before the call.
   void wait(queue& awaited);
+  /// Waits for the commands that point into `memory`, but for those that others still hold back:
+  /// what they wait for may be the caller.
+  void wait_for_users(std::span<const std::byte> memory);
   /// The command's stage, after asking its stream.
   stage poll(command& asked);
   std::vector<ref<command>> dependencies_of(const command& asked);

@@ -1,5 +1,6 @@
 // Allocates, frees and identifies unified shared memory.
 #include "api/state.hpp"
+#include "core/scheduler.hpp"
 #include "core/usm_table.hpp"
 
 #include <sycl/runtime/usm.hpp>
@@ -55,6 +56,10 @@ void detail::throw_allocation_failure(std::size_t count, std::size_t element_siz
 }
 
 void free(void* memory, const context&) {
+  // SYCL leaves it undefined to free memory that is in use, but programs expect CUDA's wait.
+  if (const auto block = usm_table::get().find(memory); block && block->start == memory) {
+    kiln::core::scheduler::get().wait_for_users({block->start, block->bytes});
+  }
   if (memory != nullptr && !usm_table::get().remove(memory)) {
     fail(errc::invalid,
          "sycl::free was given a pointer that is not the start of a live allocation");

@@ -1,6 +1,7 @@
 // Unified shared memory: its kinds, its operations and its queries.
 #include "runtime/fixture.hpp"
 
+#include <future>
 #include <thread>
 
 using sycl::usm::alloc;
@@ -122,6 +123,44 @@ BOOST_AUTO_TEST_CASE(memory_outlives_the_queue_that_allocated_it) {
   allocations.push_back(values);
   q.parallel_for(100, add_index{values}).wait();
   BOOST_TEST(read(values, 100) == counting(100, 7));
+}
+
+BOOST_AUTO_TEST_CASE(freeing_waits_for_the_kernels_and_copies_that_were_given_the_memory) {
+  constexpr int count = 1 << 20;
+  constexpr int rounds = 20;
+  int* values = sycl::malloc_device<int>(count, in_order);
+  int* last = allocate<int>(1, alloc::host);
+  in_order.memset(values, 0, count * sizeof(int));
+  for (int round = 0; round < rounds; ++round) {
+    in_order.parallel_for(count, add_index{values});
+  }
+  in_order.copy(values + count - 1, last, 1);
+  sycl::free(values, in_order);
+  BOOST_TEST(*last == rounds * (count - 1));
+
+  values = sycl::malloc_device<int>(count, in_order);
+  in_order.parallel_for(count, [=](int i) {
+    values[i] = i;
+    if (i == count - 1) {
+      *last = -1;
+    }
+  });
+  sycl::free(values, in_order);
+  BOOST_TEST(*last == -1);
+}
+
+BOOST_AUTO_TEST_CASE(freeing_does_not_wait_for_a_command_that_the_caller_holds_back) {
+  int* unused = sycl::malloc_device<int>(1, q);
+  int* result = allocate<int>(1);
+  std::promise<void> gate;
+  in_order.submit([&](sycl::handler& group) {
+    group.host_task([opened = gate.get_future().share()] { opened.wait(); });
+  });
+  in_order.single_task([=] { *result = unused != nullptr ? 1 : 2; });
+  sycl::free(unused, q);
+  gate.set_value();
+  in_order.wait();
+  BOOST_TEST(read(result)[0] == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_vector_can_live_in_shared_memory) {
