@@ -37,5 +37,7 @@ kiln_test(cpu.differential.nvidia ${PROJECT_SOURCE_DIR}/tests/support/on-device.
 kiln_test(cpu.differential-one-column ${compare} 426 1 ${peers})
 # In this one PoCL's global id is stale (tests/drivers/stale_global_id.cl).
 kiln_test(cpu.differential-global-id ${compare} 3251 1 ${peers})
+# In this one PoCL would add barriers (tests/drivers/barrier_in_divergent_loop.cl).
+kiln_test(cpu.differential-implicit-barrier ${compare} 2699 1 ${peers})
 # In this one an index that is negative in some lanes is computed outside the test that guards it.
 kiln_test(cpu.differential-hoisted ${compare} 5113 1)

@@ -252,6 +252,50 @@ BOOST_AUTO_TEST_CASE(a_value_read_before_a_loop_outlasts_a_store_to_its_place) {
   BOOST_TEST(words.read() == std::vector(64, 1103));
 }
 
+BOOST_AUTO_TEST_CASE(a_loop_with_one_count_for_all_may_be_reached_by_only_some_items) {
+  constexpr int n = 16;
+  const device_array<int> settings(std::vector{3, 0});
+  const auto run = [&](auto body) {
+    const device_array<int> words(n);
+    test_queue().parallel_for(sycl::nd_range<1>(n, n),
+                              [=, words = words.get(), in = settings.get()](sycl::nd_item<1> it) {
+                                const int i = static_cast<int>(it.get_global_id(0));
+                                body(i, in, words[i]);
+                              });
+    const std::vector<int> results = words.read();
+    const std::vector<int> in = settings.read();
+    for (int i = 0; i < n; ++i) {
+      int expected = 0;
+      body(i, in.data(), expected);
+      BOOST_TEST(results[i] == expected);
+    }
+  };
+  const auto count_to = [](int end, volatile int& word) {
+    int round = 0;
+    do {
+      word = word + 1;
+    } while (++round < end);
+  };
+  run([=](int i, const int* in, volatile int& word) {
+    do {
+      count_to(in[0], word);
+    } while (i-- > 0);
+  });
+  run([=](int i, const int* in, volatile int& word) {
+    if (in[1] != 0 || word + i % 3 == 1) {
+      count_to(in[0], word);
+    }
+  });
+  run([=](int i, const int*, volatile int& word) {
+    int steps = 0;
+    do {
+      word = word + 2;
+      ++steps;
+    } while (word < i);
+    count_to(steps, word);
+  });
+}
+
 BOOST_AUTO_TEST_CASE(a_group_of_one_item_runs_each_statement_once) {
   const device_array<int> words(4);
   test_queue().parallel_for(sycl::nd_range<1>(4, 1), [words = words.get()](sycl::nd_item<1> item) {

@@ -22,10 +22,7 @@ llvm::CallInst* call_builtin(llvm::IRBuilderBase& builder, llvm::StringRef name,
 }
 
 constexpr hardware_ids opencl_ids{
-    [](llvm::IRBuilderBase& builder, unsigned axis) -> llvm::Value* {
-      return call_builtin(builder, "_Z12get_local_idj", builder.getInt64Ty(), axis);
-    },
-    [](llvm::IRBuilderBase& builder, unsigned axis) -> llvm::Value* {
+    create_opencl_local_id, [](llvm::IRBuilderBase& builder, unsigned axis) -> llvm::Value* {
       return call_builtin(builder, "_Z12get_group_idj", builder.getInt64Ty(), axis);
     }};
 
@@ -92,6 +89,10 @@ void declare_kernel(compilation& work) {
 }
 
 } // namespace
+
+llvm::Value* create_opencl_local_id(llvm::IRBuilderBase& builder, unsigned axis) {
+  return call_builtin(builder, "_Z12get_local_idj", builder.getInt64Ty(), axis);
+}
 
 llvm::CallInst* create_opencl_barrier(llvm::IRBuilderBase& builder) {
   constexpr unsigned local_and_global_fence = 3;

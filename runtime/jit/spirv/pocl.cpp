@@ -1,9 +1,10 @@
 // Steers PoCL 7.1 around the faults of its work-group compiler. tests/drivers reproduces each.
-//
-// PoCL puts barriers of its own around uniform loops, so a kernel with a loop is at risk too.
 #include "jit/kernel_ir.hpp"
+#include "jit/passes.hpp"
 #include "jit/spirv/spirv.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace kiln::jit {
@@ -15,11 +16,43 @@ bool is_barrier(const llvm::Instruction& instruction) {
 }
 
 bool is_at_risk(compilation& work) {
-  return work.job.target.is_pocl &&
-         (has_loop(work.kernel()) || llvm::any_of(llvm::instructions(work.kernel()), is_barrier));
+  return work.job.target.is_pocl && llvm::any_of(llvm::instructions(work.kernel()), is_barrier);
 }
 
 } // namespace
+
+// PoCL puts barriers of its own around a loop if it believes that all work-items run it alike, and
+// it believes that too readily. So each way out of a loop is made to seem to depend on the local
+// id.
+llvm::Error avoid_implicit_barriers(compilation& work) {
+  if (!work.job.target.is_pocl || !has_loop(work.kernel())) {
+    return llvm::Error::success();
+  }
+  // Loops that share a header become nested ones, as they will in PoCL.
+  if (llvm::Error error = run_kernel_passes(work, "loop-simplify")) {
+    return error;
+  }
+  const llvm::LoopInfo loops{llvm::DominatorTree(work.kernel())};
+  const auto has_barrier = [](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, is_barrier);
+  };
+  // PoCL optimises before it decides. It could learn the answer from an `or`, or from another exit.
+  std::int64_t impossible_id = 0;
+  for (llvm::BasicBlock& block : work.kernel()) {
+    const llvm::Loop* loop = loops.getLoopFor(&block);
+    if (loop == nullptr || !loop->isLoopExiting(&block) ||
+        llvm::any_of(loop->blocks(), has_barrier)) {
+      continue;
+    }
+    // The first operand of a switch, too, is its condition.
+    llvm::Use& condition = block.getTerminator()->getOperandUse(0);
+    llvm::IRBuilder<> builder(block.getTerminator());
+    llvm::Value* never =
+        builder.CreateICmpEQ(create_opencl_local_id(builder, 0), builder.getInt64(--impossible_id));
+    condition = builder.CreateXor(condition, builder.CreateZExt(never, condition->getType()));
+  }
+  return llvm::Error::success();
+}
 
 // Before a choice between barriers, PoCL runs the first work-item alone and then a loop over the
 // others. Where a group is one item wide it leaves out the loop but keeps its body, so the item
@@ -58,7 +91,7 @@ llvm::Error pin_loads_at_barriers(compilation& work) {
   if (!is_at_risk(work)) {
     return llvm::Error::success();
   }
-  // PoCL's own barriers are at branches, so a block's end counts as one.
+  // PoCL adds barriers at the branches that lead to one, so a block's end counts as a barrier.
   llvm::DenseMap<const llvm::Instruction*, unsigned> stretch_of;
   unsigned stretch = 0;
   for (const llvm::Instruction& instruction : llvm::instructions(work.kernel())) {

@@ -12,6 +12,7 @@ llvm::Error leave_barriers_together(compilation& work);
 /// Lowers ids, barriers and sub-groups of one work-item to OpenCL's built-in functions.
 llvm::Error lower_to_opencl(compilation& work);
 
+llvm::Value* create_opencl_local_id(llvm::IRBuilderBase& builder, unsigned axis);
 llvm::CallInst* create_opencl_barrier(llvm::IRBuilderBase& builder);
 
 /// Expands or drops each intrinsic that is not on the allow-list, and each vector operation.
@@ -26,6 +27,9 @@ llvm::Error legalize_integers(compilation& work);
 /// SPIR-V reads address space 0 as private. This makes pointers generic and tables global, keeps
 /// allocas private, and then infers what it can.
 llvm::Error assign_address_spaces(compilation& work);
+
+/// Keeps PoCL from adding barriers to loops that have none.
+llvm::Error avoid_implicit_barriers(compilation& work);
 
 /// Keeps PoCL from running code twice in groups that are one work-item wide.
 llvm::Error avoid_repeated_items(compilation& work);
