@@ -70,8 +70,6 @@ struct launch_shape {
   bool whole_groups = false;
   /// OpenCL: the groups are laid along axis 0, because their count on another exceeds the limit.
   bool linear_groups = false;
-  /// PoCL: a group has one work-item on axis 0. Known even where `local_size` is not.
-  bool one_column = false;
 
   bool operator==(const launch_shape&) const = default;
 };

@@ -79,7 +79,7 @@ public:
       key_.clear();
     }
     const std::size_t hint_bytes = key_.bytes().size();
-    write_required_key(request, builder_.target(), key_);
+    write_required_key(request, key_);
     key_.add(hint_bytes);
 
     const auto found = slot.variants.find(key_.bytes());

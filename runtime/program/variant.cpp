@@ -48,10 +48,6 @@ void write_captures(const kernel_request& request, capture_role role, variant_ke
   }
 }
 
-bool is_one_column(const kernel_request& request, const target& device) {
-  return device.is_pocl && request.shape.local_size[0] == 1;
-}
-
 /// Neighbouring ranges are joined, so that a load across both is a constant too.
 void add_known(job& work, std::uint32_t offset, std::string_view bytes) {
   if (work.known.empty() || work.known.back().offset + work.known.back().bytes.size() != offset) {
@@ -114,10 +110,10 @@ void launch_hints::write_key(const kernel_request& request, variant_key& key) co
   }
 }
 
-void write_required_key(const kernel_request& request, const target& device, variant_key& key) {
+void write_required_key(const kernel_request& request, variant_key& key) {
   // Unloading a library can change which definition a call finds.
   key.add(record_of(*request.kernel).imports.empty() ? 0 : unload_count());
-  key.add(request.shape.has_offset, request.shape.linear_groups, is_one_column(request, device),
+  key.add(request.shape.has_offset, request.shape.linear_groups,
           request.codelets != nullptr ? request.codelets->hash() : format::digest{},
           request.constants.size());
   for (const constant_value& constant : request.constants) {
@@ -155,7 +151,6 @@ job make_job(const kernel_request& request, const target& device, const launch_h
     work.shape = {.has_offset = request.shape.has_offset,
                   .linear_groups = request.shape.linear_groups};
   }
-  work.shape.one_column = is_one_column(request, device);
   for (const capture& part : kernel.captures) {
     if (part.role == capture_role::specialized ||
         (part.role == capture_role::shape && hints != nullptr)) {

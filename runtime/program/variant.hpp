@@ -58,7 +58,7 @@ private:
 
 /// Writes everything else that tells two launches of one kernel apart. Allocates nothing once
 /// `key` has grown.
-void write_required_key(const kernel_request& request, const target& device, variant_key& key);
+void write_required_key(const kernel_request& request, variant_key& key);
 
 /// `hints` is null for a kernel that is to work without them.
 job make_job(const kernel_request& request, const target& device, const launch_hints* hints,

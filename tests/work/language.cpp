@@ -237,7 +237,7 @@ BOOST_AUTO_TEST_CASE(large_arrays_are_cleared_and_copied_whole) {
   });
 }
 
-// PoCL gets these two wrong without the JIT's help: see tests/drivers.
+// PoCL gets these wrong without the JIT's help: see tests/drivers.
 BOOST_AUTO_TEST_CASE(a_value_read_before_a_loop_outlasts_a_store_to_its_place) {
   const device_array<int> words(64, 3);
   test_queue().parallel_for(64, [words = words.get()](sycl::id<1> i) {
@@ -256,18 +256,21 @@ BOOST_AUTO_TEST_CASE(a_loop_with_one_count_for_all_may_be_reached_by_only_some_i
   constexpr int n = 16;
   const device_array<int> settings(std::vector{3, 0});
   const auto run = [&](auto body) {
-    const device_array<int> words(n);
-    test_queue().parallel_for(sycl::nd_range<1>(n, n),
-                              [=, words = words.get(), in = settings.get()](sycl::nd_item<1> it) {
-                                const int i = static_cast<int>(it.get_global_id(0));
-                                body(i, in, words[i]);
-                              });
-    const std::vector<int> results = words.read();
-    const std::vector<int> in = settings.read();
-    for (int i = 0; i < n; ++i) {
-      int expected = 0;
-      body(i, in.data(), expected);
-      BOOST_TEST(results[i] == expected);
+    for (const sycl::range<2> group : {sycl::range<2>(1, n), sycl::range<2>(n, 1)}) {
+      const device_array<int> words(n);
+      test_queue().parallel_for(
+          sycl::nd_range<2>(group, group),
+          [=, words = words.get(), in = settings.get()](sycl::nd_item<2> item) {
+            const int i = static_cast<int>(item.get_global_linear_id());
+            body(i, in, words[i]);
+          });
+      const std::vector<int> results = words.read();
+      const std::vector<int> in = settings.read();
+      for (int i = 0; i < n; ++i) {
+        int expected = 0;
+        body(i, in.data(), expected);
+        BOOST_TEST(results[i] == expected);
+      }
     }
   };
   const auto count_to = [](int end, volatile int& word) {
@@ -294,6 +297,21 @@ BOOST_AUTO_TEST_CASE(a_loop_with_one_count_for_all_may_be_reached_by_only_some_i
     } while (word < i);
     count_to(steps, word);
   });
+}
+
+BOOST_AUTO_TEST_CASE(a_value_chosen_by_a_partly_uniform_condition_outlasts_a_barrier) {
+  const device_array<int> words(std::vector{0, 1, 2, 3});
+  test_queue().parallel_for(sycl::nd_range<1>(4, 4), [words = words.get()](sycl::nd_item<1> item) {
+    volatile int& word = words[item.get_global_id(0)];
+    int chosen = 100;
+    if (item.get_group(0) == 5 || word % 2 == 1) {
+      word = 0;
+      chosen = 200;
+    }
+    sycl::group_barrier(item.get_group());
+    word = chosen;
+  });
+  BOOST_TEST(words.read() == (std::vector{100, 200, 100, 200}));
 }
 
 BOOST_AUTO_TEST_CASE(a_group_of_one_item_runs_each_statement_once) {

@@ -28,15 +28,8 @@ llvm::Error legalize_integers(compilation& work);
 /// allocas private, and then infers what it can.
 llvm::Error assign_address_spaces(compilation& work);
 
-/// Keeps PoCL from adding barriers to loops that have none.
-llvm::Error avoid_implicit_barriers(compilation& work);
-
-/// Keeps PoCL from running code twice in groups that are one work-item wide.
-llvm::Error avoid_repeated_items(compilation& work);
-
-/// Makes volatile each load whose value may cross a barrier, which PoCL would otherwise repeat
-/// there.
-llvm::Error pin_loads_at_barriers(compilation& work);
+/// Keeps a kernel away from the parts of PoCL that would miscompile it.
+llvm::Error avoid_pocl_faults(compilation& work);
 
 /// Runs llvm-spirv as a child process: as a library, it calls `exit` on IR that it does not like.
 llvm::Error translate_to_spirv(compilation& work);

@@ -16,9 +16,7 @@ constexpr stage stages[] = {{"spirv-barriers", leave_barriers_together},
                             {"spirv-atomics", legalize_atomics},
                             {"spirv-integers", legalize_integers},
                             {"spirv-address-spaces", assign_address_spaces},
-                            {"spirv-loop-exits", avoid_implicit_barriers},
-                            {"spirv-pin-loads", pin_loads_at_barriers},
-                            {"spirv-one-column", avoid_repeated_items},
+                            {"spirv-pocl", avoid_pocl_faults},
                             {"spirv-math", lower_math_to_spirv},
                             {"spirv-translate", translate_to_spirv}};
 
