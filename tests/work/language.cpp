@@ -275,9 +275,10 @@ BOOST_AUTO_TEST_CASE(a_loop_with_one_count_for_all_may_be_reached_by_only_some_i
   };
   const auto count_to = [](int end, volatile int& word) {
     int round = 0;
+#pragma nounroll
     do {
       word = word + 1;
-    } while (++round < end);
+    } while (++round != end);
   };
   run([=](int i, const int* in, volatile int& word) {
     do {
