@@ -96,7 +96,7 @@ llvm::Value* create_opencl_local_id(llvm::IRBuilderBase& builder, unsigned axis)
 
 llvm::CallInst* create_opencl_barrier(llvm::IRBuilderBase& builder) {
   constexpr unsigned local_and_global_fence = 3;
-  return call_builtin(builder, "_Z7barrierj", builder.getVoidTy(), local_and_global_fence);
+  return call_builtin(builder, opencl_barrier, builder.getVoidTy(), local_and_global_fence);
 }
 
 llvm::Error lower_to_opencl(compilation& work) {

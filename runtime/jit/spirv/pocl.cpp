@@ -52,7 +52,7 @@ llvm::Error avoid_pocl_faults(compilation& work) {
   if (!work.job.target.is_pocl) {
     return llvm::Error::success();
   }
-  if (calls_to(work, "_Z7barrierj").empty()) {
+  if (calls_to(work, opencl_barrier).empty()) {
     hide_loops(work);
   } else {
     choose_second_compiler(work);

@@ -12,6 +12,8 @@ llvm::Error leave_barriers_together(compilation& work);
 /// Lowers ids, barriers and sub-groups of one work-item to OpenCL's built-in functions.
 llvm::Error lower_to_opencl(compilation& work);
 
+inline constexpr const char* opencl_barrier = "_Z7barrierj";
+
 llvm::Value* create_opencl_local_id(llvm::IRBuilderBase& builder, unsigned axis);
 llvm::CallInst* create_opencl_barrier(llvm::IRBuilderBase& builder);
 
