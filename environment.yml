@@ -1,5 +1,6 @@
 # The toolchain that ./dev creates. PoCL loads the same libLLVM as Kiln and the SPIR-V translator
 # must match it, so the three move together.
+# libdevice comes from CUDA 12: the packages of CUDA 13 do not install beside an older driver.
 name: kiln
 channels:
   - conda-forge
@@ -16,7 +17,7 @@ dependencies:
   - pocl-cpu=7.1
   - ocl-icd=2.3.4
   - opencl-headers=2025.06.13
-  - cuda-nvvm-tools=13.2.51
+  - cuda-nvvm-tools=12.9.86
   - tbb-devel=2022.3.0
   - sleef=3.9.0
   - xxhash=0.8.3

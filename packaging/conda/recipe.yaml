@@ -51,7 +51,7 @@ requirements:
     - llvm-spirv-19
     - ocl-icd
     - sleef 3.9.*
-    - cuda-nvvm-tools 13.*
+    - cuda-nvvm-tools 12.*
     - libstdcxx-devel_linux-64 14.4.0.*
     - libgcc-devel_linux-64 14.4.0.*
     - sysroot_linux-64 2.28.*
