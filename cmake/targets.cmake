@@ -18,15 +18,26 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 # Everything that a user's program needs, to be compiled and to run.
 add_custom_target(kiln_product)
 
-# kiln_layer(NAME FOLDER... [USES TARGET...]): the objects of every .cpp file in the folders.
+# kiln_layer(NAME [SUBFOLDER...] [USES TARGET...]): the objects of every .cpp file in the current
+# folder and those subfolders. Its headers are "FOLDER/NAME.hpp". Its include root holds a link to
+# that folder alone, so a layer can include only what it USES.
 function(kiln_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
   list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND /*.cpp)
-  file(GLOB sources CONFIGURE_DEPENDS ${arg_UNPARSED_ARGUMENTS})
-  add_library(${name} OBJECT ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                            ${PROJECT_SOURCE_DIR}/runtime)
-  target_link_libraries(${name} PUBLIC ${arg_USES})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_UNPARSED_ARGUMENTS})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  set(root ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+  if(sources)
+    add_library(${name} OBJECT ${sources})
+    set(scope PUBLIC)
+  else()
+    add_library(${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(${name} ${scope} ${PROJECT_SOURCE_DIR}/include ${root})
+  target_link_libraries(${name} ${scope} ${arg_USES})
 endfunction()
 
 # kiln_compile_with_kiln(TARGET): kiln++ compiles and links the target, as a user's program.

@@ -1,10 +1,11 @@
 # libkiln, which SYCL programs link, and the commands.
-kiln_layer(kiln_api api USES kiln_host kiln_opencl)
-target_include_directories(kiln_api PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-
 add_library(kiln SHARED)
-target_link_libraries(kiln PRIVATE kiln_api kiln_host kiln_opencl kiln_core kiln_program_layer kiln_cache
-                                   kiln_format kiln_support kiln_math)
+foreach(folder IN ITEMS api ext driver cli)
+  add_subdirectory(${folder})
+endforeach()
+
+target_link_libraries(kiln PRIVATE kiln_api kiln_host kiln_opencl kiln_core kiln_program_layer
+                                   kiln_base kiln_math)
 # Never unloaded: it has threads, and hooks that run at exit.
 target_link_options(kiln PRIVATE LINKER:--build-id LINKER:--no-undefined LINKER:-z,nodelete
                                  LINKER:-Bsymbolic-functions)
@@ -16,9 +17,3 @@ if(CMAKE_LINKER_TYPE STREQUAL LLD)
 endif()
 add_dependencies(kiln_product kiln)
 install(TARGETS kiln DESTINATION lib)
-
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(list IN LISTS lists)
-  cmake_path(GET list PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()

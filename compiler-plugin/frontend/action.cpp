@@ -3,8 +3,8 @@
 #include "frontend/attribute_tokens.hpp"
 #include "frontend/capture_check.hpp"
 #include "frontend/closure_layout.hpp"
+#include "outline/signature.hpp"
 #include "precompiled/header_cache.hpp"
-#include "signature.hpp"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>

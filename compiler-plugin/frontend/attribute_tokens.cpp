@@ -1,7 +1,7 @@
 // Gives effect to `[[sycl::reqd_work_group_size(...)]]` and the other kernel attributes.
 #include "frontend/attribute_tokens.hpp"
 
-#include "support/abi.hpp"
+#include "base/abi.hpp"
 
 #include <kiln/abi/markers.hpp>
 

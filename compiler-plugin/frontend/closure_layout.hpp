@@ -1,7 +1,7 @@
 // Finds the captures that the runtime must see in a kernel's closure.
 #pragma once
 
-#include "format/record.hpp"
+#include "base/format/record.hpp"
 
 #include <clang/AST/Type.h>
 

@@ -5,13 +5,13 @@
 // that all its targets share one entry, and are instead checked against what the headers mention.
 #include "precompiled/header_cache.hpp"
 
-#include "cache/dependencies.hpp"
-#include "cache/disk_cache.hpp"
+#include "base/cache/dependencies.hpp"
+#include "base/cache/disk_cache.hpp"
+#include "base/paths.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
 #include "precompiled/header_writer.hpp"
 #include "precompiled/opening.hpp"
-#include "support/paths.hpp"
-#include "support/settings.hpp"
-#include "support/text.hpp"
 
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>

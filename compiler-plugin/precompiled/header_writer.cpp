@@ -1,7 +1,7 @@
 // Precompiles <sycl/sycl.hpp> in memory, and notes everything that could have made it different.
 #include "precompiled/header_writer.hpp"
 
-#include "recording_file_system.hpp"
+#include "outline/recording_file_system.hpp"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>

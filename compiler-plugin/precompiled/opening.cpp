@@ -1,9 +1,9 @@
 // Reads the start of a source file, to see whether SYCL's headers can be read ahead of it.
 #include "precompiled/opening.hpp"
 
-#include "support/files.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/HeaderSearch.h>

@@ -1,8 +1,8 @@
 // Moves a buffer's contents between memories, and finds the commands that conflict over them.
 #include "core/buffer_storage.hpp"
 
-#include "support/error.hpp"
-#include "support/trace.hpp"
+#include "base/error.hpp"
+#include "base/trace.hpp"
 
 #include <bit>
 #include <cstring>

@@ -1,8 +1,8 @@
 // What all devices do alike.
 #include "core/device.hpp"
 
+#include "base/error.hpp"
 #include "core/launch_plan.hpp"
-#include "support/error.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,9 +1,9 @@
 // The steps of a command's life that run without the scheduler's lock.
 #include "core/execution.hpp"
 
+#include "base/text.hpp"
+#include "base/trace.hpp"
 #include "core/buffer_storage.hpp"
-#include "support/text.hpp"
-#include "support/trace.hpp"
 
 #include <set>
 

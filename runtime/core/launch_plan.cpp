@@ -1,7 +1,7 @@
 // Checks that a device can run a launch, and lays the launch out in groups.
 #include "core/launch_plan.hpp"
 
-#include "support/error.hpp"
+#include "base/error.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,8 +1,8 @@
 // Checks that a device can run a launch, and lays the launch out in groups.
 #pragma once
 
+#include "base/format/record.hpp"
 #include "core/device.hpp"
-#include "format/record.hpp"
 
 namespace kiln::core {
 

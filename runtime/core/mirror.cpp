@@ -1,9 +1,9 @@
 // Shared memory for a device whose own memory the host cannot reach.
 #include "core/mirror.hpp"
 
+#include "base/error.hpp"
 #include "core/error_sink.hpp"
 #include "core/page_faults.hpp"
-#include "support/error.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 // Lets ordinary code answer the faults that threads take on protected pages.
 #include "core/page_faults.hpp"
 
-#include "support/error.hpp"
+#include "base/error.hpp"
 
 #include <algorithm>
 #include <atomic>

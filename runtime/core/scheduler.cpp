@@ -1,9 +1,9 @@
 // Puts threads behind the task graph.
 #include "core/scheduler.hpp"
 
+#include "base/stopwatch.hpp"
 #include "core/background.hpp"
 #include "core/execution.hpp"
-#include "support/stopwatch.hpp"
 
 #include <cstdlib>
 #include <sys/syscall.h>

@@ -1,13 +1,13 @@
 // Turns a job into something that a device can launch, from the disk cache or through the JIT.
 #include "program/builder.hpp"
 
-#include "cache/dependencies.hpp"
-#include "cache/disk_cache.hpp"
+#include "base/cache/dependencies.hpp"
+#include "base/cache/disk_cache.hpp"
+#include "base/error.hpp"
+#include "base/settings.hpp"
+#include "base/trace.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
-#include "support/error.hpp"
-#include "support/settings.hpp"
-#include "support/trace.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,7 +1,7 @@
 // Turns a job into something that a device can launch, from the disk cache or through the JIT.
 #pragma once
 
-#include "format/hash.hpp"
+#include "base/format/hash.hpp"
 #include "program/kernel_table.hpp"
 
 namespace kiln::program {

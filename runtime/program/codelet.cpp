@@ -1,10 +1,10 @@
 // Codelets as the runtime holds them, and the .kcl format.
 #include "program/codelet.hpp"
 
-#include "format/serial.hpp"
+#include "base/error.hpp"
+#include "base/format/serial.hpp"
 #include "program/kernel_table.hpp"
 #include "program/registry.hpp"
-#include "support/error.hpp"
 
 #include <algorithm>
 

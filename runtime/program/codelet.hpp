@@ -4,7 +4,7 @@
 // then a record (format/record.hpp), as format/serial.hpp writes strings.
 #pragma once
 
-#include "format/record.hpp"
+#include "base/format/record.hpp"
 
 #include <atomic>
 #include <memory>

@@ -1,6 +1,6 @@
 // What back ends ask of a compiled kernel.
+#include "base/text.hpp"
 #include "program/kernel_table.hpp"
-#include "support/text.hpp"
 
 namespace kiln::program {
 

@@ -1,15 +1,15 @@
 // Finds the compiled form of a launch on one device: in memory, on disk, or through the JIT.
 #include "program/kernel_table.hpp"
 
-#include "cache/disk_cache.hpp"
+#include "base/cache/disk_cache.hpp"
+#include "base/error.hpp"
+#include "base/stopwatch.hpp"
 #include "program/background.hpp"
 #include "program/builder.hpp"
 #include "program/observer.hpp"
 #include "program/registry.hpp"
 #include "program/statistics.hpp"
 #include "program/variant.hpp"
-#include "support/error.hpp"
-#include "support/stopwatch.hpp"
 
 #include <algorithm>
 #include <condition_variable>

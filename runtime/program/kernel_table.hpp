@@ -1,8 +1,8 @@
 // Finds the compiled form of a launch on one device: in memory, on disk, or through the JIT.
 #pragma once
 
-#include "format/record.hpp"
-#include "program/job.hpp"
+#include "base/format/record.hpp"
+#include "jobs/job.hpp"
 
 #include <cstddef>
 #include <functional>

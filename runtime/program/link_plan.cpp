@@ -1,9 +1,9 @@
 // Works out, from records alone, which units a launch links.
 #include "program/link_plan.hpp"
 
+#include "base/error.hpp"
 #include "program/codelet.hpp"
 #include "program/registry.hpp"
-#include "support/error.hpp"
 
 #include <algorithm>
 #include <map>

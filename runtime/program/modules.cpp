@@ -1,12 +1,12 @@
 // The libraries that hold LLVM and Clang, which are loaded only when something must be compiled.
 #include "program/modules.hpp"
 
-#include "format/serial.hpp"
-#include "support/error.hpp"
-#include "support/files.hpp"
-#include "support/libraries.hpp"
-#include "support/paths.hpp"
-#include "support/settings.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format/serial.hpp"
+#include "base/libraries.hpp"
+#include "base/paths.hpp"
+#include "base/settings.hpp"
 
 #include <dlfcn.h>
 

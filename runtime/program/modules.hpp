@@ -1,7 +1,7 @@
 // The libraries that hold LLVM and Clang, which are loaded only when something must be compiled.
 #pragma once
 
-#include "format/hash.hpp"
+#include "base/format/hash.hpp"
 
 namespace kiln::program {
 

@@ -1,8 +1,8 @@
 // Watches a kernel's scalar arguments, and decides when a variant with them folded is worth making.
 #pragma once
 
-#include "format/record.hpp"
-#include "program/job.hpp"
+#include "base/format/record.hpp"
+#include "jobs/job.hpp"
 
 #include <optional>
 

@@ -1,7 +1,7 @@
 // The kernels and device functions of every loaded binary.
 #include "program/registry.hpp"
 
-#include "support/error.hpp"
+#include "base/error.hpp"
 
 #include <algorithm>
 #include <atomic>

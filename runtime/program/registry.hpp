@@ -1,9 +1,9 @@
 // The kernels and device functions of every loaded binary.
 #pragma once
 
-#include "format/record.hpp"
+#include "base/format/record.hpp"
 
-#include "support/abi.hpp"
+#include "base/abi.hpp"
 
 #include <vector>
 

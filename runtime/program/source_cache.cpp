@@ -1,13 +1,13 @@
 // Turns C++ text into a codelet, from the disk cache or through the front end.
 #include "program/source_cache.hpp"
 
-#include "cache/dependencies.hpp"
-#include "cache/disk_cache.hpp"
+#include "base/cache/dependencies.hpp"
+#include "base/cache/disk_cache.hpp"
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "base/trace.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
-#include "support/error.hpp"
-#include "support/paths.hpp"
-#include "support/trace.hpp"
 
 namespace kiln::program {
 namespace {

@@ -1,8 +1,8 @@
 // Turns C++ text into a codelet, from the disk cache or through the front end.
 #pragma once
 
+#include "jobs/source_job.hpp"
 #include "program/codelet.hpp"
-#include "program/source_job.hpp"
 
 namespace kiln::program {
 

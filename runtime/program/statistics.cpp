@@ -1,7 +1,7 @@
 // The log of KILN_LOG=jit.
 #include "program/statistics.hpp"
 
-#include "support/settings.hpp"
+#include "base/settings.hpp"
 
 #include <cstdio>
 

@@ -1,12 +1,12 @@
 // What distinguishes one compiled form of a kernel from another, and the job that makes it.
 #include "program/variant.hpp"
 
+#include "base/error.hpp"
+#include "base/settings.hpp"
 #include "program/codelet.hpp"
 #include "program/link_plan.hpp"
 #include "program/modules.hpp"
 #include "program/registry.hpp"
-#include "support/error.hpp"
-#include "support/settings.hpp"
 
 #include <algorithm>
 

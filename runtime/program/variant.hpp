@@ -1,8 +1,8 @@
 // What distinguishes one compiled form of a kernel from another, and the job that makes it.
 #pragma once
 
-#include "format/record.hpp"
-#include "format/serial.hpp"
+#include "base/format/record.hpp"
+#include "base/format/serial.hpp"
 #include "program/kernel_table.hpp"
 
 namespace kiln::program {

@@ -1,8 +1,8 @@
 // The devices that a program can see, and how selectors choose among them.
 #include "api/state.hpp"
+#include "base/settings.hpp"
 #include "host/host_device.hpp"
 #include "opencl/drivers.hpp"
-#include "support/settings.hpp"
 
 #include <map>
 

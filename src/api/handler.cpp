@@ -2,7 +2,7 @@
 #include "api/buffer_state.hpp"
 #include "api/bundle_contents.hpp"
 #include "api/submission.hpp"
-#include "support/trace.hpp"
+#include "base/trace.hpp"
 
 #include <sycl/runtime/interop.hpp>
 

@@ -1,5 +1,5 @@
 // Reads, writes and samples the pixels of images on the host, by OpenCL's rules.
-#include "support/error.hpp"
+#include "base/error.hpp"
 
 #include <sycl/runtime/image_format.hpp>
 

@@ -1,7 +1,7 @@
 // Brings what kernels print to the standard output.
 #include "api/output.hpp"
 
-#include "format/print_log.hpp"
+#include "base/format/print_log.hpp"
 
 #include <cstdio>
 

@@ -1,6 +1,6 @@
 // sycl::queue.
 #include "api/state.hpp"
-#include "support/trace.hpp"
+#include "base/trace.hpp"
 
 namespace sycl {
 

@@ -1,8 +1,8 @@
 // What the handles of devices, contexts, queues and events point to.
 #pragma once
 
+#include "base/error.hpp"
 #include "core/scheduler.hpp"
-#include "support/error.hpp"
 
 #include <sycl/runtime/queue.hpp>
 

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln_cli ${sources})
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln)
-target_link_libraries(kiln_cli PRIVATE kiln kiln_program_layer kiln_cache kiln_format kiln_support)
+target_link_libraries(kiln_cli PRIVATE kiln kiln_program_layer kiln_base)
 target_compile_definitions(kiln_cli PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 install(TARGETS kiln_cli DESTINATION bin)
 

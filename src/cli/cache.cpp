@@ -1,7 +1,7 @@
 // kiln cache
 #include "commands.hpp"
 
-#include "cache/disk_cache.hpp"
+#include "base/cache/disk_cache.hpp"
 
 #include <cstdio>
 

@@ -1,11 +1,11 @@
 // kiln emit-codelet and kiln prelude
 #include "commands.hpp"
 
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "jobs/source_job.hpp"
 #include "program/modules.hpp"
-#include "program/source_job.hpp"
-#include "support/files.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
 
 #include <sycl/ext/kiln/codelet.hpp>
 

@@ -1,7 +1,7 @@
 // kiln devices
 #include "commands.hpp"
 
-#include "support/settings.hpp"
+#include "base/settings.hpp"
 
 #include <sycl/runtime.hpp>
 

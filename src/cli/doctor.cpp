@@ -1,13 +1,13 @@
 // kiln doctor: checks an installation the way that a user's program would meet it.
 #include "commands.hpp"
 
-#include "cache/disk_cache.hpp"
+#include "base/cache/disk_cache.hpp"
+#include "base/compiler_flags.hpp"
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
 #include "program/modules.hpp"
-#include "support/compiler_flags.hpp"
-#include "support/files.hpp"
-#include "support/paths.hpp"
-#include "support/process.hpp"
-#include "support/text.hpp"
 
 #include <sycl/runtime.hpp>
 

@@ -1,15 +1,15 @@
 // kiln inspect: finds the records in a file, and compiles them without running anything.
 #include "commands.hpp"
 
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
 #include "program/builder.hpp"
 #include "program/codelet.hpp"
 #include "program/link_plan.hpp"
 #include "program/registry.hpp"
 #include "program/variant.hpp"
-#include "support/files.hpp"
-#include "support/paths.hpp"
-#include "support/process.hpp"
-#include "support/text.hpp"
 
 #include <algorithm>
 #include <cerrno>

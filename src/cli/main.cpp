@@ -35,7 +35,7 @@ void print_usage(std::FILE* out) {
   std::fputs("\nenvironment:\n", out);
 #define KILN_SETTING(member, variable, meaning)                                                    \
   std::fprintf(out, "  %-18s %s\n", variable, meaning);
-#include "support/settings.def"
+#include "base/settings.def"
 #undef KILN_SETTING
 }
 

@@ -1,9 +1,9 @@
 // Turns kiln++'s arguments into Clang's.
 #include "command_line.hpp"
 
+#include "base/compiler_flags.hpp"
+#include "base/paths.hpp"
 #include "export_markers.hpp"
-#include "support/compiler_flags.hpp"
-#include "support/paths.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 // Keeps the plugin's link markers out of a shared library's undefined symbols.
 #include "export_markers.hpp"
 
-#include "format/record.hpp"
-#include "support/files.hpp"
-#include "support/text.hpp"
+#include "base/files.hpp"
+#include "base/format/record.hpp"
+#include "base/text.hpp"
 
 #include <set>
 #include <sys/mman.h>

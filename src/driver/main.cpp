@@ -1,8 +1,8 @@
 // kiln++: runs Clang with Kiln's plugin, headers and library.
 #include "command_line.hpp"
 
-#include "support/paths.hpp"
-#include "support/process.hpp"
+#include "base/paths.hpp"
+#include "base/process.hpp"
 
 #include <cerrno>
 #include <cstdio>

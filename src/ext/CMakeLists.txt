@@ -1,3 +1,3 @@
 # The out-of-line part of <sycl/ext/kiln.hpp>.
-kiln_layer(kiln_ext ${CMAKE_CURRENT_SOURCE_DIR} USES kiln_api)
+kiln_layer(kiln_ext USES kiln_api)
 target_link_libraries(kiln PRIVATE kiln_ext)

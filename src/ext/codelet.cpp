@@ -2,11 +2,11 @@
 #include <sycl/ext/kiln/codelet.hpp>
 #include <sycl/ext/kiln/statistics.hpp>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "program/registry.hpp"
 #include "program/source_cache.hpp"
 #include "program/statistics.hpp"
-#include "support/error.hpp"
-#include "support/files.hpp"
 
 #include <cerrno>
 #include <cstring>

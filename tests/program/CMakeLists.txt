@@ -1,3 +1,3 @@
 # The stored formats, keys, the disk cache and the observer, without a device.
 kiln_unit_suite(program formats.cpp disk_cache.cpp keys.cpp observer.cpp)
-target_link_libraries(test_program PRIVATE kiln_program_layer kiln_cache kiln_format kiln_support)
+target_link_libraries(test_program PRIVATE kiln_program_layer kiln_base)

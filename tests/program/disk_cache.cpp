@@ -1,5 +1,5 @@
 // The disk cache turns every fault into a miss, and keeps to its limit.
-#include "cache/disk_cache.hpp"
+#include "base/cache/disk_cache.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <boost/test/unit_test.hpp>

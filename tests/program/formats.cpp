@@ -1,5 +1,5 @@
 // Records and .kcl files: what is written reads back, and nothing else is taken for it.
-#include "format/serial.hpp"
+#include "base/format/serial.hpp"
 #include "program/codelet.hpp"
 
 #include <sycl/exception.hpp>

@@ -30,7 +30,7 @@ function(sanitize kind)
   set(flags ${ARGN} -fno-sanitize-recover=all)
   add_library(kiln_${kind} STATIC)
   build_again(kiln_${kind} kiln_api kiln_ext kiln_host kiln_opencl kiln_core kiln_program_layer
-              kiln_cache kiln_format kiln_support)
+              kiln_base)
   target_link_libraries(kiln_${kind} PRIVATE kiln_math TBB::tbb ${CMAKE_DL_LIBS})
 
   # A program that links this finds all it needs there, and the linker drops libkiln.

@@ -21,7 +21,7 @@ struct image;
 
 /// One kernel or one SYCL_EXTERNAL function. A kernel's identity is its unit's address.
 struct unit {
-  /// A self-contained record holding the generic IR; runtime/format/record.hpp has the format.
+  /// A self-contained record holding the generic IR; runtime/base/format/record.hpp has the format.
   const unsigned char* record;
   const image* owner;
   /// Kernels only: an address unique to the kernel's name type.

@@ -1,0 +1,177 @@
+// Asks a driver what its device is and can do.
+#include "opencl/description.hpp"
+
+#include "base/error.hpp"
+#include "base/settings.hpp"
+
+namespace kiln::opencl {
+namespace {
+
+using core::aspect;
+namespace info = core::info;
+
+bool lists(const core::device_info& d, std::string_view extension) {
+  return std::ranges::find(d.extensions, extension) != d.extensions.end();
+}
+
+bool is_nvidia(const core::device_info& d) { return lists(d, "cl_nv_device_attribute_query"); }
+
+std::vector<info::fp_config> fp_config_of(cl_device_id id, cl_uint name) {
+  using enum info::fp_config;
+  const auto bits = query<cl_device_fp_config>(id, name);
+  std::vector<info::fp_config> config;
+  for (const auto& [bit, meaning] :
+       {std::pair<int, info::fp_config>{CL_FP_DENORM, denorm},
+        {CL_FP_INF_NAN, inf_nan},
+        {CL_FP_ROUND_TO_NEAREST, round_to_nearest},
+        {CL_FP_ROUND_TO_ZERO, round_to_zero},
+        {CL_FP_ROUND_TO_INF, round_to_inf},
+        {CL_FP_FMA, fma},
+        {CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, correctly_rounded_divide_sqrt},
+        {CL_FP_SOFT_FLOAT, soft_float}}) {
+    if ((bits & bit) != 0) {
+      config.push_back(meaning);
+    }
+  }
+  return config;
+}
+
+void read_identity(cl_device_id id, core::device_info& d) {
+  auto* platform = query<cl_platform_id>(id, CL_DEVICE_PLATFORM);
+  d.backend = sycl::backend::opencl;
+  d.platform_name = query_text(platform, CL_PLATFORM_NAME);
+  d.platform_vendor = query_text(platform, CL_PLATFORM_VENDOR);
+  d.platform_version = query_text(platform, CL_PLATFORM_VERSION);
+  d.name = query_text(id, CL_DEVICE_NAME);
+  d.name.erase(d.name.find_last_not_of(' ') + 1);
+  d.vendor = query_text(id, CL_DEVICE_VENDOR);
+  d.vendor_id = query<cl_uint>(id, CL_DEVICE_VENDOR_ID);
+  d.driver_version = query_text(id, CL_DRIVER_VERSION);
+  d.version = d.backend_version = query_text(id, CL_DEVICE_VERSION);
+  d.profile = query_text(id, CL_DEVICE_PROFILE);
+  d.extensions = split(query_text(id, CL_DEVICE_EXTENSIONS), ' ');
+
+  const auto type = query<cl_device_type>(id, CL_DEVICE_TYPE);
+  const auto [device_type, type_aspect] =
+      (type & CL_DEVICE_TYPE_GPU) != 0 ? std::pair{info::device_type::gpu, aspect::gpu}
+      : (type & CL_DEVICE_TYPE_CPU) != 0
+          ? std::pair{info::device_type::cpu, aspect::cpu}
+          : std::pair{info::device_type::accelerator, aspect::accelerator};
+  d.device_type = device_type;
+  d.aspects = {type_aspect};
+}
+
+/// Kernels get their pointers as integers. That works where they can use all of the host's memory,
+/// and on NVIDIA, whose driver keeps every allocation resident.
+void check_usable(cl_device_id id, const core::device_info& d) {
+  if (d.version.starts_with("OpenCL 1.")) {
+    fail(errc::platform, d.name, " has ", d.version, ", and Kiln needs 2.1 or later");
+  }
+  const auto memory = query<cl_device_svm_capabilities>(id, CL_DEVICE_SVM_CAPABILITIES);
+  if ((memory &
+       (is_nvidia(d) ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)) == 0) {
+    fail(errc::platform, d.name, " lacks the shared virtual memory that Kiln needs");
+  }
+  if (!is_nvidia(d) && query_text(id, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos) {
+    fail(errc::platform, d.name, " does not take SPIR-V");
+  }
+}
+
+void read_limits(cl_device_id id, core::device_info& d) {
+#define KILN_READ(member, Type, name) d.member = query<Type>(id, CL_DEVICE_##name)
+  KILN_READ(max_compute_units, cl_uint, MAX_COMPUTE_UNITS);
+  KILN_READ(max_work_group_size, std::size_t, MAX_WORK_GROUP_SIZE);
+  KILN_READ(max_parameter_size, std::size_t, MAX_PARAMETER_SIZE);
+  KILN_READ(profiling_timer_resolution, std::size_t, PROFILING_TIMER_RESOLUTION);
+  KILN_READ(max_mem_alloc_size, cl_ulong, MAX_MEM_ALLOC_SIZE);
+  KILN_READ(global_mem_cache_line_size, cl_uint, GLOBAL_MEM_CACHELINE_SIZE);
+  KILN_READ(global_mem_cache_size, cl_ulong, GLOBAL_MEM_CACHE_SIZE);
+  KILN_READ(global_mem_size, cl_ulong, GLOBAL_MEM_SIZE);
+  KILN_READ(max_constant_buffer_size, cl_ulong, MAX_CONSTANT_BUFFER_SIZE);
+  KILN_READ(max_constant_args, cl_uint, MAX_CONSTANT_ARGS);
+  KILN_READ(local_mem_size, cl_ulong, LOCAL_MEM_SIZE);
+  KILN_READ(error_correction_support, cl_bool, ERROR_CORRECTION_SUPPORT);
+  KILN_READ(printf_buffer_size, std::size_t, PRINTF_BUFFER_SIZE);
+  KILN_READ(preferred_interop_user_sync, cl_bool, PREFERRED_INTEROP_USER_SYNC);
+#define KILN_READ_WIDTHS(type, TYPE)                                                               \
+  KILN_READ(preferred_vector_width_##type, cl_uint, PREFERRED_VECTOR_WIDTH_##TYPE);                \
+  KILN_READ(native_vector_width_##type, cl_uint, NATIVE_VECTOR_WIDTH_##TYPE)
+  KILN_READ_WIDTHS(char, CHAR);
+  KILN_READ_WIDTHS(short, SHORT);
+  KILN_READ_WIDTHS(int, INT);
+  KILN_READ_WIDTHS(long, LONG);
+  KILN_READ_WIDTHS(half, HALF);
+  KILN_READ_WIDTHS(float, FLOAT);
+  KILN_READ_WIDTHS(double, DOUBLE);
+#undef KILN_READ_WIDTHS
+#undef KILN_READ
+
+  // Both enumerations count up from `none` as OpenCL's constants do.
+  d.global_mem_cache_type =
+      static_cast<info::global_mem_cache_type>(query<cl_uint>(id, CL_DEVICE_GLOBAL_MEM_CACHE_TYPE));
+  d.local_mem_type =
+      static_cast<info::local_mem_type>(query<cl_uint>(id, CL_DEVICE_LOCAL_MEM_TYPE));
+  auto sizes = query_list<std::size_t>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  sizes.resize(3, 1);
+  std::ranges::copy(sizes, d.max_local_size.begin());
+}
+
+void read_number_support(cl_device_id id, core::device_info& d) {
+  d.single_fp_config = fp_config_of(id, CL_DEVICE_SINGLE_FP_CONFIG);
+  if (lists(d, "cl_khr_fp64")) {
+    d.aspects.push_back(aspect::fp64);
+    d.double_fp_config = fp_config_of(id, CL_DEVICE_DOUBLE_FP_CONFIG);
+  }
+  if (is_nvidia(d)) {
+    // PTX has half precision, though the driver's OpenCL C does not.
+    using enum info::fp_config;
+    d.aspects.push_back(aspect::fp16);
+    d.half_fp_config = {denorm, inf_nan, round_to_nearest, fma};
+    d.preferred_vector_width_half = d.native_vector_width_half = 2;
+  } else if (lists(d, "cl_khr_fp16")) {
+    d.aspects.push_back(aspect::fp16);
+    d.half_fp_config = fp_config_of(id, CL_DEVICE_HALF_FP_CONFIG);
+  }
+  if (lists(d, "cl_khr_int64_base_atomics") && lists(d, "cl_khr_int64_extended_atomics")) {
+    d.aspects.push_back(aspect::atomic64);
+  }
+}
+
+} // namespace
+
+core::device_info describe(cl_device_id id) {
+  core::device_info d;
+  read_identity(id, d);
+  check_usable(id, d);
+  read_limits(id, d);
+  read_number_support(id, d);
+  if (is_nvidia(d)) {
+    d.sub_group_size = query<cl_uint>(id, CL_DEVICE_WARP_SIZE_NV);
+    d.max_group_count = {INT32_MAX, 65535, 65535};
+  } else {
+    d.host_unified_memory = settings::get().separate_memory != "1";
+  }
+  d.sub_group_sizes = {d.sub_group_size};
+  d.derive_the_rest();
+  return d;
+}
+
+program::target target_of(cl_device_id id, const core::device_info& info) {
+  program::target target;
+  target.format = is_nvidia(info) ? program::code_format::ptx : program::code_format::spirv;
+  if (is_nvidia(info)) {
+    target.processor = concat("sm_", query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
+                              query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+  }
+  target.is_cpu = info.is_cpu();
+  target.is_pocl = info.platform_name == "Portable Computing Language";
+  target.has_fp16 = info.has(aspect::fp16);
+  target.has_fp64 = info.has(aspect::fp64);
+  target.extensions = query_text(id, CL_DEVICE_EXTENSIONS);
+  target.sub_group_size = info.sub_group_size;
+  // NVIDIA's driver counts its own hidden parameters in what it reports.
+  target.max_parameter_bytes = std::min<std::size_t>(info.max_parameter_size, 4096);
+  return target;
+}
+
+} // namespace kiln::opencl

@@ -1,0 +1,185 @@
+// Finds the installed OpenCL drivers, and loads each only when its devices are asked for.
+#include "opencl/drivers.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/libraries.hpp"
+#include "base/paths.hpp"
+#include "opencl/opencl_device.hpp"
+
+#include <cstdlib>
+#include <dirent.h>
+#include <dlfcn.h>
+#include <set>
+
+namespace kiln::opencl {
+namespace {
+
+constexpr std::string_view nvidia_library = "libnvidia-opencl.so.1";
+
+std::string first_line_of(const std::string& path) {
+  const std::string text = read_file(path).value_or("");
+  const std::string line = text.substr(0, text.find('\n'));
+  return line.substr(0, line.find_last_not_of(" \t\r") + 1);
+}
+
+/// False if there is no such folder.
+bool add_folder(const std::string& path, std::vector<std::string>& libraries) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (!folder) {
+    return false;
+  }
+  std::set<std::string> files;
+  while (const dirent* entry = readdir(folder.get())) {
+    if (std::string_view(entry->d_name).ends_with(".icd")) {
+      files.insert(entry->d_name);
+    }
+  }
+  for (const std::string& file : files) {
+    libraries.push_back(first_line_of(concat(path, '/', file)));
+  }
+  return true;
+}
+
+std::vector<std::string> find_libraries() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value != nullptr ? value : "");
+  };
+  const std::string system_folder = "/etc/OpenCL/vendors";
+  std::vector<std::string> libraries = split(variable("OCL_ICD_FILENAMES"), ':');
+  const std::string vendors = variable("OCL_ICD_VENDORS");
+  if (vendors.empty()) {
+    add_folder(system_folder, libraries);
+    // Containers are often given NVIDIA's libraries without the file that registers them.
+    if (path_exists("/dev/nvidiactl")) {
+      libraries.emplace_back(nvidia_library);
+    }
+    add_folder(toolchain_prefix() + system_folder, libraries);
+  } else if (vendors.ends_with(".icd")) {
+    libraries.push_back(
+        first_line_of(path_exists(vendors) ? vendors : concat(system_folder, '/', vendors)));
+  } else if (!add_folder(vendors, libraries)) {
+    libraries.push_back(vendors);
+  }
+  return libraries;
+}
+
+/// Two names can lead to one library, whose devices must be listed once.
+bool is_first_to_load(void* library) {
+  static std::mutex mutex;
+  static auto* const loaded = new std::set<void*>;
+  const std::lock_guard lock(mutex);
+  return loaded->insert(library).second;
+}
+
+template <typename Function>
+Function* find_function(void* library, const char* name) {
+  using look_up = void*(const char*);
+  auto* finder = reinterpret_cast<look_up*>(dlsym(library, "clGetExtensionFunctionAddress"));
+  return reinterpret_cast<Function*>(finder != nullptr ? finder(name) : dlsym(library, name));
+}
+
+/// In version 2 of the ICD protocol, which PoCL speaks, a loader calls through a second table that
+/// it gives the platform and that each new object inherits. Objects made before the application's
+/// loader starts would have none, and it would crash on what `get_native` returns.
+void provide_loader_table(void* library, cl_platform_id platform) {
+  auto* set_table = find_function<cl_int(cl_platform_id, const void*)>(
+      library, "clIcdSetPlatformDispatchDataKHR");
+  if (set_table != nullptr && reinterpret_cast<void* const*>(platform)[1] == nullptr) {
+    check("clIcdSetPlatformDispatchDataKHR", set_table(platform, &driver_of(platform)));
+  }
+}
+
+std::vector<cl_platform_id> platforms_of(void* library) {
+  constexpr const char* name = "clIcdGetPlatformIDsKHR";
+  auto* list = find_function<cl_int(cl_uint, cl_platform_id*, cl_uint*)>(library, name);
+  if (list == nullptr) {
+    fail(errc::platform, "it is not an installable OpenCL driver");
+  }
+  cl_uint count = 0;
+  const cl_int status = list(0, nullptr, &count);
+  if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && count == 0)) {
+    fail(errc::platform, "it found no hardware");
+  }
+  check(name, status);
+  std::vector<cl_platform_id> platforms(count);
+  check(name, list(count, platforms.data(), nullptr));
+  return platforms;
+}
+
+std::vector<cl_device_id> devices_of(cl_platform_id platform) {
+  cl_uint count = 0;
+  const cl_int status =
+      driver_of(platform).clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (status == CL_DEVICE_NOT_FOUND) {
+    return {};
+  }
+  check("clGetDeviceIDs", status);
+  std::vector<cl_device_id> devices(count);
+  KILN_CL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
+  return devices;
+}
+
+} // namespace
+
+std::string_view driver::family() const {
+  const std::string_view file = std::string_view(library_).substr(library_.rfind('/') + 1);
+  for (const std::string_view name : {"pocl", "intel", "nvidia"}) {
+    if (file.find(name) != std::string_view::npos) {
+      return name;
+    }
+  }
+  return file.starts_with("libigdrcl") ? "intel" : "";
+}
+
+bool driver::may_have_gpus() const {
+  return family() != "pocl" && library_.find("libintelocl") == std::string::npos;
+}
+
+const std::vector<core::device*>& driver::devices() {
+  std::call_once(loaded_, [&] {
+    try {
+      load();
+    } catch (const sycl::exception& error) {
+      problem_ = error.what();
+    }
+  });
+  return devices_;
+}
+
+void driver::load() {
+  void* library = open_library(library_);
+  if (library == nullptr) {
+    fail(errc::platform, dlerror());
+  }
+  if (!is_first_to_load(library)) {
+    return;
+  }
+  for (cl_platform_id platform : platforms_of(library)) {
+    provide_loader_table(library, platform);
+    for (cl_device_id id : devices_of(platform)) {
+      try {
+        devices_.push_back(new opencl_device(id));
+      } catch (const sycl::exception& error) {
+        problem_ = error.what();
+      }
+    }
+  }
+}
+
+std::deque<driver>& installed_drivers() {
+  static auto* const drivers = [] {
+    auto* found = new std::deque<driver>;
+    std::set<std::string> seen{""};
+    for (std::string& library : find_libraries()) {
+      if (seen.insert(library).second) {
+        found->emplace_back(std::move(library));
+      }
+    }
+    return found;
+  }();
+  return *drivers;
+}
+
+} // namespace kiln::opencl

@@ -1,0 +1,150 @@
+// Has a driver build SPIR-V or PTX, and sets the arguments of the kernel that results.
+#include "opencl/program_loader.hpp"
+
+#include "base/cache/disk_cache.hpp"
+#include "base/error.hpp"
+#include "opencl/opencl_device.hpp"
+
+#include <cstring>
+
+namespace kiln::opencl {
+namespace {
+
+owned<cl_program> create_program(opencl_device& device, const program::artifact& compiled) {
+  cl_context context = device.context();
+  const std::size_t size = compiled.code.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(compiled.code.data());
+  if (!compiled.is_driver_binary && !device.is_nvidia()) {
+    return owned(KILN_CL_MAKE(clCreateProgramWithIL, context, bytes, size));
+  }
+  cl_device_id id = device.id();
+  return owned(KILN_CL_MAKE(clCreateProgramWithBinary, context, 1, &id, &size, &bytes, nullptr));
+}
+
+/// Empty if the driver gives none.
+std::string binary_of(cl_program program, cl_device_id device) {
+  const auto devices = query_list<cl_device_id>(program, CL_PROGRAM_DEVICES);
+  const auto sizes = query_list<std::size_t>(program, CL_PROGRAM_BINARY_SIZES);
+  if (devices != std::vector{device} || sizes.size() != 1 || sizes[0] == 0) {
+    return {};
+  }
+  std::string binary(sizes[0], '\0');
+  char* target = binary.data();
+  read_info(program, CL_PROGRAM_BINARIES, sizeof target, &target, nullptr);
+  return binary;
+}
+
+} // namespace
+
+void check_build(cl_int status, cl_program program, cl_device_id device, std::string_view subject) {
+  if (status == CL_SUCCESS) {
+    return;
+  }
+  std::size_t size = 0;
+  KILN_CL(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+  std::string log(size + 1, '\0');
+  KILN_CL(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, log.size(), log.data(),
+          nullptr);
+  fail(errc::build, "the driver of ", query_text(device, CL_DEVICE_NAME), " could not build ",
+       subject, " (error ", status, "):\n", log.c_str());
+}
+
+std::string program_loader::identity() const {
+  const core::device_info& info = device_.info;
+  return concat(info.platform_version, '\n', info.name, '\n', info.version, '\n',
+                info.driver_version);
+}
+
+std::unique_ptr<program::executable> program_loader::load(program::artifact& compiled,
+                                                          const std::string& name) {
+  owned<cl_program> built = create_program(device_, compiled);
+  cl_device_id id = device_.id();
+  const bool rounds_correctly =
+      !device_.is_nvidia() &&
+      std::ranges::count(device_.info.single_fp_config,
+                         core::info::fp_config::correctly_rounded_divide_sqrt) != 0;
+  std::string options = rounds_correctly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+  // Intel's runtime otherwise reads SPIR-V as OpenCL 1.2, and finds no atomics on generic pointers.
+  options += device_.is_nvidia() ? "" : " -cl-std=CL3.0";
+  check_build(driver_of(id).clBuildProgram(built.get(), 1, &id, options.c_str(), nullptr, nullptr),
+              built.get(), id, concat("kernel '", name, "'"));
+  owned entry(KILN_CL_MAKE(clCreateKernel, built.get(), program::artifact::entry_name));
+
+  // NVIDIA's binary is the PTX again; its driver keeps the machine code in a cache of its own.
+  // PoCL generates code once more to give a binary, which is wasted if nothing keeps it.
+  if (!compiled.is_driver_binary && !device_.is_nvidia() &&
+      cache::disk_cache::standard().max_bytes() != 0) {
+    if (std::string binary = binary_of(built.get(), id); !binary.empty()) {
+      compiled.code = std::move(binary);
+      compiled.is_driver_binary = true;
+    }
+  }
+  return std::make_unique<opencl_kernel>(std::move(built), std::move(entry));
+}
+
+void opencl_kernel::set_arguments(const core::kernel_launch& launch, const void* closure_address) {
+  cl_kernel entry = kernel.get();
+  const bool had_arguments = std::exchange(has_arguments_, false);
+  cl_uint index = 0;
+  std::size_t position = 0;
+  const auto is_new = [&](const void* value, std::size_t size) {
+    position += size;
+    if (!had_arguments) {
+      arguments_.resize(position);
+    }
+    std::byte* last = arguments_.data() + position - size;
+    const bool differs = !had_arguments || std::memcmp(last, value, size) != 0;
+    std::memcpy(last, value, size);
+    return differs;
+  };
+  const auto set = [&](const void* value, std::size_t size) {
+    if (is_new(value, size)) {
+      KILN_CL(clSetKernelArg, entry, index, size, value);
+    }
+    ++index;
+  };
+
+  for (const program::parameter& parameter : artifact.parameters) {
+    const std::byte* source = parameter.source == program::parameter_source::closure
+                                  ? launch.closure.data()
+                                  : reinterpret_cast<const std::byte*>(&launch.block);
+    set(source + parameter.offset, parameter.size);
+  }
+  if (artifact.closure == program::closure_passing::by_value) {
+    set(launch.closure.data(), (artifact.closure_size + 7) / 8 * 8);
+  } else if (artifact.closure == program::closure_passing::by_address) {
+    set(&closure_address, sizeof closure_address);
+  }
+  if (artifact.uses_local_memory) {
+    // OpenCL refuses a size of zero.
+    const std::size_t bytes = std::max<std::size_t>(local_memory_bytes(launch.block), 1);
+    if (is_new(&bytes, sizeof bytes)) {
+      KILN_CL(clSetKernelArg, entry, index, bytes, nullptr);
+    }
+  }
+  has_arguments_ = true;
+}
+
+void opencl_kernel::enqueue(cl_command_queue queue, const core::kernel_launch& launch,
+                            const void* closure_address, cl_event* event) {
+  std::array<std::size_t, 3> local{};
+  std::array<std::size_t, 3> global{};
+  auto groups = launch.block.group_count;
+  if (launch.shape.linear_groups) {
+    groups = {groups[0] * groups[1] * groups[2], 1, 1};
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    local[axis] = launch.block.local_size[axis];
+    global[axis] = local[axis] * groups[axis];
+  }
+
+  const std::lock_guard lock(mutex_);
+  set_arguments(launch, closure_address);
+  const cl_int status = driver_of(queue).clEnqueueNDRangeKernel(
+      queue, kernel.get(), 3, nullptr, global.data(), local.data(), 0, nullptr, event);
+  if (status != CL_SUCCESS) {
+    fail_call(concat("launch of kernel '", name, "'").c_str(), status);
+  }
+}
+
+} // namespace kiln::opencl

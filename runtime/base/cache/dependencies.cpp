@@ -1,0 +1,59 @@
+// The files that a cache entry was compiled from, and whether they are still the same.
+#include "base/cache/dependencies.hpp"
+
+#include "base/files.hpp"
+#include "base/paths.hpp"
+
+#include <algorithm>
+#include <sys/stat.h>
+
+namespace kiln::cache {
+namespace {
+
+/// A user's header is read, as it may be rewritten within one tick of the clock. Installed files
+/// are many and large, and only a package manager changes them.
+format::digest state_of(const std::string& path) {
+  if (path.starts_with("/usr/") || path.starts_with(toolchain_prefix() + "/") ||
+      path.starts_with(install_prefix() + "/lib/")) {
+    return file_stamp(path);
+  }
+  const std::optional<std::string> contents = read_file(path);
+  return format::hash_values(path_exists(path), contents.value_or(""));
+}
+
+bool changed_since(const std::string& path, const timespec& moment) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >
+             std::pair(moment.tv_sec, moment.tv_nsec);
+}
+
+} // namespace
+
+format::digest file_stamp(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) {
+    return {};
+  }
+  return format::hash_values(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+std::optional<std::vector<dependency>>
+dependency_recorder::finish(const std::vector<std::string>& paths) const {
+  std::vector<dependency> files;
+  for (const std::string& path : paths) {
+    files.push_back({path, state_of(path)});
+    if (changed_since(path, started_)) {
+      return std::nullopt;
+    }
+  }
+  return files;
+}
+
+const dependency* first_changed(const std::vector<dependency>& files) {
+  const auto found = std::ranges::find_if(
+      files, [](const dependency& file) { return state_of(file.path) != file.state; });
+  return found != files.end() ? &*found : nullptr;
+}
+
+} // namespace kiln::cache

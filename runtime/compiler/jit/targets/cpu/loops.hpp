@@ -1,0 +1,16 @@
+// Reshapes a work-item's innermost loops so that their vector form is cheaper.
+#pragma once
+
+#include "jit/targets/cpu/shapes.hpp"
+
+namespace kiln::jit::cpu {
+
+/// Asks LLVM to unroll the loops in which each item walks along a row of its own, so that its loads
+/// form a group. False if there are none.
+bool mark_row_walks(llvm::Function& region);
+
+/// Puts an unmasked copy before each masked loop that accesses memory. The copy runs for as long as
+/// every lane stays in the loop. Only for a bundle that is not partial.
+void add_unmasked_loops(llvm::Function& region, const bundle& lanes);
+
+} // namespace kiln::jit::cpu

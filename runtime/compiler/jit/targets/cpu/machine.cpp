@@ -1,0 +1,128 @@
+// Creates LLVM's target machine for the host, describes it, and runs its code generator.
+#include "jit/targets/cpu/machine.hpp"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+
+#include <map>
+#include <mutex>
+
+namespace kiln::jit::cpu {
+namespace {
+
+struct host_description {
+  llvm::Triple triple{llvm::sys::getProcessTriple()};
+  std::string processor = llvm::sys::getHostCPUName().str();
+  llvm::SubtargetFeatures features;
+
+  host_description() {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    for (const auto& feature : llvm::sys::getHostCPUFeatures()) {
+      features.AddFeature(feature.first(), feature.second);
+    }
+  }
+};
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> create_machine(const std::string& requested) {
+  static const auto* const host = new host_description;
+  const std::string& triple = host->triple.str();
+  std::string problem;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (target == nullptr) {
+    return llvm::createStringError(problem);
+  }
+  const std::unique_ptr<llvm::MCSubtargetInfo> known(target->createMCSubtargetInfo(triple, "", ""));
+  if (!requested.empty() && !known->isCPUStringValid(requested)) {
+    return llvm::createStringError("LLVM knows no processor called " + requested);
+  }
+  const std::string features = requested.empty() ? host->features.getString() : "";
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, requested.empty() ? host->processor : requested, features, {}, llvm::Reloc::PIC_,
+      llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+}
+
+/// A machine serves one compilation at a time, and keeps tables that are slow to build.
+llvm::Expected<std::shared_ptr<llvm::TargetMachine>> borrow_machine(const std::string& requested) {
+  static std::mutex mutex;
+  static auto* const idle = new std::multimap<std::string, llvm::TargetMachine*>;
+  const auto give_back = [requested](llvm::TargetMachine* machine) {
+    const std::lock_guard lock(mutex);
+    idle->emplace(requested, machine);
+  };
+  {
+    const std::lock_guard lock(mutex);
+    if (const auto found = idle->extract(requested)) {
+      return std::shared_ptr<llvm::TargetMachine>(found.mapped(), give_back);
+    }
+  }
+  auto created = create_machine(requested);
+  if (!created) {
+    return created.takeError();
+  }
+  return std::shared_ptr<llvm::TargetMachine>(created->release(), give_back);
+}
+
+} // namespace
+
+llvm::Error select_machine(compilation& work) {
+  auto machine = borrow_machine(work.job.target.processor);
+  if (!machine) {
+    return machine.takeError();
+  }
+  work.machine = std::move(*machine);
+  work.module->setTargetTriple(work.machine->getTargetTriple().str());
+  work.module->setDataLayout(work.machine->createDataLayout());
+  return llvm::Error::success();
+}
+
+vector_unit vector_unit_of(const compilation& work) {
+  vector_unit unit;
+  if (!work.machine->getTargetTriple().isX86()) {
+    unit.registers = 32;
+    return unit;
+  }
+  unit.has_streaming_stores = true;
+  const llvm::MCSubtargetInfo& processor = *work.machine->getMCSubtargetInfo();
+  if (processor.checkFeatures("+avx")) {
+    unit.bytes = 32;
+    unit.masked_element_bytes = 4;
+  }
+  if (processor.checkFeatures("+avx512bw,+avx512vl")) {
+    unit.bytes = 64;
+    unit.registers = 32;
+    unit.masked_element_bytes = 1;
+    unit.has_mask_registers = true;
+    unit.has_fast_gather = !work.machine->getTargetCPU().starts_with("znver");
+  }
+  return unit;
+}
+
+void set_target_attributes(const compilation& work, llvm::Function& function) {
+  const std::string bits = std::to_string(vector_unit_of(work).bytes * 8);
+  function.addFnAttr("target-cpu", work.machine->getTargetCPU());
+  function.addFnAttr("target-features", work.machine->getTargetFeatureString());
+  function.addFnAttr("prefer-vector-width", bits);
+  function.addFnAttr("min-legal-vector-width", bits);
+  function.addFnAttr(llvm::Attribute::NoUnwind);
+}
+
+llvm::Error emit_object(compilation& work) {
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  if (work.machine->addPassesToEmitFile(passes, stream, nullptr,
+                                        llvm::CodeGenFileType::ObjectFile)) {
+    return llvm::createStringError("LLVM cannot write object files for this processor");
+  }
+  passes.run(*work.module);
+  work.artifact.code = object.str();
+  return llvm::Error::success();
+}
+
+} // namespace kiln::jit::cpu

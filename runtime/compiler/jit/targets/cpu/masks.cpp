@@ -1,0 +1,201 @@
+// Rewrites the logic on vectors of booleans as logic on lanes of all ones or all zeros.
+#include "jit/targets/cpu/masks.hpp"
+
+#include "jit/targets/cpu/machine.hpp"
+
+#include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace kiln::jit::cpu {
+namespace {
+
+using namespace llvm;
+
+bool is_mask(const Value* value) {
+  return value->getType()->isVectorTy() && value->getType()->isIntOrIntVectorTy(1);
+}
+
+/// Whether the instruction does the same to wide lanes as to booleans.
+bool is_mask_logic(const Instruction& instruction) {
+  return is_mask(&instruction) &&
+         (instruction.isBitwiseLogicOp() ||
+          isa<PHINode, SelectInst, ShuffleVectorInst, InsertElementInst, FreezeInst>(instruction));
+}
+
+class mask_widener {
+public:
+  mask_widener(Function& function, unsigned register_bits)
+      : layout_(function.getDataLayout()), register_bits_(register_bits),
+        builder_(function.getContext()) {
+    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
+      append_range(masks_, make_filter_range(make_pointer_range(*block), is_mask));
+    }
+  }
+
+  void run() {
+    choose_widths();
+    for (Instruction* mask : masks_) {
+      builder_.SetInsertPoint(isa<PHINode>(mask) ? mask : mask->getNextNode());
+      Value* wide = widen(*mask);
+      wide_[mask] = wide;
+    }
+    SmallVector<Instruction*> dead;
+    for (Instruction* mask : masks_) {
+      if (auto* phi = dyn_cast<PHINode>(mask)) {
+        for (const Use& incoming : phi->incoming_values()) {
+          cast<PHINode>(wide_[phi])
+              ->addIncoming(wide(incoming, *phi), phi->getIncomingBlock(incoming));
+        }
+      }
+      for (Use& use : make_early_inc_range(mask->uses())) {
+        narrow(use);
+      }
+      if (is_mask_logic(*mask)) {
+        dead.push_back(mask);
+      }
+    }
+    for (Instruction* mask : dead) {
+      mask->replaceAllUsesWith(PoisonValue::get(mask->getType()));
+      mask->eraseFromParent();
+    }
+  }
+
+private:
+  /// Masks that logic connects share the width that most of their sources and uses have.
+  void choose_widths() {
+    for (Instruction* mask : masks_) {
+      webs_.insert(mask);
+      for (Value* operand : mask->operand_values()) {
+        if (is_mask_logic(*mask) && is_mask(operand) && isa<Instruction>(operand)) {
+          webs_.unionSets(mask, operand);
+        }
+      }
+    }
+    for (Instruction* mask : masks_) {
+      auto& votes = votes_[webs_.getLeaderValue(mask)];
+      const auto vote = [&](Type* type) {
+        const std::uint64_t bits =
+            type->isVectorTy() ? layout_.getTypeSizeInBits(type->getScalarType()) : 0;
+        if (bits >= 8 && bits <= 64) {
+          ++votes[Log2_64_Ceil(bits) - 3];
+        }
+      };
+      if (isa<CmpInst>(mask)) {
+        vote(mask->getOperand(0)->getType());
+      }
+      for (const User* user : mask->users()) {
+        vote(user->getType()->isVoidTy() ? user->getOperand(0)->getType() : user->getType());
+      }
+    }
+  }
+
+  Type* wide_type(Instruction& mask) {
+    const auto& votes = votes_[webs_.getLeaderValue(&mask)];
+    unsigned best = 2;
+    for (unsigned index = 0; index < votes.size(); ++index) {
+      best = votes[index] > votes[best] ? index : best;
+    }
+    return mask.getType()->getWithNewBitWidth(8 << best);
+  }
+
+  Value* wide(Value* value, Instruction& user) {
+    if (Value* known = wide_.lookup(value)) {
+      return known;
+    }
+    return builder_.CreateSExt(
+        value, value->getType()->getWithNewBitWidth(wide_type(user)->getScalarSizeInBits()));
+  }
+
+  Value* widen(Instruction& mask) {
+    if (!is_mask_logic(mask)) {
+      Value* extended = builder_.CreateSExt(&mask, wide_type(mask));
+      extensions_.insert(extended);
+      return extended;
+    }
+    if (isa<PHINode>(mask)) {
+      return builder_.CreatePHI(wide_type(mask), mask.getNumOperands());
+    }
+    const auto operand = [&](unsigned index) { return wide(mask.getOperand(index), mask); };
+    if (isa<FreezeInst>(mask)) {
+      return operand(0);
+    }
+    if (mask.isBitwiseLogicOp()) {
+      return builder_.CreateBinOp(cast<BinaryOperator>(mask).getOpcode(), operand(0), operand(1));
+    }
+    if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(&mask)) {
+      return builder_.CreateShuffleVector(operand(0), operand(1), shuffle->getShuffleMask());
+    }
+    if (isa<InsertElementInst>(mask)) {
+      Value* element = builder_.CreateSExt(mask.getOperand(1), wide_type(mask)->getScalarType());
+      return builder_.CreateInsertElement(operand(0), element, mask.getOperand(2));
+    }
+    if (!is_mask(mask.getOperand(0))) {
+      return builder_.CreateSelect(mask.getOperand(0), operand(1), operand(2));
+    }
+    const auto is = [&](unsigned index, bool value) {
+      return mask.getOperand(index) == ConstantInt::getBool(mask.getType(), value);
+    };
+    if (is(2, false)) {
+      return builder_.CreateAnd(operand(0), operand(1));
+    }
+    if (is(1, true)) {
+      return builder_.CreateOr(operand(0), operand(2));
+    }
+    return builder_.CreateSelect(builder_.CreateIsNeg(operand(0)), operand(1), operand(2));
+  }
+
+  /// Gives a use that needs booleans the sign bits, which is all that instructions look at.
+  void narrow(Use& use) {
+    auto* user = cast<Instruction>(use.getUser());
+    if (is_mask_logic(*user) || extensions_.contains(user)) {
+      return;
+    }
+    builder_.SetInsertPoint(user);
+    Value* lanes = wide_[use];
+    const auto* reduction = dyn_cast<IntrinsicInst>(user);
+    const Intrinsic::ID id = reduction != nullptr ? reduction->getIntrinsicID() : 0;
+    if (id != Intrinsic::vector_reduce_or && id != Intrinsic::vector_reduce_and) {
+      use = builder_.CreateIsNeg(lanes);
+      return;
+    }
+    const bool is_any = id == Intrinsic::vector_reduce_or;
+    unsigned count = cast<FixedVectorType>(lanes->getType())->getNumElements();
+    while (count % 2 == 0 && layout_.getTypeSizeInBits(lanes->getType()) > register_bits_) {
+      count /= 2;
+      Value* low = builder_.CreateShuffleVector(lanes, createSequentialMask(0, count, 0));
+      Value* high = builder_.CreateShuffleVector(lanes, createSequentialMask(count, count, 0));
+      lanes = is_any ? builder_.CreateOr(low, high) : builder_.CreateAnd(low, high);
+    }
+    Value* bits = builder_.CreateBitCast(builder_.CreateIsNeg(lanes), builder_.getIntNTy(count));
+    user->replaceAllUsesWith(
+        is_any ? builder_.CreateIsNotNull(bits)
+               : builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())));
+    user->eraseFromParent();
+  }
+
+  const DataLayout& layout_;
+  unsigned register_bits_;
+  IRBuilder<> builder_;
+  SmallVector<Instruction*> masks_;
+  EquivalenceClasses<Value*> webs_;
+  DenseMap<Value*, std::array<unsigned, 4>> votes_;
+  DenseMap<Value*, Value*> wide_;
+  SmallPtrSet<Value*, 32> extensions_;
+};
+
+} // namespace
+
+Error widen_masks(compilation& work) {
+  const vector_unit unit = vector_unit_of(work);
+  if (!unit.has_mask_registers) {
+    removeUnreachableBlocks(work.kernel());
+    mask_widener(work.kernel(), unit.bytes * 8).run();
+  }
+  return Error::success();
+}
+
+} // namespace kiln::jit::cpu

@@ -1,0 +1,197 @@
+// Weighs a region's instructions to pick its vector width, and how many registers each value fills.
+#include "jit/targets/cpu/plan.hpp"
+
+#include "jit/targets/cpu/profile.hpp"
+
+#include <llvm/IR/InstIterator.h>
+
+namespace kiln::jit::cpu {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned most_lanes = 64;
+constexpr unsigned scattered_band = 16;
+/// A region with more instructions is compiled once, with a mask, to keep compile time down.
+constexpr unsigned most_duplicated = 2000;
+
+/// How many registers' worth of lanes run together. More hide latency and share scalar work, until
+/// the values no longer fit in registers or too many lanes wait for the slowest.
+unsigned interleaving(const profile& work, unsigned natural, const vector_unit& unit) {
+  constexpr unsigned most_divergent_lanes = 16;
+  constexpr unsigned most_interleaved = 400;
+  constexpr unsigned short_region = 100;
+  const bool scatters = work.scattered * 3 > work.accesses;
+  if (work.varying_instructions > most_interleaved || (scatters && !work.has_loop)) {
+    return 1;
+  }
+  const bool is_simple =
+      work.has_loop || (work.varying_instructions <= short_region && work.divergent_branches == 0);
+  const bool waits_long = work.has_divergent_loop && natural * 4 > most_divergent_lanes;
+  const unsigned most = is_simple && !scatters && !waits_long ? 4 : 2;
+  return std::clamp(bit_floor(static_cast<unsigned>(unit.registers / work.registers_in_use)), 1U,
+                    most);
+}
+
+unsigned largest_power_dividing(std::uint64_t size, unsigned limit) {
+  return size == 0 ? limit : MinAlign(size, limit);
+}
+
+/// One register's worth of lanes along a row of `length` items, zero if that is not known.
+struct row_estimate {
+  unsigned natural; ///< The lanes that fill a register with the region's usual type.
+  unsigned width;   ///< No more than the row needs.
+  std::optional<profile> work;
+  double cost_per_item;
+
+  row_estimate(Function& region, std::uint64_t length, const vector_unit& unit) {
+    for (const unsigned bytes : {4, 8}) {
+      natural = unit.bytes / bytes;
+      width = length == 0 ? natural : std::min<unsigned>(natural, PowerOf2Ceil(length));
+      const bool is_short = length != 0 && length < width;
+      work.emplace(region, bundle{width, 1, is_short, !is_short}, unit);
+      if (work->wide_share <= 0.5) {
+        break;
+      }
+    }
+    cost_per_item = length == 0 ? work->vector_cost / width
+                                : work->vector_cost * divideCeil(length, width) / length;
+  }
+};
+
+bool shares_loads_between_rows(Function& region, const row_estimate& one_row,
+                               const vector_unit& unit) {
+  constexpr double fewest_accesses = 8;
+  if (one_row.work->accesses <= fewest_accesses || one_row.work->has_divergent_loop) {
+    return false;
+  }
+  const profile two_rows(region, {.width = one_row.width, .rows = 2, .may_decline = true}, unit);
+  return two_rows.shared * 2 > two_rows.accesses &&
+         two_rows.divergent_branches == one_row.work->divergent_branches;
+}
+
+/// A lane that holds a lock could not release it while the others in its bundle spin.
+bool may_take_lock(Function& item) {
+  const DominatorTree dominators(item);
+  const LoopInfo loops(dominators);
+  bool spins = false;
+  bool releases = false;
+  for (const Instruction& instruction : instructions(item)) {
+    if (!instruction.isAtomic() || isa<FenceInst>(instruction)) {
+      continue;
+    }
+    const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+    const bool overwrites = isa<StoreInst>(instruction) ||
+                            (update != nullptr && update->getOperation() == AtomicRMWInst::Xchg);
+    const bool is_ordered = update != nullptr && isReleaseOrStronger(update->getOrdering());
+    spins |= loops[instruction.getParent()] != nullptr && !instruction.use_empty();
+    releases |= overwrites || is_ordered;
+  }
+  return spins && releases;
+}
+
+} // namespace
+
+std::string reason_for_scalar(const compilation& work, Function& item, const item_space& space) {
+  if (!work.job.vectorize) {
+    return "vectorisation is turned off";
+  }
+  if (space.is_one_item()) {
+    return space.has_groups ? "a group has one work-item" : "a single task";
+  }
+  if (!uses_sub_groups(item) && may_take_lock(item)) {
+    return "its work-items may wait for each other through atomics";
+  }
+  return {};
+}
+
+void choose_lane_axis(const compilation& work, Function& item, item_space& space) {
+  if (space.size[1] == 1 || uses_sub_groups(item)) {
+    return;
+  }
+  const auto exchange = [&](unsigned coordinate) {
+    Value* first = item.getArg(0);
+    Value* second = item.getArg(coordinate);
+    const auto first_uses = to_vector(make_pointer_range(first->uses()));
+    second->replaceAllUsesWith(first);
+    for (Use* use : first_uses) {
+      use->set(second);
+    }
+    std::swap(space.axis[0], space.axis[coordinate]);
+    std::swap(space.size[0], space.size[coordinate]);
+  };
+  const auto cost = [&] { return row_estimate(item, space.size[0], vector_unit_of(work)); };
+  // Programs are usually written for the order that SYCL defines, so another must win clearly.
+  const row_estimate usual = cost();
+  if (usual.work->scattered == 0 && usual.width == usual.natural) {
+    return;
+  }
+  double least = 0.7 * std::min(usual.cost_per_item, usual.work->scalar_cost);
+  unsigned best = 0;
+  for (unsigned coordinate = 1; coordinate < 3 && space.size[coordinate] != 1; ++coordinate) {
+    exchange(coordinate);
+    if (const double each = cost().cost_per_item; each < least) {
+      least = each;
+      best = coordinate;
+    }
+    exchange(coordinate);
+  }
+  if (best != 0) {
+    exchange(best);
+  }
+}
+
+plan choose_plan(const compilation& work, Function& region, const item_space& space) {
+  const vector_unit unit = vector_unit_of(work);
+  const std::uint64_t row = space.size[0];
+  const bool has_sub_groups = uses_sub_groups(region);
+  const row_estimate one_row(region, row, unit);
+  const unsigned width = has_sub_groups ? work.artifact.sub_group_size : one_row.width;
+  const profile& estimate = *one_row.work;
+  plan chosen;
+  if (row == 0 && space.size[1] != 1 && !space.has_groups &&
+      estimate.scattered * 3 > estimate.accesses) {
+    // What is scattered along a row is often consecutive down a column.
+    chosen.band = scattered_band;
+  }
+  if (!has_sub_groups && chosen.band == 0 && one_row.cost_per_item > estimate.scalar_cost) {
+    return chosen;
+  }
+  chosen.careful = {.width = width, .is_partial = row == 0 || row % width != 0};
+  if (region.getInstructionCount() > most_duplicated || (row != 0 && row < width)) {
+    return chosen;
+  }
+  bundle& fast = chosen.fast.emplace(bundle{.width = width, .may_decline = true});
+  if (has_sub_groups) {
+    return chosen;
+  }
+
+  const bool has_rows = space.size[1] != 1 && row % width == 0;
+  const auto fill = [&](unsigned widest, unsigned lanes) {
+    fast.width = std::max(width, largest_power_dividing(row, widest));
+    const unsigned rows = std::max(std::min(lanes, most_lanes) / fast.width, 1U);
+    fast.rows = has_rows ? largest_power_dividing(space.size[1], rows) : 1;
+  };
+  if (has_rows && shares_loads_between_rows(region, one_row, unit)) {
+    // A tile of registers, as in a matrix product. Each row holds only its own results.
+    const unsigned registers = std::clamp(
+        bit_floor(static_cast<unsigned>(1.5 * unit.registers / estimate.registers_in_use)), 2U, 8U);
+    const bool is_two_wide =
+        registers == 8 && estimate.scattered == 0 && one_row.natural * 8 <= most_lanes;
+    fill(one_row.natural * (is_two_wide ? 2 : 1),
+         one_row.natural * (is_two_wide ? 8 : std::min(registers, 4U)));
+    chosen.band = estimate.has_loop && !space.has_groups ? plan::whole_box : 0;
+    return chosen;
+  }
+  const unsigned lanes =
+      std::min(one_row.natural * interleaving(estimate, one_row.natural, unit), most_lanes);
+  fill(lanes, lanes);
+  if (fast.width > width && profile(region, fast, unit).scattered > estimate.scattered) {
+    // An index such as `i / 8` is regular only in a narrow row.
+    fill(width, width);
+  }
+  fast.may_stream = fast.rows == 1 && chosen.band == 0 && (row == 0 || space.size[1] == 1);
+  return chosen;
+}
+
+} // namespace kiln::jit::cpu

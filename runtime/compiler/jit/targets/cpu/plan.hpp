@@ -1,0 +1,29 @@
+// Decides whether a kernel is vectorised, and how many work-items run together.
+#pragma once
+
+#include "jit/targets/cpu/shapes.hpp"
+
+namespace kiln::jit::cpu {
+
+/// The bundles in which a region runs. With neither, it is scalar.
+struct plan {
+  /// For whole bundles, without a mask to begin with.
+  std::optional<bundle> fast;
+  /// One row of at most the same width, for what `fast` leaves over or declines.
+  std::optional<bundle> careful;
+  /// If not zero, a column of bundles with this many rows runs before the next, because its rows
+  /// touch the same cache lines.
+  unsigned band = 0;
+  static constexpr unsigned whole_box = UINT_MAX;
+};
+
+/// Why the kernel must be scalar, or nothing.
+std::string reason_for_scalar(const compilation& work, llvm::Function& item,
+                              const item_space& space);
+
+/// Exchanges x with another coordinate if lanes along that one would be much cheaper.
+void choose_lane_axis(const compilation& work, llvm::Function& item, item_space& space);
+
+plan choose_plan(const compilation& work, llvm::Function& region, const item_space& space);
+
+} // namespace kiln::jit::cpu

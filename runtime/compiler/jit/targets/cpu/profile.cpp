@@ -1,0 +1,236 @@
+// The costs of instructions, and the count of live vector registers.
+#include "jit/targets/cpu/profile.hpp"
+
+#include "jit/math/math.hpp"
+#include "jit/targets/cpu/access_groups.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+namespace kiln::jit::cpu {
+namespace {
+
+using namespace llvm;
+
+double weight_of(const Loop* loop) {
+  constexpr double trips = 16;
+  return std::pow(trips, loop != nullptr ? loop->getLoopDepth() : 0);
+}
+
+/// Addressing modes and register allocation absorb these.
+bool is_free(const Instruction& instruction) {
+  return isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst, TruncInst, BitCastInst, PtrToIntInst,
+             IntToPtrInst, FreezeInst, ExtractValueInst>(instruction);
+}
+
+/// The cost of one scalar instruction, and of most vector instructions for each register.
+double basic_cost(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (call != nullptr && is_math_function(*call->getCalledFunction())) {
+    return 40;
+  }
+  if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ||
+      (call != nullptr && call->getIntrinsicID() == Intrinsic::sqrt)) {
+    return instruction.isIntDivRem() && isa<Constant>(instruction.getOperand(1)) ? 5 : 12;
+  }
+  return is_free(instruction) ? 0 : 1;
+}
+
+/// Whether a load's address comes from what it read in the last iteration, as in a search.
+bool follows_itself(const Instruction& load, const Loop& loop) {
+  constexpr std::size_t longest_search = 64;
+  SmallSetVector<const User*, 16> reached(load.user_begin(), load.user_end());
+  for (std::size_t next = 0; next < std::min(reached.size(), longest_search); ++next) {
+    if (const User* user = reached[next]; loop.contains(cast<Instruction>(user))) {
+      reached.insert(user->user_begin(), user->user_end());
+    }
+  }
+  return reached.contains(&load);
+}
+
+} // namespace
+
+bool is_vectorisable_alone(const Loop& loop) {
+  if (loop.getNumBlocks() != 1) {
+    return false;
+  }
+  bool walks = false;
+  for (Instruction& instruction : *loop.getHeader()) {
+    if (isa<LoadInst, StoreInst>(instruction)) {
+      const auto step = step_per_iteration(instruction, loop);
+      if (step != instruction.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction))) {
+        return false;
+      }
+      walks = true;
+    } else if (instruction.mayReadOrWriteMemory() || basic_cost(instruction) > 12 ||
+               (isa<PHINode>(instruction) && instruction.getType()->isFloatingPointTy())) {
+      return false;
+    }
+  }
+  return walks;
+}
+
+profile::profile(Function& region, const bundle& lanes, const vector_unit& unit)
+    : layout_(region.getDataLayout()), lanes_(lanes), unit_(unit), shapes_(region, lanes) {
+  for (const schedule::node& node : shapes_.schedule().nodes()) {
+    if (node.block != nullptr) {
+      add_block(node);
+    } else {
+      has_loop = true;
+      has_divergent_loop |= shapes_.schedule().is_divergent(node.loop);
+    }
+  }
+  wide_share /= std::max(typed_work_, 1.0);
+  measure_pressure();
+}
+
+bool profile::is_vector_work(const Instruction& instruction) const {
+  if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
+    return !shapes_[pointer].is_uniform_in_row();
+  }
+  return !shapes_[&instruction].is_strided;
+}
+
+double profile::registers_for(const Value& value) const {
+  const auto* store = dyn_cast<StoreInst>(&value);
+  Type* type = store != nullptr ? store->getValueOperand()->getType() : value.getType();
+  return std::max(1.0, 1.0 * layout_.getTypeAllocSize(type).getFixedValue() * lanes_.lanes() /
+                           unit_.bytes);
+}
+
+void profile::add_block(const schedule::node& node) {
+  const schedule& order = shapes_.schedule();
+  const double weight = weight_of(node.loop);
+  const bool is_masked = node.mask_owner != 0 || lanes_.is_partial;
+  for (const access_group& group : find_access_groups(
+           *node.block, [&](Instruction& access) { return is_vector_work(access); })) {
+    for (const access_group::member& each : group.members) {
+      grouped_.insert(each.access);
+    }
+  }
+
+  double vector = 0;
+  double scalar = 0;
+  for (Instruction& instruction : *node.block) {
+    vector += vector_cost_of(instruction, is_masked);
+    scalar += basic_cost(instruction);
+    if (isa<PHINode>(instruction) && instruction.getType()->isFloatingPointTy()) {
+      scalar += 6; // One item's chain of operations leaves most of a core idle.
+    }
+    if (!is_vector_work(instruction)) {
+      continue;
+    }
+    ++varying_instructions;
+    if (isa<LoadInst>(instruction) && node.loop != nullptr &&
+        follows_itself(instruction, *node.loop)) {
+      scalar += 30; // One item waits for each load, where lanes wait together.
+    }
+    const Value* pointer = getLoadStorePointerOperand(&instruction);
+    Type* type = pointer != nullptr ? getLoadStoreType(&instruction) : instruction.getType();
+    const auto bytes = static_cast<std::int64_t>(layout_.getTypeAllocSize(type));
+    if (!is_free(instruction) && !type->isIntegerTy(1)) {
+      typed_work_ += weight;
+      wide_share += bytes >= 8 ? weight : 0;
+    }
+    if (pointer != nullptr || instruction.mayWriteToMemory()) {
+      const shape address = pointer != nullptr ? shapes_[pointer] : shape::varying();
+      accesses += weight;
+      scattered += address.is_strided && std::abs(address.stride) <= bytes ? 0 : weight;
+      shared += address.same_rows && isa<LoadInst>(instruction) ? weight : 0;
+    }
+  }
+  if (order.is_divergent(node.block)) {
+    ++divergent_branches;
+    vector += 4;
+    scalar += 3; // Some are mispredicted.
+  }
+  // In a divergent loop, lanes wait for the slowest.
+  vector_cost += weight * vector * (node.loop != nullptr && order.is_divergent(node.loop) ? 2 : 1);
+  scalar_cost +=
+      weight * scalar /
+      (node.loop != nullptr && is_vectorisable_alone(*node.loop) ? unit_.bytes / 8.0 : 1);
+}
+
+double profile::access_cost(Instruction& access, bool is_masked) const {
+  const shape address = shapes_[getLoadStorePointerOperand(&access)];
+  const auto bytes = static_cast<std::int64_t>(layout_.getTypeAllocSize(getLoadStoreType(&access)));
+  const bool is_store = isa<StoreInst>(access);
+  const double registers = registers_for(access);
+  if (address.is_strided && std::abs(address.stride) <= bytes) {
+    return registers * (is_store && lanes_.is_partial && !unit_.has_mask_registers ? 16 : 1);
+  }
+  const double extraction = address.is_strided && !is_masked ? 0 : 1.5;
+  if (grouped_.contains(&access) && (!is_store || address.is_strided)) {
+    return lanes_.lanes() * (0.8 + extraction / 3);
+  }
+  if (!is_store && address.is_strided && !is_masked && std::abs(address.stride) <= 4 * bytes) {
+    return registers * 6;
+  }
+  return lanes_.lanes() * (1.5 + extraction + (is_masked ? 0.5 : 0));
+}
+
+double profile::vector_cost_of(Instruction& instruction, bool is_masked) const {
+  if (!is_vector_work(instruction)) {
+    return basic_cost(instruction);
+  }
+  if (isa<LoadInst, StoreInst>(instruction)) {
+    return access_cost(instruction, is_masked);
+  }
+  if (instruction.mayWriteToMemory()) {
+    return shapes_[instruction.getOperand(0)].is_uniform() ? 0 : 3 * lanes_.lanes();
+  }
+  if (instruction.getType()->isIntegerTy() && instruction.getType()->getIntegerBitWidth() > 32) {
+    if (instruction.isIntDivRem() || instruction.getType()->getIntegerBitWidth() > 64) {
+      return (basic_cost(instruction) + 2) * lanes_.lanes();
+    }
+    if (instruction.getOpcode() == Instruction::Mul) {
+      return 4 * registers_for(instruction);
+    }
+  }
+  return basic_cost(instruction) * registers_for(instruction);
+}
+
+/// A value is live from its definition to its last use. One that a loop only reads can stay in
+/// memory, and one that it does not touch is no burden to it.
+void profile::measure_pressure() {
+  const schedule& order = shapes_.schedule();
+  DenseMap<const Instruction*, unsigned> positions;
+  std::vector<double> weights;
+  for (const schedule::node& node : order.nodes()) {
+    if (node.block != nullptr) {
+      for (const Instruction& instruction : *node.block) {
+        positions[&instruction] = weights.size();
+        weights.push_back(weight_of(node.loop));
+      }
+    }
+  }
+  std::vector<double> before{0};
+  for (const double weight : weights) {
+    before.push_back(before.back() + weight);
+  }
+  double total = 0;
+  for (const auto& [value, start] : positions) {
+    if (shapes_[value].is_strided || isa<GetElementPtrInst>(value)) {
+      continue;
+    }
+    const Loop* loop = order.node_of(value->getParent()).loop;
+    unsigned end = start;
+    for (const Use& use : value->uses()) {
+      const auto* user = cast<Instruction>(use.getUser());
+      if (const auto* phi = dyn_cast<PHINode>(user)) {
+        user = phi->getIncomingBlock(use)->getTerminator();
+      }
+      if (order.node_of(user->getParent()).loop == loop) {
+        end = std::max(end, positions.lookup(user));
+      }
+    }
+    // Whole numbers add up exactly, whatever the order of the map.
+    total += std::min(before[end] - before[start], (end - start) * weights[start]) *
+             std::ceil(registers_for(*value));
+  }
+  registers_in_use = std::max(total / before.back(), 1.0);
+}
+
+} // namespace kiln::jit::cpu

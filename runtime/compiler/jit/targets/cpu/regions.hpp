@@ -1,0 +1,33 @@
+// Cuts an item function at its barriers, into regions that each run for a whole group in turn.
+#pragma once
+
+#include "jit/targets/cpu/private_memory.hpp"
+
+namespace kiln::jit::cpu {
+
+/// Everything that an item can run from the start or from one barrier, up to the next or the end.
+struct region {
+  llvm::Function* body;
+  /// The regions that can follow, and `region_graph::finished` if an item can return.
+  llvm::SmallVector<unsigned> successors;
+};
+
+struct region_graph {
+  static constexpr unsigned finished = INT32_MAX;
+
+  std::vector<region> regions;
+  /// The type behind `item_argument::saved`. Its first member is the next region's index.
+  llvm::StructType* saved_type = nullptr;
+  /// Set if items may part ways, as when one returns before a barrier. This array of private memory
+  /// then has each item's next region, in 32 bits, and the lowest of them runs next.
+  std::optional<std::uint64_t> next_regions;
+};
+
+/// Replaces shuffles and ballots by private memory between sub-group barriers, for scalar code.
+void exchange_through_memory(llvm::Function& item, private_memory& memory, unsigned sub_group_size,
+                             llvm::Value* group_size);
+
+/// Consumes `item`, which must suit `schedule`. Sub-group barriers cut it too if `at_sub_groups`.
+region_graph cut_at_barriers(llvm::Function& item, private_memory& memory, bool at_sub_groups);
+
+} // namespace kiln::jit::cpu

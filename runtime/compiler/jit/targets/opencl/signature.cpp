@@ -1,0 +1,61 @@
+// Gives a kernel the arguments with which OpenCL launches it.
+#include "jit/parameters.hpp"
+#include "jit/targets/opencl/opencl.hpp"
+
+#include <kiln/abi/intrinsics.hpp>
+
+namespace kiln::jit {
+
+void make_opencl_signature(compilation& work) {
+  llvm::IRBuilder<> builder(kernel_start(work));
+  const llvm::Argument* by_value = work.artifact.closure == program::closure_passing::by_value
+                                       ? closure_argument(work)
+                                       : nullptr;
+  const auto becomes_integer = [&](const llvm::Argument& argument) {
+    return argument.getType()->isPointerTy() && &argument != by_value;
+  };
+  llvm::SmallVector<llvm::Type*> types;
+  for (const llvm::Argument& argument : work.kernel().args()) {
+    types.push_back(becomes_integer(argument) ? builder.getInt64Ty() : argument.getType());
+  }
+  if (work.artifact.uses_local_memory) {
+    types.push_back(builder.getPtrTy(local_space));
+  }
+
+  llvm::Function* old = redeclare_kernel(work, types);
+  llvm::Function& kernel = work.kernel();
+  for (llvm::Argument& before : old->args()) {
+    llvm::Argument& argument = *kernel.getArg(before.getArgNo());
+    llvm::AttrBuilder attributes(work.context,
+                                 old->getAttributes().getParamAttrs(before.getArgNo()));
+    llvm::Value* value = &argument;
+    if (becomes_integer(before)) {
+      // Clearing bits that are zero tells the optimiser so, and unlike an assumption it lasts.
+      if (const llvm::MaybeAlign alignment = before.getParamAlign(); alignment.valueOrOne() > 1) {
+        value = builder.CreateAnd(value, -alignment->value());
+      }
+      value = builder.CreateIntToPtr(value, builder.getPtrTy(global_space));
+      value = builder.CreateAddrSpaceCast(value, builder.getPtrTy());
+      attributes.clear();
+    } else if (&before == by_value) {
+      attributes.clear();
+      attributes.addAlignmentAttr(alignof(std::uint64_t))
+          .addByValAttr(llvm::StructType::get(llvm::ArrayType::get(
+              builder.getInt64Ty(), llvm::divideCeil(work.artifact.closure_size, 8))));
+    }
+    argument.addAttrs(attributes);
+    before.replaceAllUsesWith(value);
+  }
+  old->eraseFromParent();
+
+  if (work.artifact.uses_local_memory) {
+    llvm::Argument* local = kernel.getArg(kernel.arg_size() - 1);
+    local->addAttr(
+        llvm::Attribute::getWithAlignment(work.context, llvm::Align(abi::local_memory_alignment)));
+    lower_calls(work, "__kiln_device_local_memory", [&](auto& at_call, const llvm::CallInst&) {
+      return at_call.CreateAddrSpaceCast(local, at_call.getPtrTy());
+    });
+  }
+}
+
+} // namespace kiln::jit

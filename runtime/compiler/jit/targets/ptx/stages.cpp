@@ -1,0 +1,103 @@
+// The pipeline from a simplified kernel to PTX.
+#include "jit/bulk_memory.hpp"
+#include "jit/math/math.hpp"
+#include "jit/passes.hpp"
+#include "jit/targets/opencl/opencl.hpp"
+#include "jit/targets/ptx/ptx.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+
+namespace kiln::jit {
+namespace {
+
+/// With the `cuda` triple the driver builds the kernel and then refuses its pointer arguments.
+constexpr const char* triple = "nvptx64-nvidia-nvcl";
+constexpr unsigned generic_space = 0;
+
+llvm::Error select_target(compilation& work) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+  std::string problem;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (target == nullptr) {
+    return llvm::createStringError(problem);
+  }
+  work.machine.reset(target->createTargetMachine(
+      triple, "sm_" + std::to_string(ptx_architecture(work.job.target)), "+ptx78", {}, std::nullopt,
+      std::nullopt, llvm::CodeGenOptLevel::Aggressive));
+  work.module->setTargetTriple(triple);
+  work.module->setDataLayout(work.machine->createDataLayout());
+  llvm::StripDebugInfo(*work.module); // The failure sites have their stacks already.
+  return llvm::Error::success();
+}
+
+llvm::Error lower_math(compilation& work) {
+  return lower_math_to_ptx(work, work.job.libdevice_path);
+}
+
+llvm::Error optimize(compilation& work) {
+  if (llvm::Error error = infer_address_spaces(work, generic_space)) {
+    return error;
+  }
+  return run_passes(work, "default<O3>");
+}
+
+/// From 128 bytes up, LLVM's back end copies and fills one byte at a time.
+llvm::Error widen_bulk_operations(compilation& work) {
+  constexpr std::uint64_t least_bytewise = 128;
+  for (llvm::MemIntrinsic* call : fixed_bulk_operations(work.kernel())) {
+    if (byte_count(*call) >= least_bytewise && !llvm::isa<llvm::MemMoveInst>(call)) {
+      expand_in_pieces(*call, widest_piece(*call), true);
+    }
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error emit(compilation& work) {
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream out(text);
+  llvm::legacy::PassManager passes;
+  if (work.machine->addPassesToEmitFile(passes, out, nullptr,
+                                        llvm::CodeGenFileType::AssemblyFile)) {
+    return llvm::createStringError("this LLVM cannot emit PTX");
+  }
+  passes.run(*work.module);
+  work.artifact.code = text.str();
+  return llvm::Error::success();
+}
+
+constexpr stage stages[] = {{"ptx-target", select_target},
+                            {"ptx-lower", lower_to_nvvm},
+                            {"ptx-math", lower_math},
+                            {"ptx-optimize", optimize},
+                            {"ptx-bulk", widen_bulk_operations},
+                            {"ptx-loops", make_reducible},
+                            {"ptx-atomics", lower_ptx_atomics},
+                            {"ptx-emit", emit}};
+
+} // namespace
+
+unsigned ptx_architecture(const program::target& device) {
+  // The driver compiles PTX for an older architecture on any newer one.
+  constexpr unsigned known[] = {90, 89, 87, 86, 80, 75, 72, 70, 62, 61, 60, 53, 52, 50};
+  unsigned capability = 0;
+  llvm::StringRef(device.processor).drop_until(llvm::isDigit).consumeInteger(10, capability);
+  const auto* found = llvm::find_if(known, [&](unsigned each) { return each <= capability; });
+  return found != std::end(known) ? *found : *std::rbegin(known);
+}
+
+std::span<const stage> ptx_stages() { return stages; }
+
+} // namespace kiln::jit

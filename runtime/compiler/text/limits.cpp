@@ -1,0 +1,78 @@
+// Stops a text that would exhaust the compiler's stack, memory or the user's patience.
+#include "text/limits.hpp"
+
+#include "base/text.hpp"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/TemplateInstCallback.h>
+
+namespace kiln::rtc {
+namespace {
+
+namespace tok = clang::tok;
+
+/// Clang recurses once for each operator of an expression and each link of an else-if chain.
+constexpr std::uint64_t max_expression_tokens = 50'000;
+constexpr std::uint64_t max_parser_stack_bytes = std::uint64_t{4} << 20;
+/// These leave room for <sycl/sycl.hpp> and many standard headers.
+constexpr std::uint64_t max_tokens = 8'000'000;
+constexpr std::uint64_t max_expanded_bytes = std::uint64_t{64} << 20;
+constexpr std::uint64_t max_instantiations = 1'000'000;
+
+void limit(std::uint64_t count, std::uint64_t most, const char* what) {
+  if (count > most) {
+    throw limit_exceeded(concat("it exceeds the limit of ", most, " ", what));
+  }
+}
+
+class token_counter {
+public:
+  explicit token_counter(const clang::SourceManager& sources) : sources_(sources) {}
+
+  void operator()(const clang::Token& token) {
+    limit(++tokens_, max_tokens, "tokens, with those of macros and headers");
+    limit(sources_.getNextLocalOffset(), max_expanded_bytes, "bytes of expanded text");
+    // A comma in braces separates the elements of a table, which is flat however long it is.
+    const bool ends_statement = token.isOneOf(tok::semi, tok::l_brace, tok::r_brace, tok::eod);
+    parentheses_ += static_cast<int>(token.is(tok::l_paren)) - token.is(tok::r_paren);
+    parentheses_ = ends_statement ? 0 : parentheses_;
+    const bool ends_expression = ends_statement || (token.is(tok::comma) && parentheses_ <= 0);
+    expression_tokens_ = ends_expression ? 0 : expression_tokens_ + 1;
+    limit(expression_tokens_, max_expression_tokens, "tokens in one expression");
+
+    const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    stack_top_ = std::max(stack_top_, here);
+    limit(stack_top_ - here, max_parser_stack_bytes, "bytes of the parser's stack, by its nesting");
+  }
+
+private:
+  const clang::SourceManager& sources_;
+  std::uint64_t tokens_ = 0;
+  std::uint64_t expression_tokens_ = 0;
+  int parentheses_ = 0;
+  std::uintptr_t stack_top_ = 0;
+};
+
+class instantiation_counter final : public clang::TemplateInstantiationCallback {
+  void initialize(const clang::Sema&) override {}
+  void finalize(const clang::Sema&) override {}
+  void atTemplateBegin(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {
+    limit(++count_, max_instantiations, "steps of template instantiation");
+  }
+  void atTemplateEnd(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {}
+
+  std::uint64_t count_ = 0;
+};
+
+} // namespace
+
+void enforce_limits(clang::CompilerInstance& compiler) {
+  // Macros can grow inside arguments and #if lines, where no token reaches the parser.
+  compiler.getPreprocessor().setPreprocessToken(true);
+  compiler.getPreprocessor().setTokenWatcher(token_counter(compiler.getSourceManager()));
+  compiler.getSema().TemplateInstCallbacks.push_back(std::make_unique<instantiation_counter>());
+}
+
+} // namespace kiln::rtc

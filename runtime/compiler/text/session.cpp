@@ -1,0 +1,88 @@
+// One run of Clang, with its diagnostics and the files that it looks at collected.
+#include "text/session.hpp"
+
+#include "base/compiler_flags.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "outline/recording_file_system.hpp"
+#include "text/limits.hpp"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/PreprocessorOptions.h>
+
+namespace kiln::rtc {
+namespace {
+
+std::unique_ptr<clang::CompilerInvocation>
+make_invocation(const program::source_job& job, const std::vector<std::string>& arguments,
+                llvm::raw_ostream& messages) {
+  // -O2 gives the IR the information that the JIT's optimiser needs; no pass runs here.
+  std::vector<std::string> command{clang_path(), "-std=c++20", "-O2", "-fno-math-errno",
+                                   "-ferror-limit=10"};
+  for (const auto& flags : {standard_library_flags(), sycl_flags(), arguments, job.flags}) {
+    llvm::append_range(command, flags);
+  }
+  llvm::append_range(command, std::array{"-x", "c++", "-"});
+  const std::vector<char*> words = argument_vector(command);
+
+  llvm::IntrusiveRefCntPtr options(new clang::DiagnosticOptions);
+  clang::CreateInvocationOptions settings;
+  settings.Diags = clang::CompilerInstance::createDiagnostics(
+      options.get(), new clang::TextDiagnosticPrinter(messages, options.get()));
+  auto invocation =
+      clang::createInvocation(std::vector<const char*>(words.begin(), words.end() - 1), settings);
+  return settings.Diags->hasErrorOccurred() ? nullptr : std::move(invocation);
+}
+
+void read_from_memory(clang::CompilerInvocation& invocation, const program::source_job& job) {
+  const std::string name = job.name.empty() || job.name == "-" ? "codelet.cpp" : job.name;
+  clang::FrontendOptions& front_end = invocation.getFrontendOpts();
+  front_end.Inputs = {clang::FrontendInputFile(name, clang::Language::CXX)};
+  front_end.DisableFree = false;
+  invocation.getCodeGenOpts().MainFileName = name;
+  clang::PreprocessorOptions& preprocessor = invocation.getPreprocessorOpts();
+  preprocessor.addRemappedFile(name,
+                               llvm::MemoryBuffer::getMemBufferCopy(job.text, name).release());
+  preprocessor.DisablePragmaDebugCrash = true;
+  invocation.getDiagnosticOpts().ShowColors = false;
+}
+
+} // namespace
+
+bool run_clang(std::unique_ptr<clang::FrontendAction> action, const program::source_job& job,
+               const std::vector<std::string>& arguments,
+               llvm::function_ref<void(clang::CompilerInvocation&)> adjust,
+               program::source_result& result) {
+  result.diagnostics.clear();
+  llvm::raw_string_ostream messages(result.diagnostics);
+  std::shared_ptr<clang::CompilerInvocation> invocation = make_invocation(job, arguments, messages);
+  if (invocation == nullptr) {
+    return false;
+  }
+  read_from_memory(*invocation, job);
+  adjust(*invocation);
+
+  auto compiler = std::make_unique<clang::CompilerInstance>();
+  compiler->setInvocation(invocation);
+  compiler->createDiagnostics(
+      new clang::TextDiagnosticPrinter(messages, &compiler->getDiagnosticOpts()));
+  compiler->setVerboseOutputStream(llvm::nulls());
+  const llvm::IntrusiveRefCntPtr files(new plugin::recording_file_system);
+  compiler->createFileManager(files);
+  try {
+    const bool succeeded = compiler->ExecuteAction(*action);
+    files->paths.erase(job.name);
+    result.paths.assign(files->paths.begin(), files->paths.end());
+    action.reset();
+    return succeeded;
+  } catch (const limit_exceeded& refusal) {
+    messages << job.name << ": error: " << refusal.what() << "\n";
+    std::ignore = action.release();
+    std::ignore = compiler.release();
+    return false;
+  }
+}
+
+} // namespace kiln::rtc

@@ -1,2 +1,0 @@
-kiln_layer(kiln_host . native USES kiln_core TBB::tbb)
-target_compile_definitions(kiln_host PRIVATE KILN_VERSION="${PROJECT_VERSION}")

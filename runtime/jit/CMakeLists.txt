@@ -1,9 +1,0 @@
-# libkiln-jit: everything that needs LLVM at run time. Loaded on the first cache miss.
-kiln_layer(kiln_jit_objects ${CMAKE_CURRENT_SOURCE_DIR} * */* USES kiln_llvm)
-
-file(GLOB fragments CONFIGURE_DEPENDS */*.cmake)
-foreach(fragment IN LISTS fragments)
-  include(${fragment})
-endforeach()
-
-kiln_module(kiln-jit kiln_jit_objects kiln_format kiln_support)

@@ -1,0 +1,3 @@
+kiln_layer(kiln_program_layer USES kiln_jobs)
+target_compile_definitions(kiln_program_layer PRIVATE KILN_LLVM_LIBRARY="$<TARGET_FILE:LLVM>")
+target_link_options(kiln_program_layer INTERFACE LINKER:--build-id)
