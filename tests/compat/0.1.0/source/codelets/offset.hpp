@@ -1,0 +1,2 @@
+// A header that a codelet finds through its options.
+constexpr int offset = 100;

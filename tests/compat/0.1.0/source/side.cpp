@@ -1,0 +1,7 @@
+// The list of one side's tests.
+#include "side.hpp"
+
+side* THIS_SIDE() {
+  static side self;
+  return &self;
+}
