@@ -9,6 +9,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/extras.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(runtime)

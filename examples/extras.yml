@@ -1,4 +1,4 @@
-# What the Python and MPI examples need beyond the toolchain. The build creates it on demand.
+# What the examples, the tests and the linters need beyond the toolchain. The build creates it on demand.
 name: kiln-extras
 channels:
   - conda-forge
@@ -8,4 +8,5 @@ dependencies:
   - numpy=2.4.6
   - mypy=2.3.0
   - ruff=0.16.9
+  - lit=22.1.1
   - openmpi=5.0.11

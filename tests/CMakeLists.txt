@@ -48,17 +48,27 @@ function(kiln_unit_suite name)
   kiln_test(${name} $<TARGET_FILE:test_${name}>)
 endfunction()
 
-# kiln_run_lines(PREFIX GLOB): runs the RUN lines of each file, as the test PREFIX.NAME.
+if(extras)
+  set(KILN_LIT ${extras}/bin/lit)
+  add_custom_target(kiln_test_tools ALL)
+  add_dependencies(kiln_test_tools kiln_extras)
+else()
+  find_program(KILN_LIT lit REQUIRED)
+endif()
 find_program(KILN_FILECHECK FileCheck REQUIRED
              HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm)
 cmake_path(GET KILN_FILECHECK PARENT_PATH KILN_FILECHECK_FOLDER)
+
+# kiln_run_lines(PREFIX GLOB): lit runs each file, as the test PREFIX.NAME. See lit.cfg.py.
 function(kiln_run_lines prefix glob)
   file(GLOB files CONFIGURE_DEPENDS ${glob})
   foreach(file IN LISTS files)
     cmake_path(GET file STEM name)
-    kiln_test(${prefix}.${name} ${PROJECT_SOURCE_DIR}/tests/support/run-lines.sh ${file}
-              ${KILN_FILECHECK_FOLDER} ${LLVM_TOOLS_BINARY_DIR} ${PROJECT_BINARY_DIR}/bin
-              ${PROJECT_BINARY_DIR}/tests/bin)
+    kiln_test(${prefix}.${name} ${KILN_LIT} --verbose --workers=1 --skip-test-time-recording
+              --param=build=${PROJECT_BINARY_DIR} --path=${PROJECT_BINARY_DIR}/tests/bin
+              --path=${PROJECT_BINARY_DIR}/bin --path=${LLVM_TOOLS_BINARY_DIR}
+              --path=${KILN_FILECHECK_FOLDER} ${file})
+    set_property(TEST ${prefix}.${name} PROPERTY SKIP_REGULAR_EXPRESSION "\nUNSUPPORTED: Kiln ::")
   endforeach()
 endfunction()
 

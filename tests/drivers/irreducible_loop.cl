@@ -1,5 +1,5 @@
 // A loop with two entries after a barrier crashes the compiler.
-// RUN: not run-opencl %s
+// RUN: not --crash run-opencl %s
 kernel void reproduce(global volatile int* words) {
   const size_t i = get_local_id(0);
   barrier(CLK_GLOBAL_MEM_FENCE);

@@ -21,12 +21,9 @@ kiln_device_test(custom_force_nist ${CMAKE_CURRENT_SOURCE_DIR}/nist.sh $<TARGET_
 
 kiln_device_test(vector_add bash -c "'$<TARGET_FILE:vector_add>' | grep '^11 22 33 44 on '")
 
-get_target_property(extras kiln_extras KILN_PREFIX)
 if(extras)
   kiln_device_test(python env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${extras}/bin/python -B
                    ${CMAKE_CURRENT_SOURCE_DIR}/test_custom_force.py)
-  kiln_test(python_style ${CMAKE_CURRENT_SOURCE_DIR}/python-style.sh ${extras}/bin
-            ${CMAKE_CURRENT_BINARY_DIR}/mypy)
   kiln_device_test(mpi ${CMAKE_CURRENT_SOURCE_DIR}/mpi.sh ${extras}/bin/mpirun
                    $<TARGET_FILE:custom_force_mpi> $<TARGET_FILE:custom_force>)
 endif()

@@ -5,15 +5,39 @@ Each is a weighted least-squares fit on Chebyshev nodes, with the fewest terms t
 of the whole function under a fraction of an ulp. Coefficients are rounded one at a time, lowest
 first, and the rest refitted to absorb the rounding.
 """
-from mpmath import (mp, mpf, asin, atan, atanh, cos, erfc, exp, expm1, fdot, log, lu_solve, matrix,
-                    pi, sin, sqrt, workprec)
+
+from collections.abc import Callable
+
+from mpmath import (
+    asin,
+    atan,
+    atanh,
+    cos,
+    erfc,
+    exp,
+    expm1,
+    fdot,
+    log,
+    lu_solve,
+    matrix,
+    mp,
+    mpf,
+    pi,
+    sin,
+    sqrt,
+    workprec,
+)
 
 mp.dps = 70
 NODES = 96
 TYPES = (("float", 24, "F"), ("double", 53, ""))
 
+Function = Callable[[mpf], mpf]
+Table = list[list[mpf]]
+Polynomial = tuple[str, str, Function, Function, mpf, mpf, float]
 
-def solve(rows, values, terms, bits):
+
+def solve(rows: Table, values: list[mpf], terms: int, bits: int) -> tuple[list[mpf], mpf]:
     columns = [[row[k] for row in rows] for k in range(terms)]
     gram = matrix([[fdot(a, b) for b in columns] for a in columns])
     rest, fixed = list(values), []
@@ -21,18 +45,20 @@ def solve(rows, values, terms, bits):
         solution = lu_solve(gram[k:, k:], [fdot(column, rest) for column in columns[k:]])
         with workprec(bits):
             fixed.append(+solution[0])
-        rest = [value - fixed[-1] * x for value, x in zip(rest, columns[k])]
+        rest = [value - fixed[-1] * x for value, x in zip(rest, columns[k], strict=True)]
     return fixed, max(abs(value) for value in rest)
 
 
-def fit(function, weight, low, high, bits, ulps):
+def fit(
+    function: Function, weight: Function, low: mpf, high: mpf, bits: int, ulps: float
+) -> list[mpf]:
     """`weight` is the relative error of the result for a unit error in the polynomial."""
     nodes = [(low + high + (high - low) * cos(pi * (i + 0.5) / NODES)) / 2 for i in range(NODES)]
     rows = [[weight(x) * x**k for k in range(32)] for x in nodes]
-    values = [row[0] * function(x) for row, x in zip(rows, nodes)]
+    values = [row[0] * function(x) for row, x in zip(rows, nodes, strict=True)]
     for terms in range(2, 32):
         columns = [[row[k] for row in rows] for k in range(terms)] if terms > 8 else None
-        if columns and terms < 31 and too_few(columns, values, ulps / mpf(2)**bits):
+        if columns and terms < 31 and too_few(columns, values, ulps / mpf(2) ** bits):
             continue
         coefficients, error = solve(rows, values, terms, bits)
         if error * 2**bits <= ulps:
@@ -40,31 +66,34 @@ def fit(function, weight, low, high, bits, ulps):
     raise ValueError("no polynomial is accurate enough")
 
 
-def too_few(columns, values, limit):
+def too_few(columns: Table, values: list[mpf], limit: mpf) -> bool:
     gram = matrix([[fdot(a, b) for b in columns] for a in columns])
     solution = lu_solve(gram, [fdot(column, values) for column in columns])
-    return any(abs(fdot(row, solution) - value) > limit for row, value in zip(zip(*columns), values))
+    return any(
+        abs(fdot(row, solution) - value) > limit
+        for row, value in zip(zip(*columns, strict=True), values, strict=True)
+    )
 
 
-def erfcx(x):
+def erfcx(x: mpf) -> mpf:
     return exp(x * x) * erfc(x)
 
 
-def erfcx_tail(t):
+def erfcx_tail(t: mpf) -> mpf:
     v = (t + 1) / 2
     x = 3 * v / (1 - v)
     return (erfcx(x) * (1 + 2 * x) - 1) / v
 
 
-def of_root(function):
+def of_root(function: Function) -> Function:
     return lambda z: function(sqrt(z))
 
 
-def polynomials(is_double):
+def polynomials(is_double: bool) -> tuple[Polynomial, ...]:
     """Name, meaning, function, weight, interval and error in units of half an ulp of one."""
     half_ln2 = log(2) / 2 * 1.001
-    log_z = (3 - 2 * sqrt(2))**2 * 1.001
-    quarter_pi = (pi / 4 * 1.005)**2
+    log_z = (3 - 2 * sqrt(2)) ** 2 * 1.001
+    quarter_pi = (pi / 4 * 1.005) ** 2
     return (
         ("exp", "exp(r) = 1 + r + r^2 P(r)", lambda r: (expm1(r) - r) / r**2,
          lambda r: r * r / abs(expm1(r)), -half_ln2, half_ln2, 0.75),
@@ -95,10 +124,10 @@ def polynomials(is_double):
          lambda x: x * erfc(x) / (1 - erfc(x)), 0, 6 if is_double else 4, 1),
         ("erfc", "(1 + 2 x) exp(x^2) erfc(x) = 1 + v P(2 v - 1), where v = x / (x + 3)", erfcx_tail,
          lambda t: (t + 1) / 2, -1, 0.81 if is_double else 0.55, 1),
-    )
+    )  # fmt: skip
 
 
-def literal(value, suffix):
+def literal(value: mpf, suffix: str) -> str:
     digits, exponent = float(value).hex().split("p")
     return f"{digits.rstrip('0').rstrip('.')}p{exponent}{suffix}"
 
@@ -110,7 +139,10 @@ for type_name, bits, suffix in TYPES:
     for name, meaning, function, weight, low, high, ulps in polynomials(bits == 53):
         found = fit(function, weight, mpf(low), mpf(high), bits, ulps)
         print(f"  /// {meaning}")
-        print(f"  static constexpr {type_name} {name}[] = "
-              f"{{{', '.join(literal(c, suffix) for c in found)}}};", flush=True)
+        print(
+            f"  static constexpr {type_name} {name}[] = "
+            f"{{{', '.join(literal(c, suffix) for c in found)}}};",
+            flush=True,
+        )
     print("};")
 print("\n} // namespace kiln::devicelib")
