@@ -1,6 +1,8 @@
 // The conversions between numbers and text.
 #include "text.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
@@ -22,6 +24,16 @@ std::optional<double> to_number(std::string_view text) {
     return std::nullopt;
   }
   return value;
+}
+
+std::optional<bool> to_logical(std::string_view text) {
+  if (same_word(text, "T") || same_word(text, "true") || text == "1") {
+    return true;
+  }
+  if (same_word(text, "F") || same_word(text, "false") || text == "0") {
+    return false;
+  }
+  return std::nullopt;
 }
 
 std::string to_text(double value) {
@@ -51,6 +63,20 @@ std::string_view trimmed(std::string_view text) {
     return {};
   }
   return text.substr(first, text.find_last_not_of(spaces) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = 0; (at = text.find_first_not_of(separators, at)) != text.npos;) {
+    parts.push_back(text.substr(at, text.find_first_of(separators, at) - at));
+    at += parts.back().size();
+  }
+  return parts;
+}
+
+bool same_word(std::string_view one, std::string_view other) {
+  const auto lower = [](unsigned char character) { return std::tolower(character); };
+  return std::ranges::equal(one, other, {}, lower, lower);
 }
 
 } // namespace custom_force

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace custom_force {
 
@@ -17,6 +18,9 @@ public:
 /// The finite number that is all of `text`, in any locale. Takes Fortran's 1.5D+00 too.
 std::optional<double> to_number(std::string_view text);
 
+/// T, F, true or false in any case, or 1 or 0.
+std::optional<bool> to_logical(std::string_view text);
+
 /// The shortest text that reads back as `value`.
 std::string to_text(double value);
 
@@ -24,5 +28,11 @@ std::string to_text(double value);
 std::string in_quotes(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
+
+/// The parts between `separators` that are not empty.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t\f\v");
+
+/// Whether they differ at most in case.
+bool same_word(std::string_view one, std::string_view other);
 
 } // namespace custom_force

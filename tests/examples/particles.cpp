@@ -78,10 +78,70 @@ BOOST_AUTO_TEST_CASE(a_bad_file_is_refused_with_its_line_and_cause) {
       {"8 8 8\n1\n1 0 1,5 0\n", "'1,5' is not a finite number; write decimals with a point"},
       {"2\nAr 0 0 0\nAr 1 1 1\n", "truncated: it holds 1 of the 2 particles"},
       {"1\nfirst\nAr 0 0 0\n1\nsecond\nAr 1 1 1\n", "line 4: found '1' after the 1 particles"},
-      {"1\nLattice=\"8 8 8\"\nAr 0 0 0\n", "line 2: Lattice must hold nine numbers"},
       {"1\nLattice=\"8 0 0 0 8 0 0 0 8\" pbc=\"T T\"\nAr 0 0 0\n", "pbc must be three of T and F"},
       {"1\nProperties=species:S:1\nAr 0 0 0\n", "one of them pos:R:3"}};
   for (const auto& [text, message] : cases) {
+    check_contains(message_of([&] { parse_configuration(text, "f"); }), message);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_spelling_of_the_comment_line_gives_its_box) {
+  const std::string box = R"(Lattice="8 0 0 0 9 0 0 0 10")";
+  const std::string other = R"(Lattice=\"1 0 0 0 1 0 0 0 1\")";
+  const auto check = [](const std::string& comment, vector3 expected) {
+    check_reads("2\n" + comment + "\nAr 1.5 -2 0.25\nAr 0 3e1 -1e-3\n", expected);
+  };
+  for (const char* lattice :
+       {R"("Lattice"="8 0 0 0 9 0 0 0 10")", R"("L\attice" = " 8 0 0  0 9 0  0 0 1.0d1 ")",
+        "Lattice=[ [8,0,0], [0,9,0], [0,0,10] ]", "Lattice=[[8 0 0] [0 9. 0] [0 0 10]]",
+        "Lattice=[8, 0, 0, 0, 9, 0, 0, 0, 10]", "Lattice={8 0 0 0 9 0 0 0 10}",
+        "Lattice='8 0 0 0 9 0 0 0 10'", "Lattice=8 0 0 0 9 0 0 0 10 step=3", "Lattice=[8, 9, 10]",
+        R"(LATTICE="8 9 10")"}) {
+    check(lattice, {8, 9, 10});
+  }
+  for (const char* pbc : {R"("pbc"="T T F")", "pbc=[T, T, F]", "pbc = {True true FALSE}",
+                          "pbc=T T F", "pbc=T,T,F", R"(PBC="1 1 0")", "pbc=T T F T=300"}) {
+    check(box + " " + pbc, {8, 9, 0});
+    check(pbc + (" " + box), {8, 9, 0});
+  }
+  for (const std::string& neighbour : std::initializer_list<std::string>{
+           "lattice=fcc", R"(lattice="fcc, 4 atoms" properties=none)", R"(lattice="1 1 1")",
+           R"(note="was \" )" + other + R"( pbc=F")", R"(folder="C:\\runs\\")",
+           R"("a key with pbc=F"=1)", R"(names=["]", "pbc=F", "\""])", R"(names={a "} pbc=F"})",
+           R"(table=[ ["a", "b"], ["]]", "pbc=F"] ])", R"(word=a\ pbc\=F)", "empty=", R"(empty="")",
+           "relaxed", "who='tis", "i = 0, time = 0.5,", R"(a 5" wafer [1)", "old_pbc=F"}) {
+    check(neighbour + " " + box, {8, 9, 10});
+    check(box + " " + neighbour, {8, 9, 10});
+  }
+  for (const char* prose : {"Lattice=fcc", R"(lattice=5.26 "argon")", R"(an "open quote, a=[1)"}) {
+    check(prose, {});
+  }
+  check_reads(R"(2
+"Properties" = "id:I:1:on:L:1:pos:R:3"
+1 T 1.5 -2 0.25
+2 F 0 30 -0.001)",
+              {});
+}
+
+BOOST_AUTO_TEST_CASE(a_comment_line_that_leaves_the_box_in_doubt_is_refused) {
+  const std::pair<const char*, const char*> cases[] = {
+      {R"(Lattice="8 0 0 0 8 0")", "line 2: Lattice must hold three vectors of three numbers"},
+      {R"(Lattice="8,5 8,5 8,5")", "with decimal points"},
+      {"Lattice=\u201c8 8 8\u201d", "in plain double quotes"},
+      {"Lattice=\"8\u00a08\u00a08\"", "three vectors of three numbers"},
+      {"Lattice=[[8, 0, 0, 0, 8, 0, 0, 0, 8]]", "three vectors of three numbers"},
+      {"Lattice=fcc Properties=species:S:1:pos:R:3", "found 'fcc'"},
+      {R"(Lattice="8 8 x")", "'x' is not a finite number"},
+      {"Lattice=[[8, 0], [0, 0, 8, 0], [0, 0, 8]]", "rows of different lengths"},
+      {"Lattice=[8, 8, 8 pbc=T", "Lattice cannot be read: '[8, 8, 8 pbc=T' has no closing bracket"},
+      {R"(Lattice="8 8 8)", "has no closing quote"},
+      {R"(Lattice="8 8 8" pbc="T T F)", "pbc cannot be read"},
+      {R"(folder="C:\runs\" Lattice="8 8 8")", "goes on after its closing quote"},
+      {R"(step=1Lattice="8 8 8")", "an equals sign in a value"},
+      {R"(Lattice="8 8 8" Lattice="9 9 9")", "Lattice is given twice"},
+      {"Properties=pos:R:3:pos:R:3", "the positions twice"}};
+  for (const auto& [comment, message] : cases) {
+    const std::string text = "1\n" + std::string(comment) + "\nAr 0 0 0\n";
     check_contains(message_of([&] { parse_configuration(text, "f"); }), message);
   }
 }

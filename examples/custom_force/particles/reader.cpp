@@ -1,9 +1,9 @@
 // Reads NIST's configuration format, XYZ and extended XYZ.
 #include "../text.hpp"
+#include "comment_line.hpp"
 #include "configuration.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <cmath>
 #include <cstdio>
@@ -17,44 +17,27 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 using fields = std::vector<std::string_view>;
 
-fields split(std::string_view text, std::string_view separators = " \t\f\v") {
-  fields parts;
-  for (std::size_t at = 0; (at = text.find_first_not_of(separators, at)) != npos;) {
-    parts.push_back(text.substr(at, text.find_first_of(separators, at) - at));
-    at += parts.back().size();
+/// Whether `text` has `key` before an equals sign, be it inside a string or a longer word.
+bool mentions(std::string_view text, std::string_view key) {
+  for (std::size_t at = 0; (at = text.find('=', at)) != npos; ++at) {
+    const std::string_view before =
+        text.substr(0, text.substr(0, at).find_last_not_of(" \t\"") + 1);
+    if (before.size() >= key.size() && same_word(before.substr(before.size() - key.size()), key)) {
+      return true;
+    }
   }
-  return parts;
+  return false;
 }
 
-bool same_word(std::string_view text, std::string_view lower_case) {
-  return std::ranges::equal(text, lower_case, {}, [](unsigned char c) { return std::tolower(c); });
+/// A comment in free text may well say "lattice=fcc" or "lattice=5.26".
+bool is_like_lattice(const key_value& pair) {
+  return pair.elements.size() > 1
+             ? std::ranges::any_of(pair.elements,
+                                   [](auto& part) { return to_number(part).has_value(); })
+             : pair.text.starts_with("\u201c") || pair.text.starts_with("\u201d");
 }
 
-/// The value of `key=value` or `key="a value"` in an extended XYZ comment.
-std::optional<std::string_view> find_setting(std::string_view comment, std::string_view key) {
-  while (!(comment = trimmed(comment)).empty()) {
-    const std::string_view name = comment.substr(0, comment.find_first_of("= \t"));
-    comment = trimmed(comment.substr(name.size()));
-    if (!comment.starts_with('=')) {
-      continue;
-    }
-    comment = trimmed(comment.substr(1));
-    constexpr std::string_view openings = "\"'{[";
-    constexpr std::string_view closings[] = {"\"", "'", "}", "]"};
-    const std::size_t quote = comment.empty() ? npos : openings.find(comment[0]);
-    const std::string_view closing = quote == npos               ? " \t"
-                                     : comment.starts_with("[[") ? "]]"
-                                                                 : closings[quote];
-    comment.remove_prefix(quote == npos ? 0 : 1);
-    const std::string_view value =
-        comment.substr(0, quote == npos ? comment.find_first_of(closing) : comment.find(closing));
-    if (same_word(name, key)) {
-      return value;
-    }
-    comment.remove_prefix(std::min(comment.size(), value.size() + 1));
-  }
-  return std::nullopt;
-}
+bool is_like_properties(const key_value& pair) { return pair.text.find(':') != npos; }
 
 /// Drops a byte-order mark. Only ASCII matters in these formats, so UTF-16 is simply narrowed.
 std::string decode(std::string_view bytes) {
@@ -162,9 +145,14 @@ private:
     const bool has_comment = lines_.size() > 1 && (lines_[1].number == lines_[0].number + 1 ||
                                                    !looks_like_particle(lines_[1]));
     if (has_comment) {
-      read_lattice(lines_[1]);
-      if (const auto properties = find_setting(lines_[1].text, "properties")) {
-        columns = read_properties(lines_[1], *properties);
+      const comment_line comment = parse_comment_line(lines_[1].text);
+      const key_value* properties = find(comment, "Properties", false, is_like_properties);
+      if (const key_value* lattice =
+              find(comment, "Lattice", properties != nullptr, is_like_lattice)) {
+        read_lattice(*lattice, find(comment, "pbc", true, [](const key_value&) { return true; }));
+      }
+      if (properties != nullptr) {
+        columns = read_properties(*properties);
       }
     }
     read_particles(has_comment ? 2 : 1, particles, columns);
@@ -176,41 +164,63 @@ private:
            to_number(parts[2]) && to_number(parts[3]);
   }
 
-  std::array<bool, 3> read_periodic_axes(const line& comment, bool by_default) const {
-    const auto setting = find_setting(comment.text, "pbc");
-    if (!setting) {
-      return {by_default, by_default, by_default};
-    }
-    const fields flags = split(*setting, " \t,");
-    std::array<bool, 3> periodic{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::string_view flag = flags.size() == 3 ? flags[axis] : trimmed(*setting);
-      periodic[axis] = same_word(flag, "t") || same_word(flag, "true") || flag == "1";
-      if (!periodic[axis] && !same_word(flag, "f") && !same_word(flag, "false") && flag != "0") {
-        fail(comment, "pbc must be three of T and F, not " + in_quotes(*setting));
+  /// The pair for `key`, or null. The specification's spelling wins over one in another case.
+  /// A value that is not `plausible` is free text, unless its key has that spelling and either
+  /// the file `is_extended` or the value is in quotes or brackets.
+  const key_value* find(const comment_line& comment, const std::string& key, bool is_extended,
+                        bool (*plausible)(const key_value&)) const {
+    const key_value* found = nullptr;
+    for (const bool exactly : {true, false}) {
+      for (const key_value& pair : comment.pairs) {
+        if (exactly ? pair.key != key : !same_word(pair.key, key)) {
+          continue;
+        }
+        const bool is_enclosed = pair.text.find_first_of("\"[{") == 0;
+        if (!plausible(pair) && !(exactly && (is_extended || is_enclosed))) {
+          continue;
+        }
+        if (found != nullptr && found->elements != pair.elements) {
+          fail(lines_[1], key + " is given twice, as " + in_quotes(found->text) + " and as " +
+                              in_quotes(pair.text) + "; remove one");
+        }
+        found = &pair;
+      }
+      if (found != nullptr) {
+        return found;
       }
     }
-    return periodic;
+    if (!comment.fault.empty() && mentions(lines_[1].text, key)) {
+      fail(lines_[1], key + " cannot be read: " + comment.fault);
+    }
+    return nullptr;
   }
 
-  void read_lattice(const line& comment) {
-    const auto setting = find_setting(comment.text, "lattice");
-    if (!setting) {
-      return;
+  std::array<bool, 3> read_periodic_axes(const key_value& pbc) const {
+    const std::vector<std::string>& flags = pbc.elements;
+    if ((flags.size() != 1 && flags.size() != 3) ||
+        !std::ranges::all_of(flags, [](auto& flag) { return to_logical(flag).has_value(); })) {
+      fail(lines_[1], "pbc must be three of T and F, not " + in_quotes(pbc.text));
     }
-    const fields entries = split(*setting, " \t,[]");
-    // A free-form comment may well say "lattice=fcc".
-    if (entries.size() == 1 && comment.text.find('"') == npos) {
-      return;
+    const auto along = [&](std::size_t axis) { return *to_logical(flags[axis % flags.size()]); };
+    return {along(0), along(1), along(2)};
+  }
+
+  void read_lattice(const key_value& lattice, const key_value* pbc) {
+    const line& comment = lines_[1];
+    const std::vector<std::string>& entries = lattice.elements;
+    const bool is_diagonal = entries.size() == 3 && lattice.rows == 0;
+    if (!is_diagonal && (entries.size() != 9 || (lattice.rows != 0 && lattice.rows != 3))) {
+      fail(comment, "Lattice must hold three vectors of three numbers, or three lengths, in plain "
+                    "double quotes or in brackets and with decimal points; found " +
+                        in_quotes(lattice.text));
     }
-    if (entries.size() != 9) {
-      fail(comment, "Lattice must hold nine numbers, not " + in_quotes(*setting));
-    }
-    const std::array<bool, 3> periodic = read_periodic_axes(comment, true);
+    const auto periodic = pbc != nullptr ? read_periodic_axes(*pbc) : std::array{true, true, true};
     for (int axis = 0; axis < 3; ++axis) {
       vector3 edge{};
       for (int i = 0; i < 3; ++i) {
-        edge[i] = number(comment, entries[3 * axis + i]);
+        edge[i] = !is_diagonal ? number(comment, entries[3 * axis + i])
+                  : i == axis  ? number(comment, entries[axis])
+                               : 0;
       }
       if (periodic[axis]) {
         // Writers that compute the vectors from angles leave cos(90 degrees) off the diagonal.
@@ -223,12 +233,16 @@ private:
   }
 
   /// `properties` lists name:type:width for each group of columns.
-  layout read_properties(const line& comment, std::string_view properties) const {
-    const fields parts = split(properties, ":");
+  layout read_properties(const key_value& properties) const {
+    const line& comment = lines_[1];
+    const fields parts = split(properties.text, ":\"' \t");
     layout columns{.position = npos, .count = 0, .description = "those that Properties lists"};
     for (std::size_t i = 0; i + 2 < parts.size(); i += 3) {
       const std::size_t width = count(comment, parts[i + 2], "a width in Properties");
       if ((same_word(parts[i], "pos") || same_word(parts[i], "positions")) && width == 3) {
+        if (columns.position != npos) {
+          fail(comment, "Properties lists the positions twice; rename one of them");
+        }
         columns.position = columns.count;
       }
       columns.count = std::min(columns.count + width, text_.size());
