@@ -1,5 +1,7 @@
 kiln_layer(kiln_base format cache USES ${CMAKE_DL_LIBS} Threads::Threads)
 target_include_directories(kiln_base SYSTEM PRIVATE ${KILN_XXHASH_INCLUDE})
+set_source_files_properties(format/record.cpp PROPERTIES COMPILE_DEFINITIONS
+  "KILN_VERSION=\"${PROJECT_VERSION}\";KILN_LLVM_VERSION=\"${LLVM_PACKAGE_VERSION}\"")
 
 file(GLOB toolchain_gcc RELATIVE ${LLVM_INSTALL_PREFIX} ${LLVM_INSTALL_PREFIX}/lib/gcc/*-conda-*/*)
 list(POP_BACK toolchain_gcc newest_gcc)

@@ -2,10 +2,11 @@
 #include "program/builder.hpp"
 
 #include "base/cache/dependencies.hpp"
-#include "base/cache/disk_cache.hpp"
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/settings.hpp"
 #include "base/trace.hpp"
+#include "program/cached_build.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
 
@@ -83,19 +84,77 @@ std::string list_specializations(const job& work) {
   return list.empty() ? "nothing" : list;
 }
 
-std::string with_remarks(const artifact& compiled) {
-  return compiled.remarks.empty() ? "" : "; " + compiled.remarks;
+std::string list_times(const job_result& result) {
+  constexpr double shortest_shown = 50e-6;
+  std::string stages;
+  for (const auto& [stage, seconds] : result.times) {
+    stages +=
+        seconds < shortest_shown ? "" : concat(", ", stage, " ", format_milliseconds(seconds));
+  }
+  return stages;
 }
 
-std::shared_ptr<executable> finish(std::unique_ptr<executable> loaded, artifact compiled,
-                                   const job& work) {
-  compiled.code = std::string();
-  loaded->artifact = std::move(compiled);
-  loaded->artifact.code.shrink_to_fit();
-  loaded->name = work.kernel_name;
-  loaded->dimensions = work.dimensions;
-  return loaded;
-}
+class kernel_recipe final : public recipe {
+public:
+  kernel_recipe(const job& work, loader& device, const std::string& device_name)
+      : work_(work), device_(device), device_name_(device_name) {}
+
+  std::string load(std::string_view entry) override {
+    if (!settings::get().dump_dir.empty()) {
+      return "KILN_DUMP_DIR is set";
+    }
+    artifact compiled;
+    if (!format::deserialize(entry, compiled)) {
+      return unknown_layout;
+    }
+    try {
+      result = device_.load(compiled, work_.kernel_name);
+    } catch (const sycl::exception& refusal) {
+      return concat("the device refused the cached binary (", refusal.what(), ")");
+    }
+    finish(std::move(compiled));
+    return {};
+  }
+
+  product build() override {
+    const trace_span span("compile", work_.kernel_name);
+    job_result compiled = compile(work_);
+    const stopwatch loading;
+    result = device_.load(compiled.artifact, work_.kernel_name);
+    compiled.times.push_back({"driver", loading.seconds()});
+    statistics.driver_nanoseconds += monotonic_nanoseconds() - loading.start;
+    ++statistics.kernels_compiled;
+    product made{format::serialize(compiled.artifact), is_logging() ? list_times(compiled) : ""};
+    finish(std::move(compiled.artifact));
+    return made;
+  }
+
+  const std::string& name() const override { return work_.kernel_name; }
+
+  std::string describe() const override {
+    const std::string& remarks = result->artifact.remarks;
+    return concat("kernel '", work_.kernel_name, "' on ", device_name_, ", specialised for ",
+                  list_specializations(work_), remarks.empty() ? "" : "; ", remarks, "; ",
+                  code_size_, " bytes of code");
+  }
+
+  std::shared_ptr<executable> result;
+
+private:
+  void finish(artifact compiled) {
+    code_size_ = compiled.code.size();
+    result->artifact = std::move(compiled);
+    result->artifact.code.clear();
+    result->artifact.code.shrink_to_fit();
+    result->name = work_.kernel_name;
+    result->dimensions = work_.dimensions;
+  }
+
+  const job& work_;
+  loader& device_;
+  const std::string& device_name_;
+  std::size_t code_size_ = 0;
+};
 
 } // namespace
 
@@ -131,78 +190,18 @@ format::digest builder::key_for(const job& work) const {
                              cache::file_stamp(libdevice));
 }
 
-std::string builder::describe(const job& work) const {
-  return concat("kernel '", work.kernel_name, "' on ", device_name_, ", specialised for ",
-                list_specializations(work));
-}
-
 std::shared_ptr<executable> builder::load_cached(const job& work) const {
-  std::string why_missed;
-  return load_cached(work, key_for(work), why_missed);
-}
-
-std::shared_ptr<executable> builder::load_cached(const job& work, const format::digest& key,
-                                                 std::string& why_missed) const {
-  if (!settings::get().dump_dir.empty()) {
-    why_missed = "KILN_DUMP_DIR is set";
-    return nullptr;
-  }
-  const stopwatch watch;
-  cache::disk_cache::lookup found = cache::disk_cache::standard().load(key);
-  artifact compiled;
-  if (!found.value || !format::deserialize(*found.value, compiled)) {
-    why_missed = found.value ? "its cache entry has an unknown layout" : found.why_missed;
-    return nullptr;
-  }
-  std::unique_ptr<executable> loaded;
-  try {
-    loaded = device_.load(compiled, work.kernel_name);
-  } catch (const sycl::exception& refusal) {
-    why_missed = concat("the device refused the cached binary (", refusal.what(), ")");
-    return nullptr;
-  }
-  ++statistics.disk_hits;
-  trace_event("cache", work.kernel_name, watch.start, monotonic_nanoseconds());
-  log_line(concat("disk cache hit: ", describe(work), with_remarks(compiled), "; load ",
-                  format_milliseconds(watch.seconds())));
-  return finish(std::move(loaded), std::move(compiled), work);
+  kernel_recipe kernel(work, device_, device_name_);
+  load_from_cache(key_for(work), kernel);
+  return kernel.result;
 }
 
 std::shared_ptr<executable> builder::build(job work) const {
   const format::digest key = key_for(work);
-  std::string why_missed;
-  if (auto cached = load_cached(work, key, why_missed)) {
-    return cached;
-  }
-  const descriptor claim = cache::disk_cache::standard().claim(key);
-  if (auto cached = load_cached(work, key, why_missed)) {
-    return cached;
-  }
-
-  const trace_span span("compile", work.kernel_name);
-  const stopwatch watch;
   work.dump_prefix = dump_prefix(work, key);
-  job_result result = compile(work);
-  const stopwatch loading;
-  std::unique_ptr<executable> loaded = device_.load(result.artifact, work.kernel_name);
-  result.times.push_back({"driver", loading.seconds()});
-  statistics.driver_nanoseconds += monotonic_nanoseconds() - loading.start;
-  cache::disk_cache::standard().store(key, format::serialize(result.artifact));
-
-  ++statistics.kernels_compiled;
-  statistics.jit_nanoseconds += monotonic_nanoseconds() - watch.start;
-  if (is_logging()) {
-    std::string stages;
-    for (const auto& [stage, seconds] : result.times) {
-      constexpr double shortest_shown = 50e-6;
-      stages +=
-          seconds < shortest_shown ? "" : concat(", ", stage, " ", format_milliseconds(seconds));
-    }
-    log_line(concat("compiled: ", describe(work), with_remarks(result.artifact), "; ",
-                    result.artifact.code.size(), " bytes of code; missed: ", why_missed, "; total ",
-                    format_milliseconds(watch.seconds()), stages));
-  }
-  return finish(std::move(loaded), std::move(result.artifact), work);
+  kernel_recipe kernel(work, device_, device_name_);
+  load_or_build(key, kernel);
+  return kernel.result;
 }
 
 } // namespace kiln::program

@@ -27,10 +27,6 @@ public:
   const std::string& device_name() const { return device_name_; }
 
 private:
-  std::shared_ptr<executable> load_cached(const job& work, const format::digest& key,
-                                          std::string& why_missed) const;
-  std::string describe(const job& work) const;
-
   loader& device_;
   std::string device_name_;
 };

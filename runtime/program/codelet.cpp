@@ -28,6 +28,9 @@ codelet::codelet(std::string record_bytes, format::symbol declared)
   if (!why.empty()) {
     fail(errc::invalid, "the codelet cannot be used: ", why);
   }
+  if (alias() != nullptr) {
+    declared_.layouts = record_.exports.front().layouts;
+  }
 }
 
 std::shared_ptr<const codelet> codelet::from_kcl(std::string_view bytes, const std::string& name) {

@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <memory>
+#include <span>
 
 namespace kiln::program {
 
@@ -26,6 +27,10 @@ public:
 
   const format::record& record() const { return record_; }
   const format::symbol* alias() const { return declared_.name.empty() ? nullptr : &declared_; }
+  /// The functions that it offers to a launch.
+  std::span<const format::symbol> definitions() const {
+    return alias() != nullptr ? std::span(alias(), 1) : std::span(record_.exports);
+  }
   format::digest hash() const;
 
 private:

@@ -2,10 +2,10 @@
 #include "program/source_cache.hpp"
 
 #include "base/cache/dependencies.hpp"
-#include "base/cache/disk_cache.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "base/trace.hpp"
+#include "program/cached_build.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
 
@@ -13,21 +13,6 @@ namespace kiln::program {
 namespace {
 
 constexpr std::size_t max_source_bytes = std::size_t{1} << 20;
-
-std::shared_ptr<const codelet> load_cached(const format::digest& key, std::string& why_missed) {
-  const cache::disk_cache::lookup found = cache::disk_cache::standard().load(key);
-  std::vector<cache::dependency> dependencies;
-  std::string record;
-  if (!found.value || !format::deserialize(*found.value, dependencies, record)) {
-    why_missed = found.value ? "its cache entry has an unknown layout" : found.why_missed;
-    return nullptr;
-  }
-  if (const cache::dependency* file = cache::first_changed(dependencies)) {
-    why_missed = file->path + " has changed";
-    return nullptr;
-  }
-  return std::make_shared<codelet>(std::move(record));
-}
 
 source_result run_front_end(const source_job& job) {
   static auto* const compile = reinterpret_cast<decltype(&kiln_rtc_compile)>(
@@ -40,6 +25,37 @@ source_result run_front_end(const source_job& job) {
   return result;
 }
 
+class codelet_recipe final : public recipe {
+public:
+  explicit codelet_recipe(const source_job& job) : job_(job) {}
+
+  std::string load(std::string_view entry) override {
+    std::vector<cache::dependency> dependencies;
+    if (!format::deserialize(entry, dependencies, record)) {
+      return unknown_layout;
+    }
+    const cache::dependency* changed = cache::first_changed(dependencies);
+    return changed != nullptr ? changed->path + " has changed" : "";
+  }
+
+  product build() override {
+    const cache::dependency_recorder recorder;
+    source_result compiled = run_front_end(job_);
+    ++statistics.codelets_compiled;
+    record = std::move(compiled.record);
+    const auto dependencies = recorder.finish(compiled.paths);
+    return dependencies ? product{format::serialize(*dependencies, record)} : product{};
+  }
+
+  const std::string& name() const override { return job_.name; }
+  std::string describe() const override { return concat("codelet '", job_.name, "'"); }
+
+  std::string record;
+
+private:
+  const source_job& job_;
+};
+
 } // namespace
 
 std::shared_ptr<const codelet> compile_source(const source_job& job) {
@@ -48,7 +64,6 @@ std::shared_ptr<const codelet> compile_source(const source_job& job) {
          " bytes, and the limit is ", max_source_bytes);
   }
   const trace_span span("codelet", job.name);
-  const stopwatch watch;
   const auto search_path = [](const char* variable) {
     const char* value = std::getenv(variable);
     return std::string(value != nullptr ? value : "");
@@ -56,30 +71,9 @@ std::shared_ptr<const codelet> compile_source(const source_job& job) {
   const format::digest key = format::hash_values(
       "codelet", build_identity(), install_prefix(), job.text, job.name, job.definitions, job.flags,
       search_path("CPATH"), search_path("CPLUS_INCLUDE_PATH"));
-  std::string why_missed;
-  descriptor claim;
-  std::shared_ptr<const codelet> cached = load_cached(key, why_missed);
-  if (cached == nullptr) {
-    claim = cache::disk_cache::standard().claim(key);
-    cached = load_cached(key, why_missed);
-  }
-  if (cached != nullptr) {
-    ++statistics.disk_hits;
-    log_line(concat("disk cache hit: codelet '", job.name, "'; load ",
-                    format_milliseconds(watch.seconds())));
-    return cached;
-  }
-
-  const cache::dependency_recorder recorder;
-  source_result result = run_front_end(job);
-  if (const auto dependencies = recorder.finish(result.paths)) {
-    cache::disk_cache::standard().store(key, format::serialize(*dependencies, result.record));
-  }
-  ++statistics.codelets_compiled;
-  statistics.jit_nanoseconds += monotonic_nanoseconds() - watch.start;
-  log_line(concat("compiled: codelet '", job.name, "'; missed: ", why_missed, "; total ",
-                  format_milliseconds(watch.seconds())));
-  return std::make_shared<codelet>(std::move(result.record));
+  codelet_recipe text(job);
+  load_or_build(key, text);
+  return std::make_shared<codelet>(std::move(text.record));
 }
 
 } // namespace kiln::program

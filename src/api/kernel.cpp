@@ -2,6 +2,7 @@
 #include "api/bundle_contents.hpp"
 #include "core/launch_plan.hpp"
 #include "opencl/opencl_device.hpp"
+#include "program/import_walk.hpp"
 #include "program/registry.hpp"
 
 #include <unordered_set>
@@ -97,20 +98,10 @@ std::vector<kernel_id> get_kernel_ids() {
 
 bool is_compatible(const std::vector<kernel_id>& kernels, const device& target) {
   return std::ranges::all_of(kernels, [&](const kernel_id& id) {
-    std::vector units{&detail::unit_of(id)};
-    for (std::size_t next = 0; next < units.size(); ++next) {
-      const kiln::format::record& code = record_of(*units[next]);
-      if (!kiln::core::missing_feature(code, detail::info_of(target)).empty()) {
-        return false;
-      }
-      for (const kiln::format::symbol& import : code.imports) {
-        const auto* called = kiln::program::find_export(import.name, *units[next]->owner);
-        if (called != nullptr && std::ranges::find(units, called) == units.end()) {
-          units.push_back(called);
-        }
-      }
-    }
-    return true;
+    const auto walk = kiln::program::walk_imports(detail::unit_of(id));
+    return std::ranges::all_of(walk.reached, [&](const kiln::program::reached_code& code) {
+      return kiln::core::missing_feature(*code.record, detail::info_of(target)).empty();
+    });
   });
 }
 

@@ -104,7 +104,7 @@ void describe(std::size_t index, const format::record& unit) {
     text += concat(kinds[static_cast<std::size_t>(unit.kind) % std::size(kinds)], ", ",
                    unit.dimensions, "-D, ", unit.closure_size, " bytes captured, ");
   }
-  text += concat(unit.bitcode.size(), " bytes of IR\n");
+  text += concat(unit.bitcode.size(), " bytes of IR, from ", unit.producer, "\n");
   for (const format::symbol& function : unit.exports) {
     text += concat("   defines ", demangle(function.name), "\n");
   }

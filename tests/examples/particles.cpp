@@ -110,8 +110,8 @@ BOOST_AUTO_TEST_CASE(every_spelling_of_the_comment_line_gives_its_box) {
            R"("a key with pbc=F"=1)", R"(names=["]", "pbc=F", "\""])", R"(names={a "} pbc=F"})",
            R"(table=[ ["a", "b"], ["]]", "pbc=F"] ])", R"(word=a\ pbc\=F)", "empty=", R"(empty="")",
            "relaxed", "who='tis", "i = 0, time = 0.5,", R"(a 5" wafer [1)", "old_pbc=F"}) {
-    check(neighbour + " " + box, {8, 9, 10});
-    check(box + " " + neighbour, {8, 9, 10});
+    check(std::string(neighbour).append(" ").append(box), {8, 9, 10});
+    check(std::string(box).append(" ").append(neighbour), {8, 9, 10});
   }
   for (const char* prose : {"Lattice=fcc", R"(lattice=5.26 "argon")", R"(an "open quote, a=[1)"}) {
     check(prose, {});

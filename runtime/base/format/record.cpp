@@ -1,7 +1,9 @@
 // The stored form of a unit of generic IR, in binaries and in .kcl files.
 #include "base/format/record.hpp"
 
+#include "base/format/released.hpp"
 #include "base/format/serial.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 
@@ -17,35 +19,100 @@ struct layout<capture> {
   static void visit(auto& archive, auto& value) { archive(value.role, value.offset, value.size); }
 };
 
-template <>
-struct layout<record> {
-  static void visit(auto& archive, auto& unit) {
-    archive(unit.name, unit.is_kernel, unit.kind, unit.dimensions, unit.closure_size,
-            unit.closure_alignment, unit.captures);
+namespace {
+
+/// Calls `visit(tag, is_required, fields)` for each section, in the order of writing. `fields`
+/// takes a writer or a reader.
+void for_each_section(auto& unit, auto& producer, const auto& visit) {
+  visit("producer", false, [&](auto& archive) { archive(producer); });
+  visit("unit", true, [&](auto& archive) { archive(unit.name, unit.is_kernel); });
+  visit("launch", true, [&](auto& archive) {
+    archive(unit.kind, unit.dimensions, unit.closure_size, unit.closure_alignment, unit.captures);
+  });
+  visit("needs", true, [&](auto& archive) {
     auto& attributes = unit.attributes;
     archive(attributes.required_work_group_size, attributes.work_group_size_hint,
             attributes.required_sub_group_size, attributes.required_aspects);
     archive(unit.features.fp16, unit.features.fp64, unit.features.atomic64);
-    archive(unit.exports, unit.imports, unit.constant_sizes, unit.bitcode);
-  }
-};
+  });
+  visit("symbols", true,
+        [&](auto& archive) { archive(unit.exports, unit.imports, unit.constant_sizes); });
+  visit("layouts", false, [&](auto& archive) {
+    for (auto* symbols : {&unit.exports, &unit.imports}) {
+      for (auto& function : *symbols) {
+        archive(function.layouts);
+      }
+    }
+  });
+  visit("log", false, [&](auto& archive) { archive(unit.log); });
+  visit("bitcode", true, [&](auto& archive) { archive(unit.bitcode); });
+}
 
-std::string write_record(const record& unit) { return seal(record_kind, serialize(unit)); }
+constexpr const char* inconsistent = "it is damaged: its fields are inconsistent";
 
-std::string read_record(std::string_view& bytes, record& unit) {
-  envelope opened;
-  if (std::string why = unseal(record_kind, bytes, opened); !why.empty()) {
-    return why;
+std::string read_sections(std::string_view payload, record& unit) {
+  std::vector<section> sections;
+  if (!deserialize(payload, sections)) {
+    return inconsistent;
   }
+  std::string why;
+  for_each_section(unit, unit.producer, [&](std::string_view tag, bool is_required, auto fields) {
+    const auto found = std::ranges::find(sections, tag, &section::tag);
+    if (found == sections.end()) {
+      why = is_required ? concat("it is damaged: it lacks the section '", tag, "'") : why;
+      return;
+    }
+    reader in(found->bytes);
+    fields(in);
+    if (std::erase_if(sections, [&](const section& part) { return part.tag == tag; }) != 1 ||
+        !in.finished()) {
+      why = inconsistent;
+    }
+  });
+  if (const auto unknown = std::ranges::find(sections, true, &section::is_required);
+      unknown != sections.end()) {
+    return concat("it is too new: ", unit.producer.empty() ? "its producer" : unit.producer,
+                  " wrote the section '", unknown->tag,
+                  "', which this Kiln (" KILN_VERSION ") cannot read; upgrade Kiln");
+  }
+  return why;
+}
+
+bool is_consistent(const record& unit) {
   const auto fits = [&](const capture& part) {
     return std::uint64_t{part.offset} + part.size <= unit.closure_size;
   };
-  if (!deserialize(opened.payload, unit) || !std::ranges::all_of(unit.captures, fits) ||
-      unit.dimensions < 1 || unit.dimensions > 3) {
-    return "it is damaged: its fields are inconsistent";
+  return std::ranges::all_of(unit.captures, fits) && unit.dimensions >= 1 && unit.dimensions <= 3;
+}
+
+} // namespace
+
+std::string write_record(const record& unit) {
+  constexpr std::string_view producer = "Kiln " KILN_VERSION ", LLVM " KILN_LLVM_VERSION;
+  std::uint32_t count = 0;
+  writer sections;
+  for_each_section(unit, producer, [&](std::string_view tag, bool is_required, auto fields) {
+    writer out;
+    fields(out);
+    sections(section{tag, is_required, out.bytes});
+    ++count;
+  });
+  return seal(record_kind, serialize(count) + sections.bytes);
+}
+
+std::string read_record(std::string_view& bytes, record& unit) {
+  envelope opened;
+  std::string why = unseal(record_kind, bytes, opened);
+  if (!why.empty()) {
+    return why;
   }
-  unit.hash = opened.hash;
-  return {};
+  unit = {.hash = opened.hash};
+  if (opened.version == 1) {
+    why = released::read_record_1(opened.payload, unit) ? "" : inconsistent;
+  } else {
+    why = read_sections(opened.payload, unit);
+  }
+  return why.empty() && !is_consistent(unit) ? inconsistent : why;
 }
 
 search_result find_records(std::string_view file) {

@@ -1,8 +1,9 @@
 // The stored form of a unit of generic IR, in binaries and in .kcl files.
 //
-// A record is an envelope (envelope.hpp) around the members of `record` in order, as serial.hpp
-// writes them. Users keep records: a change raises the version in `record_kind`, and `read_record`
-// goes on reading every earlier one.
+// A record is an envelope (envelope.hpp) around a vector of `section`, as serial.hpp writes it.
+// Users keep records, so a section's fields never change. What is new goes in a new section, which
+// is required if a reader that passed over it would run the wrong code. released.hpp reads the
+// earlier versions.
 #pragma once
 
 #include "base/format/envelope.hpp"
@@ -17,7 +18,7 @@
 
 namespace kiln::format {
 
-inline constexpr envelope_kind record_kind{"KILNUNIT", 1, "Kiln device code"};
+inline constexpr envelope_kind record_kind{"KILNUNIT", 2, "Kiln device code"};
 /// The ELF section in which the plugin puts records, one after another.
 inline constexpr std::string_view record_section = ".kiln.units";
 
@@ -39,6 +40,8 @@ struct symbol {
   /// The function's C++ type, or `unknown_signature`. Empty for an import that is not
   /// SYCL_EXTERNAL.
   std::string signature;
+  /// The types that the signature reaches, as type_layout.hpp stores them. Empty if unknown.
+  std::string layouts;
 };
 
 enum class capture_role : std::uint8_t { specialized, shape, accessor, codelets, pointer };
@@ -79,8 +82,25 @@ struct record {
   std::vector<symbol> imports;
   std::vector<std::uint32_t> constant_sizes; ///< One for each specialization constant read.
   std::string_view bitcode;                  ///< A view into the bytes that were read.
+  std::string log;                           ///< The compiler's warnings, for a codelet.
 
-  digest hash{}; ///< Of all the above. Set by `read_record`.
+  // Set by `read_record`.
+  std::string producer; ///< The releases of Kiln and LLVM that wrote it.
+  digest hash{};        ///< Of all the above.
+};
+
+struct section {
+  std::string_view tag;
+  bool is_required = false; ///< A reader that does not know the tag must refuse the record.
+  std::string_view bytes;
+};
+
+template <typename T>
+struct layout;
+
+template <>
+struct layout<section> {
+  static void visit(auto& archive, auto& part) { archive(part.tag, part.is_required, part.bytes); }
 };
 
 std::string write_record(const record& unit);
