@@ -11,7 +11,6 @@ int main() {
   namespace ext = sycl::ext::kiln;
   sycl::queue queue;
   int* out = sycl::malloc_shared<int>(1, queue);
-  std::puts("| Codelets used | Resident memory |\n| --- | --- |");
   for (int used = 1; used <= 2000; ++used) {
     const auto code =
         ext::codelet::from_source("int number() { return " + std::to_string(used) + "; }");
@@ -20,7 +19,7 @@ int main() {
       return 1;
     }
     if (used % 500 == 0) {
-      std::printf("| %d | %.1f MB |\n", used, bench::resident_bytes() / 1e6);
+      std::printf("resident_memory\t%d\t%ld\t0\tsize\n", used, bench::resident_bytes());
     }
   }
   sycl::free(out, queue);

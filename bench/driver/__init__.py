@@ -1,0 +1,1 @@
+"""Builds the benchmarks, runs the contestants in turn, and reports their results."""
