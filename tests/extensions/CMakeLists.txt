@@ -1,5 +1,6 @@
 # Codelets, specialisation and diagnostics, as a user's program meets them on each device.
-kiln_device_suite(extensions codelets.cpp specialization.cpp failures.cpp refusals.cpp)
+kiln_device_suite(extensions codelets.cpp exact_folding.cpp specialization.cpp failures.cpp
+                  refusals.cpp)
 target_compile_options(test_extensions PRIVATE -UNDEBUG -D_GLIBCXX_ASSERTIONS -g1)
 target_compile_definitions(test_extensions PRIVATE
                            KILN_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")

@@ -356,4 +356,16 @@ BOOST_AUTO_TEST_CASE(captures_may_be_padded_over_aligned_or_huge) {
   check_like_host([table, p](int i) { return table[i * 271] + table.back() + p.a; });
 }
 
+BOOST_AUTO_TEST_CASE(a_vector_keeps_the_lanes_that_are_used) {
+  using reals = float __attribute__((vector_size(16)));
+  using words = int __attribute__((vector_size(16)));
+  check_like_host([](int i) {
+    const reals v = reals{1, 2, 3, 4} + static_cast<float>(i);
+    const auto sums = __builtin_bit_cast(words, v + __builtin_shufflevector(v, v, 1, 0, 0, 0));
+    const words first = __builtin_shufflevector(sums, sums, 0, 0, 0, 0);
+    const reals signs = v * __builtin_bit_cast(reals, first ^ words{0, INT32_MIN, INT32_MIN, 0});
+    return signs[0] + 2 * signs[1] + 3 * signs[2] + 5 * signs[3];
+  });
+}
+
 BOOST_AUTO_TEST_SUITE_END()

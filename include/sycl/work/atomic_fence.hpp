@@ -9,11 +9,14 @@ namespace sycl {
 
 inline void atomic_fence(memory_order order, memory_scope scope) noexcept {
   if (__kiln_on_device()) {
-    // The work-items of a group on a CPU share one thread, which sees its own accesses in order.
-    const memory_scope ordered =
-        __kiln_device_is_cpu() ? memory_scope::work_group : memory_scope::work_item;
-    if (scope <= ordered)
+    if (scope == memory_scope::work_item)
       return;
+    // The work-items of a group on a CPU share one thread, so only the compiler must keep the
+    // order.
+    if (__kiln_device_is_cpu() && scope <= memory_scope::work_group) {
+      __atomic_signal_fence(static_cast<int>(order));
+      return;
+    }
   }
   __atomic_thread_fence(static_cast<int>(order));
 }

@@ -40,7 +40,9 @@ std::optional<std::uint32_t> captured_at(const compilation& work, const llvm::Va
   if (argument == nullptr || argument->getArgNo() >= work.artifact.parameters.size()) {
     return std::nullopt;
   }
-  return work.artifact.parameters[argument->getArgNo()].offset;
+  const program::parameter& parameter = work.artifact.parameters[argument->getArgNo()];
+  return parameter.source == program::parameter_source::closure ? std::optional(parameter.offset)
+                                                                : std::nullopt;
 }
 
 bool is_call_to(const llvm::Value* origin, llvm::StringRef function) {

@@ -2,6 +2,7 @@
 //
 // What is left, such as an array that is indexed at run time, is read from the closure itself. That
 // is always right, since the closure holds the specialised values too.
+#include "jit/common/exact_folding.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
 #include "jit/parameters.hpp"
@@ -9,8 +10,6 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/TargetParser/Host.h>
-#include <llvm/TargetParser/Triple.h>
 
 namespace kiln::jit {
 namespace {
@@ -125,20 +124,38 @@ bool replace_fixed_loads(compilation& work) {
     }
     llvm::IRBuilder<> builder(load);
     if (llvm::Value* value = closure_value(work, builder, offset.getZExtValue(), load->getType())) {
-      replace_call(load, value);
+      auto* known = llvm::dyn_cast<llvm::Constant>(value);
+      known != nullptr ? replace_with_known(*load, known) : replace_call(load, value);
       changed = true;
     }
   }
   return changed;
 }
 
-bool host_has_fma() {
-  static const bool has_fma = llvm::sys::getHostCPUFeatures().lookup("fma") ||
-                              llvm::Triple(llvm::sys::getProcessTriple()).isAArch64();
-  return has_fma;
-}
-
 } // namespace
+
+bool read_specialization_constants(compilation& work) {
+  if (llvm::none_of(work.module->globals(),
+                    std::mem_fn(&llvm::GlobalVariable::isExternallyInitialized))) {
+    return false;
+  }
+  bool changed = false;
+  const llvm::DataLayout& layout = work.module->getDataLayout();
+  for (llvm::LoadInst* load : all_of_kind<llvm::LoadInst>(work.kernel())) {
+    llvm::APInt offset(64, 0);
+    auto* table = llvm::dyn_cast<llvm::GlobalVariable>(
+        load->getPointerOperand()->stripAndAccumulateConstantOffsets(layout, offset, true));
+    if (table == nullptr || !table->isExternallyInitialized()) {
+      continue;
+    }
+    if (llvm::Constant* value = llvm::ConstantFoldLoadFromConst(table->getInitializer(),
+                                                                load->getType(), offset, layout)) {
+      replace_with_known(*load, value);
+      changed = true;
+    }
+  }
+  return changed;
+}
 
 llvm::Error open_closure(compilation& work) {
   llvm::Argument& closure = *closure_argument(work);
@@ -158,40 +175,39 @@ llvm::Error open_closure(compilation& work) {
 llvm::Error reopen_closure(compilation& work) {
   // Each round can unroll one more loop whose count was in a specialised array.
   constexpr int max_rounds = 4;
-  for (int round = 0; round < max_rounds && replace_fixed_loads(work); ++round) {
-    if (llvm::Error error = simplify(work)) {
+  for (int round = 0; round < max_rounds; ++round) {
+    const bool read_constants = read_specialization_constants(work);
+    const bool changed = replace_fixed_loads(work) || read_constants;
+    const bool holds_values = has_held_values(*work.module);
+    if (!changed && !holds_values) {
+      break;
+    }
+    if (llvm::Error error = holds_values ? fold_exactly(work) : simplify(work)) {
       return error;
     }
+  }
+  for (llvm::GlobalVariable& global : work.module->globals()) {
+    global.setExternallyInitialized(false);
   }
   return llvm::Error::success();
 }
 
 llvm::Error fold_observed(compilation& work) {
-  const bool fuses = !work.job.target.is_cpu || host_has_fma();
-  for (llvm::IntrinsicInst* call : all_of_kind<llvm::IntrinsicInst>(work.kernel())) {
-    if (call->getIntrinsicID() == llvm::Intrinsic::fmuladd) {
-      llvm::IRBuilder<> builder(call);
-      builder.setFastMathFlags(call->getFastMathFlags());
-      llvm::SmallVector<llvm::Value*> terms(call->args());
-      replace_call(
-          call, fuses ? builder.CreateIntrinsic(llvm::Intrinsic::fma, call->getType(), terms, call)
-                      : builder.CreateFAdd(builder.CreateFMul(terms[0], terms[1]), terms[2]));
-    }
-  }
   if (work.job.observed.empty()) {
     return llvm::Error::success();
   }
-  for (const auto [index, parameter] : llvm::enumerate(work.artifact.parameters)) {
-    llvm::Argument* argument = work.kernel().getArg(index);
-    if (parameter.source != program::parameter_source::closure) {
-      continue;
+  return fold_exactly(work, [&] {
+    for (const auto [index, parameter] : llvm::enumerate(work.artifact.parameters)) {
+      llvm::Argument* argument = work.kernel().getArg(index);
+      if (parameter.source != program::parameter_source::closure) {
+        continue;
+      }
+      if (llvm::Constant* value =
+              constant_at(work, work.job.observed, parameter.offset, argument->getType())) {
+        argument->replaceAllUsesWith(value);
+      }
     }
-    if (llvm::Constant* value =
-            constant_at(work, work.job.observed, parameter.offset, argument->getType())) {
-      argument->replaceAllUsesWith(value);
-    }
-  }
-  return simplify(work);
+  });
 }
 
 llvm::Error finish_signature(compilation& work) {

@@ -1,6 +1,8 @@
 // Inlines everything that the kernel calls.
+#include "jit/common/source_facts.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
+#include "jit/math/math.hpp"
 #include "jit/passes.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -67,20 +69,6 @@ void fold_everywhere(compilation& work, llvm::StringRef name, std::uint64_t valu
   }
 }
 
-/// No pass may make these depend on a condition that they did not depend on before.
-void mark_convergent(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    const llvm::StringRef name = function.getName();
-    if (name == "__kiln_device_barrier" || name.starts_with("__kiln_device_sub_group_")) {
-      function.setConvergent();
-      function.setWillReturn();
-      if (!name.ends_with("barrier")) {
-        function.setOnlyAccessesInaccessibleMemory();
-      }
-    }
-  }
-}
-
 /// Works from the top down, so that constant arguments prune each callee as it is copied.
 bool inline_round(llvm::Function& kernel, const call_graph& graph) {
   llvm::SmallVector<llvm::CallBase*> pending;
@@ -108,14 +96,7 @@ bool inline_round(llvm::Function& kernel, const call_graph& graph) {
   return changed;
 }
 
-} // namespace
-
-llvm::Error inline_calls(compilation& work) {
-  work.artifact.sub_group_size = work.job.target.sub_group_size;
-  fold_everywhere(work, "__kiln_device_is_cpu", work.job.target.is_cpu ? 1 : 0);
-  fold_everywhere(work, "__kiln_device_sub_group_size", work.artifact.sub_group_size);
-  mark_convergent(*work.module);
-
+llvm::Error inline_all(compilation& work) {
   for (int round = 0; round < max_rounds; ++round) {
     call_graph graph;
     if (graph.inlined_size(work.kernel()) > max_instructions) {
@@ -125,11 +106,33 @@ llvm::Error inline_calls(compilation& work) {
     if (!inline_round(work.kernel(), graph)) {
       break;
     }
+    confine_source_facts(work.kernel());
     if (llvm::Error error = run_kernel_passes(work, cleanup)) {
       return error;
     }
   }
   return llvm::Error::success();
+}
+
+} // namespace
+
+llvm::Error inline_calls(compilation& work) {
+  work.artifact.sub_group_size = work.job.target.sub_group_size;
+  fold_everywhere(work, "__kiln_device_is_cpu", work.job.target.is_cpu ? 1 : 0);
+  fold_everywhere(work, "__kiln_device_sub_group_size", work.artifact.sub_group_size);
+  describe_functions(*work.module);
+  if (llvm::Error error = inline_all(work)) {
+    return error;
+  }
+  evaluate_literal_math(work.kernel());
+  // A specialization constant may choose the function that a pointer calls.
+  if (!read_specialization_constants(work)) {
+    return llvm::Error::success();
+  }
+  if (llvm::Error error = run_kernel_passes(work, cleanup)) {
+    return error;
+  }
+  return inline_all(work);
 }
 
 } // namespace kiln::jit

@@ -30,6 +30,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> read_unit(compilation& work,
     if (global.getName().starts_with(format::constant_prefix) && value != unit.constants.end()) {
       global.setInitializer(llvm::ConstantDataArray::getString(work.context, *value++, false));
       global.setLinkage(llvm::GlobalValue::PrivateLinkage);
+      global.setExternallyInitialized(true); // Until `reopen_closure`, only Kiln reads it.
     }
   }
   return module;

@@ -7,7 +7,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include <map>
@@ -55,12 +55,32 @@ bool may_overlap(int region, const std::set<int>& others) {
   });
 }
 
-/// A kernel that polls a flag may be handed new data, by the host or another kernel, while it runs.
-bool can_acquire_from_outside(const llvm::Function& kernel) {
-  return llvm::any_of(llvm::instructions(kernel), [](const llvm::Instruction& instruction) {
-    return llvm::isa<llvm::LoadInst>(instruction) &&
-           (instruction.isAtomic() || instruction.isVolatile());
-  });
+/// Whether the host or another kernel may, through this instruction, hand the kernel new data or
+/// learn that it may overwrite the old. An operation that is relaxed needs a fence for that, but
+/// programs poll with nothing more than a relaxed or a volatile load.
+bool synchronizes_with_outside(const llvm::Instruction& instruction) {
+  if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction)) {
+    return fence->getSyncScopeID() != llvm::SyncScope::SingleThread;
+  }
+  if (const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+    return swap->isVolatile() || llvm::isStrongerThanMonotonic(swap->getMergedOrdering());
+  }
+  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+    return update->isVolatile() || llvm::isStrongerThanMonotonic(update->getOrdering());
+  }
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+    return store->isVolatile() || llvm::isStrongerThanMonotonic(store->getOrdering());
+  }
+  return instruction.isAtomic() || instruction.isVolatile();
+}
+
+/// Such as a masked store, which `memory_accesses` does not list.
+bool writes_unseen(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call != nullptr && !llvm::isa<llvm::MemIntrinsic>(call) &&
+         !call->isAssumeLikeIntrinsic() && !call->onlyReadsMemory() &&
+         !call->onlyAccessesInaccessibleMemory() &&
+         call->getIntrinsicID() != llvm::Intrinsic::prefetch;
 }
 
 void append_metadata(llvm::Instruction& instruction, unsigned kind,
@@ -104,7 +124,12 @@ llvm::Error apply_pointer_facts(compilation& work) {
     }
   }
 
-  const bool synchronizes = can_acquire_from_outside(work.kernel());
+  const bool knows_every_writer =
+      llvm::none_of(llvm::instructions(work.kernel()), [&](llvm::Instruction& instruction) {
+        return writes_unseen(instruction) ||
+               (synchronizes_with_outside(instruction) &&
+                touched.lookup(&instruction) != std::set<int>{local_region});
+      });
   for (const auto& [instruction, regions] : touched) {
     if (regions.contains(unknown_region)) {
       continue;
@@ -122,7 +147,7 @@ llvm::Error apply_pointer_facts(compilation& work) {
     append_metadata(*instruction, LLVMContext::MD_noalias, apart);
 
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(instruction);
-    if (load != nullptr && load->isSimple() && !synchronizes &&
+    if (load != nullptr && load->isSimple() && knows_every_writer &&
         llvm::none_of(regions, [&](int region) { return may_overlap(region, written); })) {
       instruction->setMetadata(LLVMContext::MD_invariant_load, llvm::MDNode::get(work.context, {}));
     }

@@ -19,6 +19,9 @@ llvm::Error inline_calls(compilation& work);
 /// Turns assertions, aborts and throws into calls to `kiln.fail`, and their text into sites.
 llvm::Error mark_failures(compilation& work);
 
+/// Replaces each load from a specialization constant at a fixed offset, and says if there was one.
+bool read_specialization_constants(compilation& work);
+
 /// Turns each load from the closure at a fixed offset into a constant or a parameter.
 llvm::Error open_closure(compilation& work);
 
@@ -31,7 +34,8 @@ llvm::Error lower_geometry(compilation& work);
 /// Optimises, without the transformations that would hinder a vectoriser or suit only one target.
 llvm::Error simplify(compilation& work);
 
-/// Opens the closure again where unrolling has fixed more offsets, and simplifies if it has.
+/// Opens the closure again where unrolling has fixed more offsets, and folds the specialised
+/// floating-point values, which `simplify` has not seen.
 llvm::Error reopen_closure(compilation& work);
 
 /// Turns printf, puts and putchar into stores to the launch's print log.
@@ -40,8 +44,8 @@ llvm::Error lower_printing(compilation& work);
 /// Refuses what cannot run on the device, and deletes everything but the kernel.
 llvm::Error validate(compilation& work);
 
-/// Makes each contraction of a multiplication and an addition final, then folds the arguments that
-/// the runtime has observed. In that order, knowing a value cannot change how a result is rounded.
+/// Folds the arguments that the runtime has observed. Every choice about rounding has been made by
+/// now, so knowing a value changes no result.
 llvm::Error fold_observed(compilation& work);
 
 /// Tells the optimiser which accesses cannot overlap, and how pointers are aligned.

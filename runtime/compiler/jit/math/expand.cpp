@@ -1,4 +1,4 @@
-// Replaces maths calls with constants, products or the device library's code.
+// Replaces maths calls with products or the device library's code.
 #include "jit/math/library.hpp"
 #include "jit/math/math.hpp"
 #include "jit/math/simplify.hpp"
@@ -31,8 +31,9 @@ bool needs_derived(const math::function& function, const program::target& target
 
 /// Inlines the definition in the group `prefix` for each call that `wanted` picks. The calls in
 /// those definitions are left as they are.
-llvm::Error inline_group(llvm::Module& module, llvm::StringRef prefix,
+llvm::Error inline_group(compilation& work, llvm::StringRef prefix,
                          llvm::function_ref<bool(const math::function&)> wanted) {
+  llvm::Module& module = *work.module;
   llvm::SmallVector<llvm::CallInst*> calls;
   for (const auto& [call, callee] : math::find_calls(module)) {
     if (wanted(*callee)) {
@@ -48,6 +49,7 @@ llvm::Error inline_group(llvm::Module& module, llvm::StringRef prefix,
     return linked.takeError();
   }
   math::rewrite_in_normal_form(module);
+  math::settle_contraction(module, work.job.target);
 
   for (llvm::CallInst* call : calls) {
     llvm::Function* definition = call->getCalledFunction();
@@ -67,17 +69,17 @@ llvm::Error inline_group(llvm::Module& module, llvm::StringRef prefix,
 llvm::Error expand_math(compilation& work) {
   llvm::Module& module = *work.module;
   const program::target& target = work.job.target;
-  math::simplify_calls(module);
-  if (auto error = inline_group(module, derived_prefix, [&](const math::function& function) {
+  math::reduce_powers(work.kernel());
+  if (auto error = inline_group(work, derived_prefix, [&](const math::function& function) {
         return needs_derived(function, target);
       })) {
     return error;
   }
-  math::simplify_calls(module);
+  math::reduce_powers(work.kernel());
 
   if (target.is_cpu && target.format != program::code_format::ptx &&
       math::has_fused_multiply_add(target)) {
-    if (auto error = inline_group(module, fused_prefix, [](const math::function& function) {
+    if (auto error = inline_group(work, fused_prefix, [](const math::function& function) {
           return llvm::is_contained(fused_functions, function.name);
         })) {
       return error;

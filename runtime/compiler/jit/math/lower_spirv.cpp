@@ -27,13 +27,8 @@ void redirect(llvm::Function& old, llvm::StringRef builtin) {
 
 llvm::Error lower_math_to_spirv(compilation& work) {
   for (llvm::Function& declaration : llvm::make_early_inc_range(*work.module)) {
-    const llvm::Type* result = declaration.getReturnType();
     if (const math::function* function = math::identify(declaration)) {
       redirect(declaration, function->name);
-    } else if (declaration.getIntrinsicID() == llvm::Intrinsic::fmuladd &&
-               (result->isFloatTy() || result->isDoubleTy())) {
-      // The translator would split it into a product and a sum, and forbid fusing them.
-      redirect(declaration, "mad");
     }
   }
   return llvm::Error::success();

@@ -1,7 +1,7 @@
 // Brings every spelling of a maths function to normal form.
 #include "jit/math/library.hpp"
 #include "jit/math/math.hpp"
-#include "jit/math/table.hpp"
+#include "jit/math/targets.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IRBuilder.h>
@@ -218,6 +218,7 @@ llvm::Error normalize_math(compilation& work) {
     }
     math::rewrite_in_normal_form(module);
   }
+  math::settle_contraction(module, work.job.target);
   return llvm::Error::success();
 }
 

@@ -1,11 +1,13 @@
-// Folds maths calls on constants, and multiplies out constant powers.
+// Folds maths calls on literals, and multiplies out constant powers.
 #include "jit/math/simplify.hpp"
 
 #include "devicelib/derived.hpp"
+#include "jit/math/math.hpp"
 #include "jit/math/table.hpp"
 
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/ValueHandle.h>
 
 #include <cmath>
 #include <optional>
@@ -113,33 +115,48 @@ Value* reduce_power(const call_site& site) {
       return half_power(builder, x, static_cast<int>(size), *exponent < 0);
     }
   }
-  if (const auto base = constant(x); site.callee->name == "pow" && (base == 2 || base == 10)) {
-    return call(builder, *find(base == 2 ? "exp2" : "exp10"), y);
-  }
   return nullptr;
 }
 
-/// Simplifying may erase other calls, so the list of them is made afresh after each.
-bool simplify_one(llvm::Module& module) {
-  for (const call_site& site : find_calls(module)) {
-    Value* value = fold(site);
-    value = value ? value : reduce_power(site);
-    if (llvm::isa_and_nonnull<llvm::Constant>(value)) {
-      llvm::replaceAndRecursivelySimplify(site.call, value);
-      return true;
+Value* reduce_base(const call_site& site) {
+  const auto base = constant(site.call->getArgOperand(0));
+  if (site.callee->name != "pow" || (base != 2 && base != 10)) {
+    return nullptr;
+  }
+  llvm::IRBuilder<> builder(site.call);
+  return call(builder, *find(base == 2 ? "exp2" : "exp10"), site.call->getArgOperand(1));
+}
+
+/// Replaces each call for which `simpler` gives a value, until there is none.
+void rewrite_calls(llvm::Function& kernel, llvm::function_ref<Value*(const call_site&)> simpler) {
+  for (bool has_new_constants = true; std::exchange(has_new_constants, false);) {
+    // Simplifying may erase other calls.
+    llvm::SmallVector<std::pair<llvm::WeakVH, const function*>> sites;
+    for (const auto& [call, callee] : find_calls(*kernel.getParent())) {
+      if (call->getFunction() == &kernel) {
+        sites.emplace_back(call, callee);
+      }
     }
-    if (value) {
-      replace(*site.call, value);
+    for (const auto& [handle, callee] : sites) {
+      auto* call = llvm::cast_or_null<llvm::CallInst>(handle);
+      Value* value = call != nullptr ? simpler({call, callee}) : nullptr;
+      if (llvm::isa_and_nonnull<llvm::Constant>(value)) {
+        llvm::replaceAndRecursivelySimplify(call, value);
+        has_new_constants = true;
+      } else if (value != nullptr) {
+        replace(*call, value);
+      }
     }
   }
-  return false;
 }
 
 } // namespace
 
-void simplify_calls(llvm::Module& module) {
-  while (simplify_one(module)) {
-  }
-}
+void reduce_powers(llvm::Function& kernel) { rewrite_calls(kernel, reduce_power); }
 
 } // namespace kiln::jit::math
+
+void kiln::jit::evaluate_literal_math(llvm::Function& kernel) {
+  math::rewrite_calls(kernel, math::fold);
+  math::rewrite_calls(kernel, math::reduce_base);
+}

@@ -2,13 +2,12 @@
 #pragma once
 
 namespace llvm {
-class Module;
+class Function;
 }
 
 namespace kiln::jit::math {
 
-/// Evaluates calls whose arguments are all constant, and what follows from their results. Turns
-/// small constant powers into products and square roots, within the 16 ulp that SYCL allows.
-void simplify_calls(llvm::Module& module);
+/// Turns small constant powers into products and square roots, within the 16 ulp that SYCL allows.
+void reduce_powers(llvm::Function& kernel);
 
 } // namespace kiln::jit::math

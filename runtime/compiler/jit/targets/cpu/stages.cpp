@@ -24,7 +24,12 @@ void remove_hints(Function& kernel) {
   const bool has_local_scopes = any_of(instructions(kernel), [](const Instruction& each) {
     return isa<NoAliasScopeDeclInst>(each);
   });
+  // Memory may hold another type after a barrier, which is about to become no instruction at all.
+  const bool forgets_types = !find_collectives(kernel).empty();
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
+    if (forgets_types) {
+      instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
+    }
     if (has_local_scopes) {
       instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
       instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
@@ -200,10 +205,13 @@ Error simplify(compilation& work) {
   return run_passes(work, "function(" + passes + ",simplifycfg)");
 }
 
-constexpr std::array stages{
-    stage{"cpu-prepare", prepare},         stage{"cpu-work-items", build_work_item_loops},
-    stage{"cpu-simplify", simplify},       stage{"cpu-masks", widen_masks},
-    stage{"cpu-math", lower_math_to_host}, stage{"cpu-emit", emit_object}};
+constexpr std::array stages{stage{"cpu-zeros", order_zeros},
+                            stage{"cpu-prepare", prepare},
+                            stage{"cpu-work-items", build_work_item_loops},
+                            stage{"cpu-simplify", simplify},
+                            stage{"cpu-masks", widen_masks},
+                            stage{"cpu-math", lower_math_to_host},
+                            stage{"cpu-emit", emit_object}};
 
 } // namespace
 } // namespace cpu

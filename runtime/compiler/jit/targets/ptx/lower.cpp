@@ -4,6 +4,7 @@
 
 #include <kiln/abi/intrinsics.hpp>
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 namespace kiln::jit {
@@ -36,7 +37,35 @@ llvm::Value* shuffle(builder_type& builder, llvm::Value* value, llvm::Value* lan
       {builder.getInt32(whole_warp), value, lane, builder.getInt32(warp_size - 1)});
 }
 
+bool touches_shared_memory(const llvm::Instruction& instruction) {
+  const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+  return instruction.mayReadOrWriteMemory() &&
+         !instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load) &&
+         (pointer == nullptr || !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer)));
+}
+
+/// In SYCL a sub-group's functions order its accesses to memory, and in PTX a shuffle or a vote
+/// does not. One barrier serves all those of a block that no access separates.
+void order_memory_at_exchanges(compilation& work) {
+  for (llvm::BasicBlock& block : work.kernel()) {
+    bool is_ordered = false;
+    for (llvm::Instruction& instruction : block) {
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      const llvm::StringRef name = call != nullptr ? call->getCalledOperand()->getName() : "";
+      if (name.starts_with("__kiln_device_") && name.ends_with("barrier")) {
+        is_ordered = true;
+      } else if (!name.starts_with("__kiln_device_sub_group_")) {
+        is_ordered &= !touches_shared_memory(instruction);
+      } else if (!std::exchange(is_ordered, true)) {
+        builder_type builder(&instruction);
+        builder.CreateIntrinsic(nvvm::nvvm_bar_warp_sync, {}, builder.getInt32(whole_warp));
+      }
+    }
+  }
+}
+
 void lower_group_operations(compilation& work) {
+  order_memory_at_exchanges(work);
   lower_calls(work, "__kiln_device_barrier", [](builder_type& builder, llvm::CallInst&) {
     return builder.CreateIntrinsic(nvvm::nvvm_barrier0, {}, {});
   });

@@ -185,7 +185,11 @@ private:
                           get(choice->getFalseValue()));
     }
     if (llvm::isa<llvm::FreezeInst>(instruction)) {
-      return get(instruction.getOperand(0));
+      limbs frozen = get(instruction.getOperand(0));
+      for (Value*& limb : frozen) {
+        limb = builder_.CreateFreeze(limb);
+      }
+      return wide_.resize(frozen, bits);
     }
     if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
       return wide_.count_bits(call->getIntrinsicID(), get(call->getArgOperand(0)), bits);

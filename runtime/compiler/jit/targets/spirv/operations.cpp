@@ -164,35 +164,36 @@ bool is_only_a_hint(const llvm::IntrinsicInst& call) {
          (call.isAssumeLikeIntrinsic() || call.getIntrinsicID() == intrinsic::prefetch);
 }
 
-/// Reinterprets a vector element by element, which the scalariser leaves undone.
+/// Reinterprets a vector element by element, which the scalariser leaves undone. Each result is
+/// made from only the elements that it overlaps, since the others may be poison.
 void split_bitcast(llvm::BitCastInst& cast) {
   builder_type builder(&cast);
-  const unsigned total = cast.getType()->getPrimitiveSizeInBits();
-  llvm::Type* whole_type = builder.getIntNTy(total);
-  Value* whole = cast.getOperand(0);
-  if (auto* from = llvm::dyn_cast<llvm::FixedVectorType>(cast.getSrcTy())) {
-    const unsigned bits = from->getScalarSizeInBits();
-    whole = llvm::Constant::getNullValue(whole_type);
-    for (unsigned index = 0; index < from->getNumElements(); ++index) {
-      Value* element = builder.CreateBitCast(
-          builder.CreateExtractElement(cast.getOperand(0), index), builder.getIntNTy(bits));
-      whole = builder.CreateOr(
-          builder.CreateShl(builder.CreateZExt(element, whole_type), index * bits), whole);
+  Value* source = cast.getOperand(0);
+  const unsigned from = source->getType()->getScalarSizeInBits();
+  const unsigned to = cast.getType()->getScalarSizeInBits();
+  const auto element_at = [&](unsigned start) {
+    llvm::Type* wide = builder.getIntNTy(std::max(from, to));
+    Value* bits = llvm::Constant::getNullValue(wide);
+    for (unsigned at = start / from * from; at < start + to; at += from) {
+      Value* part = source->getType()->isVectorTy()
+                        ? builder.CreateExtractElement(source, at / from)
+                        : source;
+      part = builder.CreateZExt(builder.CreateBitCast(part, builder.getIntNTy(from)), wide);
+      bits = builder.CreateOr(at < start ? builder.CreateLShr(part, start - at)
+                                         : builder.CreateShl(part, at - start),
+                              bits);
     }
-  }
-  auto* to = llvm::dyn_cast<llvm::FixedVectorType>(cast.getType());
-  if (to == nullptr) {
-    replace_call(&cast, builder.CreateBitCast(whole, cast.getType()));
+    return builder.CreateBitCast(builder.CreateTrunc(bits, builder.getIntNTy(to)),
+                                 cast.getType()->getScalarType());
+  };
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(cast.getType());
+  if (vector == nullptr) {
+    replace_call(&cast, element_at(0));
     return;
   }
-  whole = builder.CreateBitCast(whole, whole_type);
-  const unsigned bits = to->getScalarSizeInBits();
-  Value* result = llvm::PoisonValue::get(to);
-  for (unsigned index = 0; index < to->getNumElements(); ++index) {
-    Value* element =
-        builder.CreateTrunc(builder.CreateLShr(whole, index * bits), builder.getIntNTy(bits));
-    result = builder.CreateInsertElement(
-        result, builder.CreateBitCast(element, to->getElementType()), index);
+  Value* result = llvm::PoisonValue::get(cast.getType());
+  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
+    result = builder.CreateInsertElement(result, element_at(index * to), index);
   }
   replace_call(&cast, result);
 }
@@ -224,9 +225,6 @@ llvm::Error legalize_operations(compilation& work) {
                                 "', which has no form in SPIR-V");
     }
     replace_call(call, value);
-  }
-  for (llvm::FreezeInst* freeze : all_of_kind<llvm::FreezeInst>(work.kernel())) {
-    replace_call(freeze, freeze->getOperand(0));
   }
   return run_kernel_passes(work, "instsimplify,dce");
 }

@@ -26,6 +26,9 @@ llvm::Error legalize_atomics(compilation& work);
 /// Leaves only integers of 1, 8, 16, 32 and 64 bits.
 llvm::Error legalize_integers(compilation& work);
 
+/// Leaves no `freeze`, and no poison where one was.
+llvm::Error remove_freezes(compilation& work);
+
 /// SPIR-V reads address space 0 as private. This makes pointers generic and tables global, keeps
 /// allocas private, and then infers what it can.
 llvm::Error assign_address_spaces(compilation& work);
