@@ -19,5 +19,6 @@ awk '
 for source in *.cpp; do
   grep -qF "$source" commands || { echo "no command uses $source"; exit 1; }
 done
-bash commands >actual 2>&1 || true
+# A sample may show an error, but a crash after the right output must not pass.
+bash -c 'trap "((\$? < 126)) || echo crashed" ERR; . ./commands' >actual 2>&1 || true
 diff -u expected actual

@@ -9,7 +9,8 @@ unset KILN_DEVICE OCL_ICD_VENDORS OCL_ICD_FILENAMES
 
 expect() {
   local output
-  output=$("$program" "$1" || true)
+  # It reports an exception with status 1. Anything else is a crash.
+  output=$("$program" "$1") || [[ $? -eq 1 ]]
   # shellcheck disable=SC2053  # The second argument is a pattern.
   [[ $output == $2 ]] || { echo "$1 printed '$output', not '$2'"; exit 1; }
 }

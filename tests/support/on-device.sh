@@ -4,8 +4,15 @@
 kiln=$1 need=$3
 export KILN_DEVICE=$2
 shift 3
-if [[ $need == optional ]] && ! "$kiln" devices >/dev/null 2>&1; then
-  echo "skipped: no $KILN_DEVICE device"
-  exit 77
+if [[ $need == optional ]]; then
+  answer=$("$kiln" devices 2>&1)
+  status=$?
+  if [[ $status -eq 1 && $answer == *"no device matches KILN_DEVICE=$KILN_DEVICE"* ]]; then
+    echo "skipped: no $KILN_DEVICE device"
+    exit 77
+  elif [[ $status -ne 0 ]]; then
+    echo "looking for the $KILN_DEVICE device ended with status $status: $answer"
+    exit 1
+  fi
 fi
 exec "$@"
