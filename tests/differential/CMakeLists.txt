@@ -1,0 +1,21 @@
+# Random kernels, and stored ones that once failed, against the same code under plain Clang.
+add_library(kernel_file OBJECT kernel_file.cpp)
+add_executable(differential-generate generate.cpp)
+add_executable(differential-reference reference.cpp)
+kiln_program(differential-device device.cpp)
+foreach(name generate reference device)
+  target_link_libraries(differential-${name} PRIVATE kernel_file)
+endforeach()
+# The kernels that it loads call its work-item functions, and libm.
+set_target_properties(differential-reference PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(differential-reference PRIVATE ${CMAKE_DL_LIBS} -Wl,--no-as-needed m)
+add_custom_target(differential DEPENDS differential-generate differential-reference
+                                       differential-device)
+
+set(compare ${CMAKE_CURRENT_SOURCE_DIR}/differential.sh -p ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+            -c ${LLVM_TOOLS_BINARY_DIR}/clang++)
+file(GLOB stored CONFIGURE_DEPENDS regressions/*.kernel)
+kiln_device_test(differential.stored ${compare} ${stored})
+kiln_device_test(differential.generated ${compare} 0 20)
+kiln_test(differential.more.host ${compare} -d host -v 2 20 150)
+kiln_run_lines(differential *.test)
