@@ -204,9 +204,10 @@ bool must_stay_unknown(const llvm::Use& operand, Constant* value) {
   });
 }
 
-Value* compute_at_run_time(compilation& work, Constant* value) {
+/// The same bits, which no compiler can know.
+Value* disguise(compilation& work, Value* value, Instruction* place) {
   Value* even = launch_value(work, offsetof(program::launch_block, local_bytes));
-  llvm::IRBuilder<> builder(kernel_start(work));
+  llvm::IRBuilder<> builder(place);
   llvm::Type* type = value->getType();
   llvm::Type* bits = builder.getIntNTy(type->getScalarSizeInBits());
   Value* zero = builder.CreateZExtOrTrunc(builder.CreateAnd(even, 1), bits);
@@ -215,6 +216,11 @@ Value* compute_at_run_time(compilation& work, Constant* value) {
   }
   return builder.CreateBitCast(
       builder.CreateXor(zero, builder.CreateBitCast(value, zero->getType())), type);
+}
+
+bool is_exponent(const llvm::Use& use) {
+  return use.getOperandNo() == 1 && is_math_call(use.getUser()) &&
+         llvm::cast<llvm::CallInst>(use.getUser())->getCalledOperand()->getName().contains("_pow");
 }
 
 void remove_veils(compilation& work) {
@@ -231,7 +237,7 @@ void remove_veils(compilation& work) {
   llvm::DenseMap<Constant*, Value*> computed;
   for (const auto& [use, value] : unknown) {
     Value*& made = computed[value];
-    made = made != nullptr ? made : compute_at_run_time(work, value);
+    made = made != nullptr ? made : disguise(work, value, kernel_start(work));
     use->set(made);
   }
   for (llvm::CallInst* call : veils) {
@@ -249,6 +255,33 @@ void replace_with_known(llvm::LoadInst& load, Constant* value) {
     load.replaceUsesWithIf(veil(value, load), is_held);
   }
   replace_call(&load, value);
+}
+
+void disguise_exponents_from(compilation& work, llvm::ArrayRef<llvm::CallInst*> sources) {
+  llvm::SetVector<Value*> reached(sources.begin(), sources.end());
+  const auto reach_phis = [&](llvm::BasicBlock* block) {
+    for (llvm::PHINode& phi : block->phis()) {
+      reached.insert(&phi);
+    }
+  };
+  llvm::SmallVector<llvm::Use*> exponents;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (llvm::Use& use : reached[next]->uses()) {
+      auto* user = llvm::cast<Instruction>(use.getUser());
+      if (is_exponent(use)) {
+        exponents.push_back(&use);
+      }
+      if (user->isTerminator()) { // A loop's counter is a constant if its end is.
+        reach_phis(user->getParent());
+        llvm::for_each(llvm::successors(user), reach_phis);
+      } else if (!user->mayReadOrWriteMemory()) {
+        reached.insert(user);
+      }
+    }
+  }
+  for (llvm::Use* use : exponents) {
+    use->set(disguise(work, *use, llvm::cast<Instruction>(use->getUser())));
+  }
 }
 
 bool has_held_values(const llvm::Module& module) {

@@ -4,6 +4,7 @@
 #include "jit/stage.hpp"
 
 namespace llvm {
+class CallInst;
 class Constant;
 class LoadInst;
 } // namespace llvm
@@ -13,6 +14,10 @@ namespace kiln::jit {
 /// Replaces `load` with `value`. What floating-point arithmetic would see of it is held back until
 /// `fold_exactly`.
 void replace_with_known(llvm::LoadInst& load, llvm::Constant* value);
+
+/// Keeps each power whose exponent depends on one of `sources` from becoming a product, which
+/// rounds differently. It may add a parameter.
+void disguise_exponents_from(compilation& work, llvm::ArrayRef<llvm::CallInst*> sources);
 
 bool has_held_values(const llvm::Module& module);
 

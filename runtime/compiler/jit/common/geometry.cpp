@@ -1,4 +1,5 @@
 // Answers a kernel's questions about its launch.
+#include "jit/common/exact_folding.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
 
@@ -60,6 +61,8 @@ void describe_local_memory(compilation& work) {
 } // namespace
 
 llvm::Error lower_geometry(compilation& work) {
+  // The group's size is a constant in only some variants of the kernel.
+  disguise_exponents_from(work, calls_to(work, "__kiln_device_local_size"));
   for (const char* name : {"global_id", "local_id", "group_id"}) {
     lower_calls(work, std::string("__kiln_device_") + name,
                 [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
