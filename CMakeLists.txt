@@ -15,6 +15,8 @@ include(cmake/targets.cmake)
 add_subdirectory(runtime)
 add_subdirectory(compiler-plugin)
 add_subdirectory(src)
+add_subdirectory(runtime/backends)
+include(cmake/library.cmake)
 include(cmake/install.cmake)
 
 if(KILN_BUILD_EXAMPLES)

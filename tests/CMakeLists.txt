@@ -21,6 +21,13 @@ function(kiln_test name)
                                           ENVIRONMENT "${KILN_TEST_ENVIRONMENT}")
 endfunction()
 
+# slow_test(NAME COMMAND...): runs only under `./dev test-slow`, which builds kiln_slow_tests.
+add_custom_target(kiln_slow_tests)
+function(slow_test name)
+  add_test(NAME slow.${name} CONFIGURATIONS slow COMMAND ${ARGN})
+  set_tests_properties(slow.${name} PROPERTIES TIMEOUT 3600 ENVIRONMENT "${KILN_TEST_ENVIRONMENT}")
+endfunction()
+
 # kiln_device_test(NAME COMMAND...): runs as NAME.DEVICE on each device, with KILN_DEVICE set.
 function(kiln_device_test name)
   foreach(device IN LISTS KILN_TEST_DEVICES)
@@ -73,7 +80,9 @@ function(kiln_run_lines prefix glob)
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(list IN LISTS lists)
+# The sanitizers build other folders' suites again.
+list(FILTER lists EXCLUDE REGEX /sanitizers/CMakeLists.txt$)
+foreach(list IN LISTS lists ITEMS sanitizers/CMakeLists.txt)
   cmake_path(GET list PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()

@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(package_files ${PROJECT_BINARY_DIR}/package)
 write_basic_package_version_file(${package_files}/KilnConfigVersion.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 
 # A compiler other than kiln++ may bring a libstdc++ that is older than the one Kiln was built with.
 set(dependency_link_flags -Wl,-rpath,${LLVM_LIBRARY_DIR} -Wl,-rpath-link,${LLVM_LIBRARY_DIR})

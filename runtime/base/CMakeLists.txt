@@ -8,3 +8,9 @@ list(POP_BACK toolchain_gcc newest_gcc)
 target_compile_definitions(kiln_base PRIVATE KILN_TOOLCHAIN_PREFIX="${LLVM_INSTALL_PREFIX}"
                                              KILN_TOOLCHAIN_GCC="${newest_gcc}"
                                              KILN_SPIRV_TRANSLATOR="${KILN_SPIRV_TRANSLATOR}")
+
+# Threads, exit, fork and signals. Only libkiln has this state, and not the modules that it loads.
+file(GLOB sources CONFIGURE_DEPENDS lifecycle/*.cpp)
+add_library(kiln_lifecycle OBJECT ${sources})
+target_link_libraries(kiln_lifecycle PUBLIC kiln_base)
+target_compile_definitions(kiln_lifecycle PUBLIC KILN_BUILDING_LIBRARY)

@@ -1,6 +1,8 @@
 // Runs a compiler on a stack that is deep enough for it, whatever thread asked.
 #include "base/large_stack.hpp"
 
+#include "base/float_environment.hpp"
+
 #include <exception>
 #include <pthread.h>
 
@@ -17,6 +19,7 @@ struct task {
 
 void* run_task(void* argument) {
   auto& current = *static_cast<task*>(argument);
+  const default_float_environment exact_folding;
   try {
     current.work();
   } catch (...) {

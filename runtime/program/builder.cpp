@@ -34,7 +34,8 @@ KILN_ALL_FIELDS(known_bytes, offset, bytes)
 KILN_ALL_FIELDS(pointer_fact, offset, allocation, alignment)
 KILN_ALL_FIELDS(parameter, source, offset, size)
 KILN_ALL_FIELDS(artifact, code, is_driver_binary, parameters, closure, closure_size, local_memory,
-                sub_group_size, scratch_bytes, failure_sites, prints, remarks)
+                sub_group_size, scratch_bytes, private_bytes, item_steps, failure_sites, prints,
+                remarks)
 
 #undef KILN_ALL_FIELDS
 
@@ -177,8 +178,8 @@ job_result compile(const job& work) {
   }
 }
 
-builder::builder(loader& device, std::string device_name)
-    : device_(device), device_name_(std::move(device_name)) {}
+builder::builder(loader& device, std::string device_name, feature_check check)
+    : missing_feature(std::move(check)), device_(device), device_name_(std::move(device_name)) {}
 
 format::digest builder::key_for(const job& work) const {
   [[maybe_unused]] const auto& [target, name, kind, dimensions, closure_size, closure_alignment,

@@ -2,17 +2,23 @@
 #pragma once
 
 #include "base/format/hash.hpp"
-#include "program/kernel_table.hpp"
+#include "base/format/record.hpp"
+#include "program/executable.hpp"
+
+#include <functional>
 
 namespace kiln::program {
 
 /// Runs the JIT, with no cache. Throws sycl::exception if the kernel cannot be built.
 job_result compile(const job& work);
 
-/// Thread-safe.
+/// Names a feature that a unit needs and the device lacks, or gives an empty string.
+using feature_check = std::function<std::string(const format::record&)>;
+
+/// One for each device. Thread-safe.
 class builder {
 public:
-  builder(loader& device, std::string device_name);
+  builder(loader& device, std::string device_name, feature_check check = nullptr);
 
   /// Covers everything that the device's binary for `work` depends on.
   format::digest key_for(const job& work) const;
@@ -25,6 +31,9 @@ public:
 
   const program::target& target() const { return device_.target(); }
   const std::string& device_name() const { return device_name_; }
+  const loader& device() const { return device_; }
+
+  const feature_check missing_feature;
 
 private:
   loader& device_;

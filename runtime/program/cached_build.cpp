@@ -2,6 +2,8 @@
 #include "program/cached_build.hpp"
 
 #include "base/cache/disk_cache.hpp"
+#include "base/float_environment.hpp"
+#include "base/lifecycle/fork.hpp"
 #include "base/text.hpp"
 #include "base/trace.hpp"
 #include "program/statistics.hpp"
@@ -9,6 +11,8 @@
 namespace kiln::program {
 
 std::string load_from_cache(const format::digest& key, recipe& wanted) {
+  const fork_delay until_loaded;
+  const default_float_environment modes;
   const stopwatch watch;
   const cache::disk_cache::lookup found = cache::disk_cache::standard().load(key);
   if (!found.value) {
@@ -27,6 +31,8 @@ std::string load_from_cache(const format::digest& key, recipe& wanted) {
 }
 
 void load_or_build(const format::digest& key, recipe& wanted) {
+  const fork_delay until_built;
+  const default_float_environment modes;
   if (load_from_cache(key, wanted).empty()) {
     return;
   }

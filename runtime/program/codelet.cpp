@@ -3,8 +3,6 @@
 
 #include "base/error.hpp"
 #include "base/format/serial.hpp"
-#include "program/kernel_table.hpp"
-#include "program/registry.hpp"
 
 #include <algorithm>
 
@@ -76,9 +74,10 @@ void codelet_set::release() const noexcept {
   }
 }
 
-std::shared_ptr<const codelet_set> retain_codelets(const abi::unit& kernel, const void* closure) {
+std::shared_ptr<const codelet_set> retain_codelets(const format::record& kernel,
+                                                   const void* closure) {
   std::shared_ptr<const codelet_set> found;
-  for (const format::capture& capture : record_of(kernel).captures) {
+  for (const format::capture& capture : kernel.captures) {
     const codelet_set* set = nullptr;
     if (capture.role == format::capture_role::codelets) {
       std::memcpy(static_cast<void*>(&set), static_cast<const char*>(closure) + capture.offset,

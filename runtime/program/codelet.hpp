@@ -63,4 +63,9 @@ private:
   mutable std::shared_ptr<const codelet_set> self_;
 };
 
+/// Keeps alive the codelets that `closure` names, which a byte copy of it does not. Null, and
+/// free, if there are none.
+std::shared_ptr<const codelet_set> retain_codelets(const format::record& kernel,
+                                                   const void* closure);
+
 } // namespace kiln::program

@@ -1,6 +1,7 @@
 // What back ends ask of a compiled kernel.
+#include "program/executable.hpp"
+
 #include "base/text.hpp"
-#include "program/kernel_table.hpp"
 
 namespace kiln::program {
 

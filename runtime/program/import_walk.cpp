@@ -2,7 +2,7 @@
 #include "program/import_walk.hpp"
 
 #include "program/codelet.hpp"
-#include "program/registry.hpp"
+#include "program/unit.hpp"
 
 #include <algorithm>
 #include <map>
@@ -15,17 +15,17 @@ struct definition {
   reached_code code;
 };
 
-definition find_in_program(const std::string& name, const abi::unit& user) {
-  const abi::unit* unit = find_export(name, *user.owner);
-  if (unit == nullptr) {
+definition find_in_program(const std::string& name, const unit& user) {
+  const unit* found = user.scope.find(name, user.origin);
+  if (found == nullptr) {
     return {};
   }
-  return {&record_of(*unit).exports.front(), {&record_of(*unit), unit}};
+  return {&found->record().exports.front(), {&found->record(), found}};
 }
 
 } // namespace
 
-import_walk walk_imports(const abi::unit& kernel, const codelet_set* codelets) {
+import_walk walk_imports(const unit& kernel, const codelet_set* codelets) {
   std::map<std::string_view, definition> definitions;
   if (codelets != nullptr) {
     for (const auto& member : codelets->codelets()) {
@@ -35,7 +35,7 @@ import_walk walk_imports(const abi::unit& kernel, const codelet_set* codelets) {
       }
     }
   }
-  import_walk walk{.reached = {{&record_of(kernel), &kernel}}};
+  import_walk walk{.reached = {{&kernel.record(), &kernel}}};
   for (std::size_t next = 0; next < walk.reached.size(); ++next) {
     const reached_code user = walk.reached[next];
     for (const format::symbol& import : user.record->imports) {

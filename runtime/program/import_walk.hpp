@@ -9,12 +9,13 @@ namespace kiln::program {
 
 class codelet;
 class codelet_set;
+class unit;
 
 /// A kernel, a function of the program or a codelet.
 struct reached_code {
   const format::record* record = nullptr;
-  const abi::unit* unit = nullptr; ///< Null for a codelet.
-  const codelet* source = nullptr; ///< Null for the program's own code.
+  const program::unit* unit = nullptr; ///< Null for a codelet.
+  const codelet* source = nullptr;     ///< Null for the program's own code.
 };
 
 /// One record's import, and what defines it.
@@ -31,6 +32,6 @@ struct import_walk {
 
 /// A codelet's definition wins over the program's and over a later codelet's. `codelets` may be
 /// null. Nothing is checked.
-import_walk walk_imports(const abi::unit& kernel, const codelet_set* codelets = nullptr);
+import_walk walk_imports(const unit& kernel, const codelet_set* codelets = nullptr);
 
 } // namespace kiln::program

@@ -41,11 +41,12 @@ bool is_typed(const symbol& function) {
 
 class planner {
 public:
-  planner(const kernel_request& request, job& work) : request_(request), work_(work) {}
+  planner(const unit& kernel, const code_request& request, job& work)
+      : kernel_(kernel), request_(request), work_(work) {}
 
   std::vector<const format::record*> plan() {
     collect_offers();
-    const import_walk walk = walk_imports(*request_.kernel, request_.codelets);
+    const import_walk walk = walk_imports(kernel_, request_.codelets);
     for (const binding& call : walk.bindings) {
       bind(call);
     }
@@ -53,7 +54,7 @@ public:
     std::vector<const format::record*> functions;
     for (const reached_code& code : walk.reached) {
       add(code);
-      if (code.unit != nullptr && code.unit != request_.kernel) {
+      if (code.unit != nullptr && code.unit != &kernel_) {
         functions.push_back(code.record);
       }
     }
@@ -90,11 +91,11 @@ private:
     const format::record& record = *code.record;
     linked_unit& input = work_.units.emplace_back();
     input.bitcode = record.bitcode;
-    for (std::size_t index = 0; index < record.constant_sizes.size(); ++index) {
-      const void* id = code.unit->specialization_ids[index];
-      const auto given = std::ranges::find(request_.constants, id, &constant_value::id);
-      const void* value = given != request_.constants.end() ? given->bytes.data() : id;
-      input.constants.emplace_back(static_cast<const char*>(value), record.constant_sizes[index]);
+    if (code.unit != nullptr) {
+      for (const auto& [id, standard] : code.unit->constants()) {
+        const auto given = std::ranges::find(request_.constants, id, &constant_value::id);
+        input.constants.push_back(given != request_.constants.end() ? given->bytes : standard);
+      }
     }
     if (const symbol* alias = code.source != nullptr ? code.source->alias() : nullptr) {
       work_.aliases.push_back({alias->name, record.exports.front().name});
@@ -128,7 +129,8 @@ private:
     }
   }
 
-  const kernel_request& request_;
+  const unit& kernel_;
+  const code_request& request_;
   job& work_;
   std::map<std::string_view, offered> offers_;
   std::set<std::string_view> imported_;
@@ -136,8 +138,9 @@ private:
 
 } // namespace
 
-std::vector<const format::record*> plan_link(const kernel_request& request, job& work) {
-  return planner(request, work).plan();
+std::vector<const format::record*> plan_link(const unit& kernel, const code_request& request,
+                                             job& work) {
+  return planner(kernel, request, work).plan();
 }
 
 } // namespace kiln::program

@@ -1,7 +1,7 @@
 // Works out, from records alone, which units a launch links. No LLVM is needed for a cache key.
 #pragma once
 
-#include "program/kernel_table.hpp"
+#include "program/unit.hpp"
 
 namespace kiln::program {
 
@@ -9,6 +9,7 @@ namespace kiln::program {
 /// define one function, or a definition's signature is not the declared one. A function that
 /// nothing defines is left to the JIT, since specialisation may remove the call.
 /// Returns the program's own SYCL_EXTERNAL functions among them.
-std::vector<const format::record*> plan_link(const kernel_request& request, job& work);
+std::vector<const format::record*> plan_link(const unit& kernel, const code_request& request,
+                                             job& work);
 
 } // namespace kiln::program

@@ -4,7 +4,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format/serial.hpp"
-#include "base/libraries.hpp"
+#include "base/lifecycle/libraries.hpp"
 #include "base/paths.hpp"
 #include "base/settings.hpp"
 

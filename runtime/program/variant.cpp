@@ -6,7 +6,6 @@
 #include "program/codelet.hpp"
 #include "program/link_plan.hpp"
 #include "program/modules.hpp"
-#include "program/registry.hpp"
 
 #include <algorithm>
 
@@ -36,12 +35,13 @@ std::size_t bounds_table_offset(const format::record& kernel) {
   return (kernel.closure_size + alignment - 1) / alignment * alignment;
 }
 
-std::string_view bytes_of(const kernel_request& request, const capture& part) {
+std::string_view bytes_of(const code_request& request, const capture& part) {
   return {reinterpret_cast<const char*>(request.closure) + part.offset, part.size};
 }
 
-void write_captures(const kernel_request& request, capture_role role, variant_key& key) {
-  for (const capture& part : record_of(*request.kernel).captures) {
+void write_captures(const format::record& kernel, const code_request& request, capture_role role,
+                    variant_key& key) {
+  for (const capture& part : kernel.captures) {
     if (part.role == role) {
       key.add_bytes(bytes_of(request, part));
     }
@@ -63,8 +63,7 @@ bool is_adapting() {
   return is_on;
 }
 
-std::size_t launch_closure_size(const abi::unit& kernel) {
-  const format::record& record = record_of(kernel);
+std::size_t launch_closure_size(const format::record& record) {
   if (!checks_bounds()) {
     return record.closure_size;
   }
@@ -72,8 +71,8 @@ std::size_t launch_closure_size(const abi::unit& kernel) {
          std::ranges::count_if(record.captures, holds_address) * sizeof(allocation_bounds);
 }
 
-launch_hints::launch_hints(const kernel_request& request, const target& device) {
-  const format::record& kernel = record_of(*request.kernel);
+launch_hints::launch_hints(const format::record& kernel, const code_request& request,
+                           const target& device) {
   std::byte* bounds_table =
       checks_bounds() ? request.closure + bounds_table_offset(kernel) : nullptr;
   std::array<std::uint64_t, max_pointers> starts;
@@ -102,17 +101,18 @@ launch_hints::launch_hints(const kernel_request& request, const target& device) 
   }
 }
 
-void launch_hints::write_key(const kernel_request& request, variant_key& key) const {
+void launch_hints::write_key(const format::record& kernel, const code_request& request,
+                             variant_key& key) const {
   key.add(request.shape.local_size, request.shape.small_indices, request.shape.whole_groups);
-  write_captures(request, capture_role::shape, key);
+  write_captures(kernel, request, capture_role::shape, key);
   for (const pointer_fact& fact : pointers()) {
     key.add(fact.offset, fact.allocation, fact.alignment);
   }
 }
 
-void write_required_key(const kernel_request& request, variant_key& key) {
+void write_required_key(const unit& kernel, const code_request& request, variant_key& key) {
   // Unloading a library can change which definition a call finds.
-  key.add(record_of(*request.kernel).imports.empty() ? 0 : unload_count());
+  key.add(kernel.record().imports.empty() ? 0 : kernel.scope.version());
   key.add(request.shape.has_offset, request.shape.linear_groups,
           request.codelets != nullptr ? request.codelets->hash() : format::digest{},
           request.constants.size());
@@ -120,7 +120,7 @@ void write_required_key(const kernel_request& request, variant_key& key) {
     key.add(reinterpret_cast<std::uintptr_t>(constant.id), constant.bytes.size());
     key.add_bytes(constant.bytes);
   }
-  write_captures(request, capture_role::specialized, key);
+  write_captures(kernel.record(), request, capture_role::specialized, key);
 }
 
 job start_job(const format::record& kernel, const target& device) {
@@ -138,11 +138,11 @@ job start_job(const format::record& kernel, const target& device) {
   return work;
 }
 
-job make_job(const kernel_request& request, const target& device, const launch_hints* hints,
-             const feature_check& missing_feature) {
-  const format::record& kernel = record_of(*request.kernel);
-  job work = start_job(kernel, device);
-  work.closure_size = launch_closure_size(*request.kernel);
+job make_job(const unit& code, const code_request& request, const builder& device,
+             const launch_hints* hints) {
+  const format::record& kernel = code.record();
+  job work = start_job(kernel, device.target());
+  work.closure_size = launch_closure_size(kernel);
   work.check_bounds = checks_bounds();
   if (hints != nullptr) {
     work.shape = request.shape;
@@ -159,8 +159,8 @@ job make_job(const kernel_request& request, const target& device, const launch_h
       work.checked_pointers.push_back(part.offset);
     }
   }
-  for (const format::record* function : plan_link(request, work)) {
-    if (const std::string missing = missing_feature(*function); !missing.empty()) {
+  for (const format::record* function : plan_link(code, request, work)) {
+    if (const std::string missing = device.missing_feature(*function); !missing.empty()) {
       fail(errc::kernel_not_supported, "kernel '", kernel.name, "' calls '", function->name,
            "', which needs ", missing, ", and the device does not have that");
     }

@@ -3,12 +3,16 @@
 
 #include "base/format/record.hpp"
 #include "base/format/serial.hpp"
-#include "program/kernel_table.hpp"
+#include "program/unit.hpp"
 
 namespace kiln::program {
 
 /// Whether KILN_ADAPT leaves automatic specialisation on.
 bool is_adapting();
+
+/// The room that a launch's copy of the closure needs. Under KILN_CHECK=bounds that is more than
+/// the closure's own size, and `launch_hints` fills in the rest.
+std::size_t launch_closure_size(const format::record& kernel);
 
 /// The bytes that tell a kernel's variants apart within this process. It is written anew for every
 /// launch, so adding a value is only a store.
@@ -44,9 +48,9 @@ class launch_hints {
 public:
   /// Looks up the request's pointers. Under KILN_CHECK=bounds it also writes their allocations'
   /// bounds after the closure.
-  launch_hints(const kernel_request& request, const target& device);
+  launch_hints(const format::record& kernel, const code_request& request, const target& device);
 
-  void write_key(const kernel_request& request, variant_key& key) const;
+  void write_key(const format::record& kernel, const code_request& request, variant_key& key) const;
   std::span<const pointer_fact> pointers() const { return {pointers_.data(), pointer_count_}; }
 
 private:
@@ -58,11 +62,11 @@ private:
 
 /// Writes everything else that tells two launches of one kernel apart. Allocates nothing once
 /// `key` has grown.
-void write_required_key(const kernel_request& request, variant_key& key);
+void write_required_key(const unit& kernel, const code_request& request, variant_key& key);
 
 /// `hints` is null for a kernel that is to work without them.
-job make_job(const kernel_request& request, const target& device, const launch_hints* hints,
-             const feature_check& missing_feature);
+job make_job(const unit& code, const code_request& request, const builder& device,
+             const launch_hints* hints);
 
 /// The part of a job that depends only on the kernel's record and the device.
 job start_job(const format::record& kernel, const target& device);

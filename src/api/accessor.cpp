@@ -1,13 +1,14 @@
 // What constructing an accessor does: checks, requirements, and the host's hold on a buffer.
 #include "api/buffer_state.hpp"
-#include "core/execution.hpp"
+#include "api/group_state.hpp"
+#include "schedule/execution.hpp"
 
 #include <sycl/runtime/local_accessor.hpp>
 
 namespace sycl::detail {
 namespace {
 
-core::region::extent to_extent(const triple& sizes) { return std::to_array(sizes.values); }
+runtime::byte_box::extent to_extent(const triple& sizes) { return std::to_array(sizes.values); }
 
 ref<accessor_state> make_state(buffer_state& buffer, const access_request& request,
                                const property_list& properties) {
@@ -43,70 +44,69 @@ bool box_fits(const triple& box, const triple& offset, const triple& array) {
   return true;
 }
 
-core::requirement range_of(const ref<core::buffer_storage>& storage, std::size_t offset,
-                           std::size_t bytes) {
+runtime::requirement range_of(const ref<runtime::shared_buffer>& storage, std::size_t offset,
+                              std::size_t bytes) {
   const std::size_t begin = std::min(offset, std::max<std::size_t>(storage->bytes(), 1) - 1);
   return {storage, begin, begin + std::max<std::size_t>(bytes, 1)};
 }
 
-ref<core::command> hold_on_host(core::requirement use) {
-  auto hold = detached_command(core::action::hold, nullptr);
-  hold->requirements.push_back(std::move(use));
-  core::scheduler::get().acquire(*hold);
+ref<runtime::command> hold_on_host(runtime::requirement use) {
+  auto hold = detached_command(runtime::hold{}, nullptr);
+  hold->action.requirements.push_back(std::move(use));
+  runtime::scheduler::get().acquire(*hold);
   return hold;
 }
 
 accessor_state::~accessor_state() {
   if (hold) {
-    core::scheduler::get().finish(*hold);
+    runtime::scheduler::get().finish(*hold);
   }
 }
 
-core::region accessor_state::elements(core::device* place) const {
-  return core::region::box(storage->address(place) + offset, request.element_size,
-                           to_extent(request.array), to_extent(request.box),
-                           to_extent(request.offset));
+runtime::byte_box accessor_state::elements(runtime::device* device) const {
+  return runtime::byte_box::within(storage->address(device) + offset, request.element_size,
+                                   to_extent(request.array), to_extent(request.box),
+                                   to_extent(request.offset));
 }
 
-core::requirement accessor_state::requirement_in(core::device* place) const {
+runtime::requirement accessor_state::requirement_in(runtime::device* device) const {
   const access_mode mode = request.mode;
   const bool discards = mode == access_mode::discard_write ||
                         mode == access_mode::discard_read_write ||
                         properties.has_property<sycl::property::no_init>();
   // Elements outside a ranged accessor keep their values.
   const bool is_whole = to_extent(request.box) == to_extent(request.array);
-  core::requirement use = range_of(storage, offset, bytes);
-  use.place = place;
+  runtime::requirement use = range_of(storage, offset, bytes);
+  use.device = device;
   use.needs_contents = !(discards && is_whole) || bytes == 0;
   use.writes = mode != access_mode::read;
   return use;
 }
 
 void add_requirement(handler& group, accessor_state& elements) {
-  core::command& command = command_of(group);
-  const queue_state& queue = *internals::state(group).queue;
-  if (std::ranges::any_of(command.requirements, [&](const core::requirement& use) {
+  auto& requirements = group_of(group).action.requirements;
+  const queue_state& queue = *group_of(group).queue;
+  if (std::ranges::any_of(requirements, [&](const runtime::requirement& use) {
         return use.accessor.get() == &elements;
       })) {
     return;
   }
-  const std::size_t alignment = queue.backend.info.mem_base_addr_align / 8;
+  const std::size_t alignment = queue.device.info.mem_base_addr_align / 8;
   if (elements.offset % alignment != 0) {
     fail(errc::invalid, "a sub-buffer must start at a multiple of ", alignment,
          " bytes (info::device::mem_base_addr_align), not at ", elements.offset);
   }
   const target place = elements.request.place;
   const bool is_for_host = place == target::host_task || place == target::host_buffer;
-  command.requirements.push_back(
-      elements.requirement_in(is_for_host ? nullptr : memory_of(queue.backend)));
-  command.requirements.back().accessor = ref<counted>(&elements);
+  requirements.push_back(elements.requirement_in(is_for_host ? nullptr : memory_of(queue.device)));
+  requirements.back().accessor = ref<counted>(&elements);
 }
 
-const core::requirement& requirement_for(const core::command& group, const void* accessor,
-                                         errc code) {
-  const auto found = std::ranges::find(group.requirements, accessor,
+const runtime::requirement& requirement_for(const runtime::command& group, const void* accessor,
+                                            errc code) {
+  const auto found = std::ranges::find(group.action.requirements, accessor,
                                        [](const auto& use) { return use.accessor.address(); });
-  if (found == group.requirements.end()) {
+  if (found == group.action.requirements.end()) {
     fail(code, "the command uses an accessor that does not belong to its command group; pass a "
                "placeholder accessor to handler::require");
   }
@@ -120,16 +120,16 @@ buffer_link::buffer_link(const buffer_base& source, handler* group, const access
   // A host task keeps its own copies of its accessors, so they need their address now. Kernels get
   // theirs at submission.
   if (request.place == target::host_task || request.place == target::host_buffer ||
-      (group != nullptr && internals::state(*group).queue->backend.shares_host_memory())) {
+      (group != nullptr && group_of(*group).queue->device.shares_host_memory())) {
     data = state->storage->address(nullptr) + state->offset;
   }
   if (group != nullptr) {
     add_requirement(*group, *state);
-    internals::state(*group).buffers.emplace_back(buffer.get());
+    group_of(*group).buffers.emplace_back(buffer.get());
   } else if (request.place == target::host_buffer) {
     state->buffer = buffer;
     state->hold = hold_on_host(state->requirement_in(nullptr));
-    core::move_buffers(*state->hold);
+    runtime::move_buffers(*state->hold);
   }
 }
 
@@ -146,7 +146,7 @@ local_allocation allocate_local(handler& group, const triple& extent, std::size_
   for (const std::size_t length : extent.values) {
     bytes = __builtin_mul_overflow(bytes, length, &bytes) ? SIZE_MAX : bytes;
   }
-  internals::state(group).has_local_accessor = true;
+  group_of(group).has_local_accessor = true;
   return {reserve_local_memory(group, bytes, alignment), ++count};
 }
 

@@ -1,6 +1,6 @@
 // A buffer's life: where its host copy comes from, its views, and the write-back at its end.
 #include "api/buffer_state.hpp"
-#include "core/host_memory.hpp"
+#include "memory/host_memory.hpp"
 
 #include <cstring>
 
@@ -31,13 +31,13 @@ public:
   explicit library_memory(std::size_t alignment) : alignment_(alignment) {}
 
   void* allocate(std::size_t bytes) override {
-    memory_ = core::allocate_host_memory(bytes + core::allocation_gap, alignment_);
+    memory_ = runtime::allocate_host_memory(bytes + runtime::allocation_gap, alignment_);
     return memory_ ? memory_->data : nullptr;
   }
 
 private:
   std::size_t alignment_;
-  std::unique_ptr<core::allocation> memory_;
+  std::unique_ptr<runtime::allocation> memory_;
 };
 
 /// The program's own memory serves as the host's copy, unless it is to keep its contents.
@@ -54,7 +54,7 @@ bool can_work_in_place(const buffer_state& buffer, element_layout element) {
 }
 
 void end_life(buffer_state& buffer) {
-  core::buffer_storage& storage = *buffer.storage;
+  runtime::shared_buffer& storage = *buffer.storage;
   // Nobody can see memory whose only owner is the buffer.
   const bool has_target = buffer.destination
                               ? *buffer.destination != nullptr
@@ -64,11 +64,11 @@ void end_life(buffer_state& buffer) {
     return;
   }
   // As a writer, it also waits for the commands that only read the program's memory.
-  core::requirement use = range_of(buffer.storage, buffer.offset, buffer.bytes);
+  runtime::requirement use = range_of(buffer.storage, buffer.offset, buffer.bytes);
   use.writes = true;
-  const ref<core::command> hold = hold_on_host(use);
-  const auto finish = [](core::command* held) { core::scheduler::get().finish(*held); };
-  const std::unique_ptr<core::command, decltype(finish)> until_written(hold.get(), finish);
+  const ref<runtime::command> hold = hold_on_host(use);
+  const auto finish = [](runtime::command* held) { runtime::scheduler::get().finish(*held); };
+  const std::unique_ptr<runtime::command, decltype(finish)> until_written(hold.get(), finish);
   if (!writes) {
     return;
   }
@@ -105,7 +105,7 @@ buffer_state::~buffer_state() {
       end_life(*this);
     }
   } catch (...) {
-    core::print_error("a buffer could not be written back", std::current_exception());
+    kiln::print_error("a buffer could not be written back", std::current_exception());
   }
 }
 
@@ -133,7 +133,7 @@ buffer_base::buffer_base(element_layout element, const triple& extent, buffer_so
     return allocated;
   };
   self->storage =
-      ref(new core::buffer_storage(self->bytes, element.alignment, self->source.data, host_copy));
+      ref(new runtime::shared_buffer(self->bytes, element.alignment, self->source.data, host_copy));
   self->storage->mutex = mutex_in<sycl::property::buffer::use_mutex>(properties);
   if (self->storage->mutex == nullptr) {
     self->storage->mutex = mutex_in<sycl::property::image::use_mutex>(properties);

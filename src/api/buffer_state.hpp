@@ -2,7 +2,6 @@
 #pragma once
 
 #include "api/state.hpp"
-#include "core/buffer_storage.hpp"
 
 #include <sycl/runtime/accessor.hpp>
 
@@ -12,7 +11,7 @@ namespace sycl::detail {
 struct buffer_state final : counted {
   ~buffer_state() override;
 
-  ref<core::buffer_storage> storage;
+  ref<runtime::shared_buffer> storage;
   std::size_t offset = 0;
   std::size_t bytes = 0;
   property_list properties;
@@ -35,11 +34,11 @@ struct buffer_state final : counted {
 struct accessor_state final : counted {
   ~accessor_state() override;
 
-  /// The accessor's elements in the copy of the buffer in `place`.
-  core::region elements(core::device* place) const;
-  core::requirement requirement_in(core::device* place) const;
+  /// The accessor's elements in a device's copy of the buffer, or with null the host's.
+  runtime::byte_box elements(runtime::device* device) const;
+  runtime::requirement requirement_in(runtime::device* device) const;
 
-  ref<core::buffer_storage> storage;
+  ref<runtime::shared_buffer> storage;
   std::size_t offset = 0; ///< Of the buffer in its storage.
   std::size_t bytes = 0;
   access_request request;
@@ -48,17 +47,22 @@ struct accessor_state final : counted {
 
   // Only a host accessor keeps its buffer from ending, and later commands from starting.
   ref<buffer_state> buffer;
-  ref<core::command> hold;
+  ref<runtime::command> hold;
 };
 
 /// Where kernels on a device keep buffers: null if that is the host's memory.
-inline core::device* memory_of(core::device& target) {
-  return target.shares_host_memory() ? nullptr : &target;
+inline runtime::device* memory_of(runtime::device& device) {
+  return device.shares_host_memory() ? nullptr : &device;
+}
+
+/// Where the buffer of an accessor's requirement starts, in the copy that it uses.
+inline std::byte* address_of(const runtime::requirement& use) {
+  return use.buffer->address(use.device) + static_cast<const accessor_state&>(*use.accessor).offset;
 }
 
 /// A requirement to read on the host. An empty range counts as one byte, so that it still orders.
-core::requirement range_of(const ref<core::buffer_storage>& storage, std::size_t offset,
-                           std::size_t bytes);
+runtime::requirement range_of(const ref<runtime::shared_buffer>& storage, std::size_t offset,
+                              std::size_t bytes);
 
 bool box_fits(const triple& box, const triple& offset, const triple& array);
 
@@ -66,11 +70,11 @@ bool box_fits(const triple& box, const triple& offset, const triple& array);
 void add_requirement(handler& group, accessor_state& elements);
 
 /// The group's requirement for an accessor. Throws `code` if it has none.
-const core::requirement& requirement_for(const core::command& group, const void* accessor,
-                                         errc code = errc::kernel_argument);
+const runtime::requirement& requirement_for(const runtime::command& group, const void* accessor,
+                                            errc code = errc::kernel_argument);
 
 /// Waits for the commands that conflict with `use`, and keeps later ones waiting until the result
 /// is finished. Moves no data.
-ref<core::command> hold_on_host(core::requirement use);
+ref<runtime::command> hold_on_host(runtime::requirement use);
 
 } // namespace sycl::detail

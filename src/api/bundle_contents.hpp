@@ -2,44 +2,55 @@
 #pragma once
 
 #include "api/state.hpp"
-#include "opencl/calls.hpp"
+#include "program/jit_kernel.hpp"
 
 #include <sycl/runtime/kernel_bundle.hpp>
 
 namespace sycl::detail {
 
 using constant_values = std::vector<kiln::program::constant_value>;
-using native_programs = std::vector<kiln::opencl::owned<cl_program>>;
 
-/// A bundle is always for the one device of its context.
+/// A program that the application made through a back end's own API.
+class native_program {
+public:
+  using list = std::vector<std::shared_ptr<const native_program>>;
+
+  virtual ~native_program() = default;
+
+  /// The back end's handle.
+  virtual const void* identity() const = 0;
+  /// Compiles or links the programs of `bundle`, which are all of this kind, as far as `state`.
+  /// Linking makes one of them all.
+  virtual list advance(const bundle_contents& bundle, bundle_state state) const = 0;
+};
+
 struct bundle_contents final : counted {
-  explicit bundle_contents(const sycl::context& owner) : context(owner) {}
+  bundle_contents(const sycl::context& owner, std::vector<sycl::device> members)
+      : context(owner), devices(std::move(members)) {}
 
-  bool holds(const kiln::abi::unit& kernel) const;
+  bool holds(const kiln::program::jit_kernel& kernel) const;
 
   const sycl::context context;
-  std::vector<const kiln::abi::unit*> kernels; ///< Sorted by `name_tag`, each once.
+  const std::vector<sycl::device> devices;
+  std::vector<std::shared_ptr<kiln::program::jit_kernel>> kernels; ///< By `name_tag`, each once.
   constant_values constants;
-  native_programs programs; ///< Those that the application made through OpenCL.
+  native_program::list programs;
 };
 
-/// Either `unit` or `native` is set.
 struct kernel_state final : counted {
-  ref<bundle_contents> bundle;
-  const kiln::abi::unit* unit = nullptr;
-  kiln::opencl::owned<cl_kernel> native;
+  kernel_state(ref<bundle_contents> owner, std::shared_ptr<kiln::program::kernel> held)
+      : bundle(std::move(owner)), kernel(std::move(held)) {}
+
+  const ref<bundle_contents> bundle;
+  const std::shared_ptr<kiln::program::kernel> kernel;
 };
 
-inline const kiln::abi::unit& unit_of(const kernel_id& id) {
-  return *static_cast<const kiln::abi::unit*>(internals::state(id));
+inline kiln::program::jit_kernel& kernel_named_by(const kernel_id& id) {
+  return *static_cast<kiln::program::jit_kernel*>(const_cast<void*>(internals::state(id)));
 }
 
 void set_constant(constant_values& values, const void* id, const void* value, std::size_t bytes);
 /// The value that was set, or else the default.
 const void* find_constant(const constant_values& values, const void* id);
-
-/// Compiles or links programs as far as `state`. Linking makes one of them all.
-native_programs advance_programs(native_programs programs, const context& owner,
-                                 bundle_state state);
 
 } // namespace sycl::detail

@@ -8,24 +8,56 @@ using detail::is_one_of;
 
 namespace {
 
-const device& only_device(const std::vector<device>& members) {
-  if (members.empty()) {
+detail::ref<detail::context_state> make_state(const std::vector<device>& listed,
+                                              async_handler handler,
+                                              const property_list& properties) {
+  if (listed.empty()) {
     fail(errc::invalid, "a context needs a device");
   }
-  if (std::ranges::count(members, members.front()) != std::ssize(members)) {
-    fail(errc::invalid, "the devices of a context must belong to one platform, and each of Kiln's "
-                        "platforms holds one device");
+  std::vector<device> members;
+  std::vector<kiln::runtime::device*> devices;
+  for (const device& next : listed) {
+    if (next.get_platform() != listed.front().get_platform()) {
+      fail(errc::invalid, "the devices of a context must belong to one platform");
+    }
+    if (std::ranges::count(members, next) == 0) {
+      members.push_back(next);
+      devices.push_back(&detail::state_of(next).device);
+    }
   }
-  return members.front();
+  if (devices.size() > 1) {
+    devices.front()->check_usable();
+    devices = devices.front()->platform.join(devices);
+  }
+  return detail::ref(new detail::context_state(std::move(members), std::move(devices),
+                                               std::move(handler), properties));
+}
+
+/// The values that every member has in a list.
+template <typename Value>
+std::vector<Value> common_values(const detail::context_state& context,
+                                 std::vector<Value> kiln::runtime::device_info::* list) {
+  std::vector<Value> values = context.devices.front()->info.*list;
+  for (const kiln::runtime::device* next : context.devices) {
+    std::erase_if(values,
+                  [&](Value value) { return std::ranges::count(next->info.*list, value) == 0; });
+  }
+  return values;
 }
 
 } // namespace
 
-void detail::check_member(const context& owner, const device& target) {
-  if (state_of(owner).member != target) {
-    fail(errc::invalid, "the context does not hold the device ", info_of(target).name, " (",
-         info_of(target).platform_name, ")");
+kiln::runtime::device& detail::context_state::device_for(const sycl::device& member) const {
+  const auto found = std::ranges::find(members, member);
+  if (found == members.end()) {
+    fail(errc::invalid, "the context does not hold the device ", info_of(member).name, " (",
+         state_of(member).device.platform.info.name, ")");
   }
+  return *devices[found - members.begin()];
+}
+
+const device& detail::context_state::member_for(const runtime::device& worker) const {
+  return members.at(std::ranges::find(devices, &worker) - devices.begin());
 }
 
 void detail::throw_missing_property() {
@@ -33,8 +65,7 @@ void detail::throw_missing_property() {
 }
 
 context::context(const device& member, async_handler handler, const property_list& properties)
-    : handle(detail::ref(new detail::context_state(member, detail::state_of(member).backend,
-                                                   std::move(handler), properties))) {}
+    : context(std::vector{member}, std::move(handler), properties) {}
 context::context(const device& member, const property_list& properties)
     : context(member, nullptr, properties) {}
 context::context(async_handler handler, const property_list& properties)
@@ -42,7 +73,7 @@ context::context(async_handler handler, const property_list& properties)
 context::context(const property_list& properties) : context(device(), properties) {}
 context::context(const std::vector<device>& members, async_handler handler,
                  const property_list& properties)
-    : context(only_device(members), std::move(handler), properties) {}
+    : handle(make_state(members, std::move(handler), properties)) {}
 context::context(const std::vector<device>& members, const property_list& properties)
     : context(members, nullptr, properties) {}
 context::context(const platform& owner, async_handler handler, const property_list& properties)
@@ -50,26 +81,26 @@ context::context(const platform& owner, async_handler handler, const property_li
 context::context(const platform& owner, const property_list& properties)
     : context(owner, nullptr, properties) {}
 
-backend context::get_backend() const noexcept { return state_->member.get_backend(); }
-platform context::get_platform() const { return state_->member.get_platform(); }
-std::vector<device> context::get_devices() const { return {state_->member}; }
+backend context::get_backend() const noexcept { return state_->members.front().get_backend(); }
+platform context::get_platform() const { return state_->members.front().get_platform(); }
+std::vector<device> context::get_devices() const { return state_->members; }
 const property_list& context::properties() const noexcept { return state_->properties; }
 
 template <typename Param>
 typename Param::return_type context::get_info() const {
-  const auto& values = state_->backend.info;
+  using kiln::runtime::device_info;
   if constexpr (is_one_of<Param, info::context::platform>) {
     return get_platform();
   } else if constexpr (is_one_of<Param, info::context::devices>) {
     return get_devices();
   } else if constexpr (is_one_of<Param, info::context::atomic_memory_order_capabilities>) {
-    return values.atomic_memory_order_capabilities;
+    return common_values(*state_, &device_info::atomic_memory_order_capabilities);
   } else if constexpr (is_one_of<Param, info::context::atomic_fence_order_capabilities>) {
-    return values.atomic_fence_order_capabilities;
+    return common_values(*state_, &device_info::atomic_fence_order_capabilities);
   } else if constexpr (is_one_of<Param, info::context::atomic_memory_scope_capabilities>) {
-    return values.atomic_memory_scope_capabilities;
+    return common_values(*state_, &device_info::atomic_memory_scope_capabilities);
   } else {
-    return values.atomic_fence_scope_capabilities;
+    return common_values(*state_, &device_info::atomic_fence_scope_capabilities);
   }
 }
 

@@ -10,7 +10,7 @@ using detail::is_one_of;
 namespace {
 
 namespace descriptor = info::device;
-using kiln::core::device_info;
+using kiln::runtime::device_info;
 
 #define KILN_DEVICE_INFO(name, type)                                                               \
   const type& stored(const device_info& values, descriptor::name) { return values.name; }
@@ -28,24 +28,24 @@ range<Dimensions> stored(const device_info& values, descriptor::max_work_item_si
 
 } // namespace
 
-backend device::get_backend() const noexcept { return state_->backend.info.backend; }
-platform device::get_platform() const { return internals::make<platform>(state_); }
-bool device::has(aspect feature) const { return state_->backend.info.has(feature); }
+backend device::get_backend() const noexcept { return state_->device.platform.info.backend; }
+platform device::get_platform() const { return internals::make<platform>(state_->platform); }
+bool device::has(aspect feature) const { return state_->device.info.has(feature); }
 
 bool device::has_extension(const std::string& extension) const {
-  return std::ranges::count(state_->backend.info.extensions, extension) != 0;
+  return std::ranges::count(state_->device.info.extensions, extension) != 0;
 }
 
 void device::refuse_partition() const {
-  fail(errc::feature_not_supported, state_->backend.info.name, " cannot be split into sub-devices");
+  fail(errc::feature_not_supported, state_->device.info.name, " cannot be split into sub-devices");
 }
 
 template <typename Param>
 typename Param::return_type device::get_info() const {
-  const device_info& values = state_->backend.info;
+  const device_info& values = state_->device.info;
   if (is_one_of<Param, descriptor::profile, descriptor::execution_capabilities,
                 descriptor::preferred_interop_user_sync> &&
-      values.backend != backend::opencl) {
+      values.profile.empty()) {
     fail(errc::invalid, "this query is only for OpenCL devices, and ", values.name, " is not one");
   }
   if constexpr (is_one_of<Param, descriptor::platform>) {
@@ -55,7 +55,7 @@ typename Param::return_type device::get_info() const {
   } else if constexpr (is_one_of<Param, descriptor::built_in_kernel_ids>) {
     return {};
   } else if constexpr (is_one_of<Param, descriptor::max_clock_frequency>) {
-    return state_->backend.clock_megahertz();
+    return state_->device.clock_megahertz();
   } else {
     return stored(values, Param{});
   }
@@ -72,30 +72,28 @@ KILN_INSTANTIATE(device, get_info, descriptor::max_work_item_sizes<1>)
 KILN_INSTANTIATE(device, get_info, descriptor::max_work_item_sizes<2>)
 KILN_INSTANTIATE(device, get_info, descriptor::max_work_item_sizes<3>)
 
-backend platform::get_backend() const noexcept { return state_->backend.info.backend; }
-bool platform::has(aspect feature) const { return state_->backend.info.has(feature); }
+backend platform::get_backend() const noexcept { return state_->platform.info.backend; }
 
-bool platform::has_extension(const std::string& extension) const {
-  return internals::make<device>(state_).has_extension(extension);
+bool platform::has(aspect feature) const {
+  return std::ranges::all_of(get_devices(), [&](const device& next) { return next.has(feature); });
 }
 
-std::vector<device> platform::get_devices(info::device_type type) const {
-  using enum info::device_type;
-  if (type == all || type == automatic || type == state_->backend.info.device_type) {
-    return {internals::make<device>(state_)};
-  }
-  return {};
+bool platform::has_extension(const std::string& extension) const {
+  return std::ranges::all_of(get_devices(),
+                             [&](const device& next) { return next.has_extension(extension); });
 }
 
 template <typename Param>
 typename Param::return_type platform::get_info() const {
-  const device_info& values = state_->backend.info;
   if constexpr (is_one_of<Param, info::platform::extensions>) {
-    return values.extensions;
+    std::vector<std::string> shared = detail::info_of(get_devices().front()).extensions;
+    std::erase_if(shared, [&](const std::string& name) { return !has_extension(name); });
+    return shared;
   } else {
-    return is_one_of<Param, info::platform::name>      ? values.platform_name
-           : is_one_of<Param, info::platform::vendor>  ? values.platform_vendor
-           : is_one_of<Param, info::platform::version> ? values.platform_version
+    const kiln::runtime::platform_info& values = state_->platform.info;
+    return is_one_of<Param, info::platform::name>      ? values.name
+           : is_one_of<Param, info::platform::vendor>  ? values.vendor
+           : is_one_of<Param, info::platform::version> ? values.version
                                                        : values.profile;
   }
 }

@@ -1,8 +1,8 @@
 // The devices that a program can see, and how selectors choose among them.
+#include "api/device_problems.hpp"
 #include "api/state.hpp"
 #include "base/settings.hpp"
-#include "host/host_device.hpp"
-#include "opencl/drivers.hpp"
+#include "device/registry.hpp"
 
 #include <map>
 
@@ -11,20 +11,39 @@ namespace detail {
 namespace {
 
 using kiln::concat;
-using kiln::opencl::driver;
-using kiln::opencl::installed_drivers;
+using runtime::driver;
 
-device handle_for(core::device& backend) {
+device handle_for(runtime::device& listed) {
   static std::mutex mutex;
-  static auto* const states = new std::map<core::device*, ref<device_state>>;
+  static auto* const devices = [] {
+    kiln::hold_across_fork(kiln::fork_rank::table, mutex);
+    return new std::map<runtime::device*, ref<device_state>>;
+  }();
+  static auto* const platforms = new std::map<runtime::platform*, ref<platform_state>>;
   const std::lock_guard lock(mutex);
-  ref<device_state>& state = (*states)[&backend];
+  ref<device_state>& state = (*devices)[&listed];
   if (!state) {
-    state = ref(new device_state(backend));
+    ref<platform_state>& owner = (*platforms)[&listed.platform];
+    if (!owner) {
+      owner = ref(new platform_state(listed.platform));
+    }
+    state = ref(new device_state(listed, owner));
     state->default_context =
-        ref(new context_state(internals::make<device>(state), backend, nullptr, {}));
+        ref(new context_state({internals::make<device>(state)}, {&listed}, nullptr, {}));
   }
   return internals::make<device>(state);
+}
+
+std::vector<device> handles_for(const std::vector<runtime::device*>& listed,
+                                info::device_type type = info::device_type::all) {
+  using enum info::device_type;
+  std::vector<device> handles;
+  for (runtime::device* next : listed) {
+    if (type == all || type == automatic || type == next->info.device_type) {
+      handles.push_back(handle_for(*next));
+    }
+  }
+  return handles;
 }
 
 std::string lower_case(std::string text) {
@@ -32,80 +51,71 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-/// The host's, then those of the drivers that pass the test. Only those drivers are loaded.
+/// The devices of the drivers that pass the test. Only those drivers are loaded.
 template <typename Test>
-std::vector<core::device*> gather(bool with_host, Test is_wanted) {
-  std::vector<core::device*> found;
-  if (with_host) {
-    found.push_back(&kiln::host::the_device());
-  }
-  for (driver& candidate : installed_drivers()) {
-    if (is_wanted(candidate)) {
-      found.insert(found.end(), candidate.devices().begin(), candidate.devices().end());
+std::vector<runtime::device*> gather(std::span<const runtime::backend* const> backends,
+                                     Test is_wanted) {
+  std::vector<runtime::device*> found;
+  for (const runtime::backend* next : backends) {
+    for (driver* candidate : next->drivers()) {
+      if (is_wanted(*candidate)) {
+        std::ranges::copy(candidate->devices(), std::back_inserter(found));
+      }
     }
   }
   return found;
 }
 
-std::vector<core::device*> every_device() {
-  return gather(true, [](const driver&) { return true; });
+std::vector<runtime::device*> every_device() {
+  return gather(runtime::registered_backends(), [](const driver&) { return true; });
 }
 
 std::string list_of_devices() {
   std::string text = "The devices are:";
   int index = 0;
-  for (const core::device* next : every_device()) {
-    text += concat("\n  ", index++, ": ", next->info.name, " (", next->info.platform_name, ")");
+  for (const runtime::device* next : every_device()) {
+    text += concat("\n  ", index++, ": ", next->info.name, " (", next->platform.info.name, ")");
   }
-  for (const driver& candidate : installed_drivers()) {
-    if (!candidate.problem().empty()) {
-      text += concat("\n  Not usable, from ", candidate.library(), ": ", candidate.problem());
-    }
+  for (const auto& [source, cause] : list_device_problems()) {
+    text += concat("\n  Not usable, from ", source, ": ", cause);
   }
   return text;
 }
 
-std::vector<core::device*> matching(const std::string& filter) {
-  if (filter == "host") {
-    return {&kiln::host::the_device()};
-  }
-  if (filter == "pocl" || filter == "intel" || filter == "nvidia") {
-    return gather(false, [&](const driver& candidate) { return candidate.family() == filter; });
+std::vector<runtime::device*> matching(const std::string& filter) {
+  for (const runtime::backend* const& next : runtime::registered_backends()) {
+    if (std::ranges::count(next->families, filter) != 0) {
+      return gather({&next, 1}, [&](const driver& each) { return each.family() == filter; });
+    }
   }
   // A number too large for an index may be part of a name, such as 4090.
-  std::vector<core::device*> all = every_device();
+  std::vector<runtime::device*> all = every_device();
   for (std::size_t index = 0; index < all.size(); ++index) {
     if (filter == std::to_string(index)) {
       return {all[index]};
     }
   }
   const bool is_index = filter.size() < 3 && filter.find_first_not_of("0123456789") == filter.npos;
-  std::erase_if(all, [&](const core::device* next) {
+  std::erase_if(all, [&](const runtime::device* next) {
     return is_index || lower_case(next->info.name).find(filter) == std::string::npos;
   });
   return all;
 }
 
 /// The devices that KILN_DEVICE allows. Without it, all that could be the best of a type.
-std::vector<device> candidates(std::optional<info::device_type> best_of = std::nullopt) {
+std::vector<runtime::device*> candidates(std::optional<info::device_type> best_of = std::nullopt) {
   const std::string& filter = kiln::settings::get().device;
-  std::vector<core::device*> found;
-  if (!filter.empty()) {
-    found = matching(lower_case(filter));
-    if (found.empty()) {
-      fail(errc::runtime, "no device matches KILN_DEVICE=", filter, ". ", list_of_devices());
-    }
-  } else if (best_of) {
-    found = gather(true, [&](const driver& candidate) {
-      return best_of != info::device_type::cpu && candidate.may_have_gpus();
+  if (filter.empty()) {
+    return gather(runtime::registered_backends(), [&](const driver& candidate) {
+      return !best_of || candidate.has_preferred_cpu() ||
+             (best_of != info::device_type::cpu && candidate.may_have_gpus());
     });
-  } else {
-    found = every_device();
   }
-  std::vector<device> handles;
-  std::ranges::transform(found, std::back_inserter(handles),
-                         [](core::device* backend) { return handle_for(*backend); });
-  return handles;
+  std::vector<runtime::device*> found = matching(lower_case(filter));
+  if (found.empty()) {
+    fail(errc::runtime, "no device matches KILN_DEVICE=", filter, ". ", list_of_devices());
+  }
+  return found;
 }
 
 template <typename Score>
@@ -131,20 +141,33 @@ device best(const std::vector<device>& devices, Score score) {
 
 } // namespace
 
+std::vector<device_problem> list_device_problems() {
+  std::vector<device_problem> found;
+  for (const runtime::backend* next : runtime::registered_backends()) {
+    for (driver* source : next->drivers()) {
+      for (const std::string& cause : source->problems()) {
+        found.push_back({source->name(), cause});
+      }
+    }
+  }
+  return found;
+}
+
 int score_by_type(const device& candidate, info::device_type type) {
-  const core::device_info& info = info_of(candidate);
+  const runtime::device_info& info = info_of(candidate);
   if (type != info::device_type::all && type != info.device_type) {
     return -1;
   }
-  return candidate.is_gpu() ? 300 : info.backend == backend::ext_kiln_host ? 200 : 100;
+  return candidate.is_gpu() ? 300 : info.is_preferred ? 200 : 100;
 }
 
 device select_by_type(info::device_type type) {
-  return best(candidates(type), [&](const device& next) { return score_by_type(next, type); });
+  return best(handles_for(candidates(type)),
+              [&](const device& next) { return score_by_type(next, type); });
 }
 
 device select_by_score(int (*score)(const void*, const device&), const void* selector) {
-  return best(candidates(), [&](const device& next) { return score(selector, next); });
+  return best(handles_for(candidates()), [&](const device& next) { return score(selector, next); });
 }
 
 int aspect_filter::operator()(const device& candidate) const {
@@ -165,17 +188,24 @@ device::device() : device(default_selector_v) {}
 
 std::vector<device> device::get_devices(info::device_type type) {
   // A program that asks only for GPUs need not load the drivers of CPUs.
-  std::vector<device> devices =
-      detail::candidates(type == info::device_type::gpu ? std::optional(type) : std::nullopt);
-  std::erase_if(devices,
-                [&](const device& next) { return next.get_platform().get_devices(type).empty(); });
-  return devices;
+  return detail::handles_for(
+      detail::candidates(type == info::device_type::gpu ? std::optional(type) : std::nullopt),
+      type);
+}
+
+std::vector<device> platform::get_devices(info::device_type type) const {
+  const kiln::runtime::platform& own = state_->platform;
+  std::vector members = kiln::settings::get().device.empty() ? own.devices : detail::candidates();
+  std::erase_if(members, [&](const auto* next) { return &next->platform != &own; });
+  return detail::handles_for(members, type);
 }
 
 std::vector<platform> platform::get_platforms() {
   std::vector<platform> platforms;
-  for (const device& member : detail::candidates()) {
-    platforms.push_back(member.get_platform());
+  for (const device& member : device::get_devices()) {
+    if (std::ranges::count(platforms, member.get_platform()) == 0) {
+      platforms.push_back(member.get_platform());
+    }
   }
   return platforms;
 }

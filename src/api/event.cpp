@@ -5,23 +5,23 @@ namespace sycl {
 
 using detail::command_of;
 using detail::is_one_of;
-using kiln::core::command;
-using kiln::core::scheduler;
-using kiln::core::stage;
+using kiln::runtime::command;
+using kiln::runtime::scheduler;
+using kiln::runtime::stage;
 
-event::event() : handle(detail::ref<detail::counted>(command::make().get())) {
+event::event() : handle(detail::ref<detail::counted>(new command)) {
   command_of(*this)->state = stage::complete;
 }
 
 backend event::get_backend() const noexcept {
   if (const command* submitted = command_of(*this);
-      submitted != nullptr && submitted->target != nullptr) {
-    return submitted->target->info.backend;
+      submitted != nullptr && submitted->event.device != nullptr) {
+    return submitted->event.device->platform.info.backend;
   }
   try {
     return device().get_backend();
   } catch (const exception&) {
-    return backend::ext_kiln_host; // KILN_DEVICE matches nothing, and this function may not throw.
+    return backend{}; // KILN_DEVICE matches nothing, and this function may not throw.
   }
 }
 
@@ -29,7 +29,9 @@ std::vector<event> event::get_wait_list() {
   std::vector<event> events;
   if (const command* submitted = command_of(*this)) {
     for (const auto& before : scheduler::get().dependencies_of(*submitted)) {
-      events.push_back(detail::event_of(*before));
+      if (before->event.device != nullptr) {
+        events.push_back(detail::event_of(*before));
+      }
     }
   }
   return events;
@@ -44,8 +46,8 @@ void event::wait() {
 void event::wait_and_throw() {
   wait();
   if (const command* submitted = command_of(*this)) {
-    for (const auto& sink : submitted->sinks) {
-      sink->deliver();
+    for (const auto& sink : submitted->event.sinks) {
+      sink->deliver_on_request();
     }
   }
 }
@@ -77,16 +79,16 @@ KILN_INSTANTIATE(event, get_info, info::event::command_execution_status)
 template <typename Param>
 typename Param::return_type event::get_profiling_info() const {
   command* submitted = command_of(*this);
-  if (submitted == nullptr || !submitted->is_profiled) {
+  if (submitted == nullptr || !submitted->event.is_profiled) {
     detail::fail(errc::invalid, "an event has times only if its queue was constructed with "
                                 "property::queue::enable_profiling");
   }
   if (is_one_of<Param, info::event_profiling::command_submit>) {
-    return submitted->submit_time;
+    return submitted->entry.submit_time;
   }
   scheduler::get().wait(*submitted);
-  return is_one_of<Param, info::event_profiling::command_start> ? submitted->start_time
-                                                                : submitted->end_time;
+  return is_one_of<Param, info::event_profiling::command_start> ? submitted->entry.start_time
+                                                                : submitted->entry.end_time;
 }
 
 KILN_INSTANTIATE(event, get_profiling_info, info::event_profiling::command_submit)

@@ -1,33 +1,56 @@
 // Selects, joins and queries kernel bundles.
 #include "api/bundle_contents.hpp"
-#include "program/registry.hpp"
-
-#include <span>
 
 namespace sycl {
 namespace detail {
 namespace {
 
-using kiln::abi::unit;
-using kiln::program::record_of;
+using kiln::program::jit_kernel;
 
-void check_devices(const context& owner, const std::vector<device>& devices) {
-  if (devices.empty()) {
+/// Each once.
+std::vector<device> checked_devices(const context& owner, const std::vector<device>& listed) {
+  if (listed.empty()) {
     fail(errc::invalid, "a kernel bundle needs a device");
   }
-  for (const device& target : devices) {
-    check_member(owner, target);
+  std::vector<device> devices;
+  for (const device& next : listed) {
+    state_of(owner).device_for(next);
+    if (std::ranges::count(devices, next) == 0) {
+      devices.push_back(next);
+    }
   }
+  return devices;
 }
 
-void sort_and_merge(std::vector<const unit*>& kernels) {
-  std::ranges::sort(kernels, {}, &unit::name_tag);
-  const auto repeats = std::ranges::unique(kernels, {}, &unit::name_tag);
+bool suits_any(const kernel_id& id, const std::vector<device>& devices) {
+  return std::ranges::any_of(devices,
+                             [&](const device& next) { return is_compatible({id}, next); });
+}
+
+/// The devices that every part is for, or those of `wanted` if they are all among them.
+std::vector<device> shared_devices(const std::vector<bundle_base>& parts, const context& owner,
+                                   const std::vector<device>* wanted) {
+  std::vector<device> devices =
+      wanted != nullptr ? checked_devices(owner, *wanted) : owner.get_devices();
+  const auto is_missing = [&](const device& next) {
+    return std::ranges::any_of(parts, [&](const bundle_base& part) {
+      return std::ranges::count(state_of(part).devices, next) == 0;
+    });
+  };
+  if ((std::erase_if(devices, is_missing) != 0 && wanted != nullptr) || devices.empty()) {
+    fail(errc::invalid, "a kernel bundle is not for the device that it is to be built for");
+  }
+  return devices;
+}
+
+void sort_and_merge(std::vector<std::shared_ptr<jit_kernel>>& kernels) {
+  std::ranges::sort(kernels, {}, &jit_kernel::name_tag);
+  const auto repeats = std::ranges::unique(kernels, {}, &jit_kernel::name_tag);
   kernels.erase(repeats.begin(), repeats.end());
 }
 
-std::span<const void* const> constants_of(const unit& kernel) {
-  return {kernel.specialization_ids, record_of(kernel).constant_sizes.size()};
+std::shared_ptr<jit_kernel> share(const kernel_id& id) {
+  return std::static_pointer_cast<jit_kernel>(kernel_named_by(id).shared_from_this());
 }
 
 template <bundle_state Result, bundle_state State>
@@ -53,17 +76,16 @@ const void* find_constant(const constant_values& values, const void* id) {
   return found != values.end() ? found->bytes.data() : id;
 }
 
-bool bundle_contents::holds(const unit& kernel) const {
-  return std::ranges::binary_search(kernels, kernel.name_tag, {}, &unit::name_tag);
+bool bundle_contents::holds(const jit_kernel& kernel) const {
+  return std::ranges::binary_search(kernels, kernel.name_tag, {}, &jit_kernel::name_tag);
 }
 
 bundle_base bundle_base::select(const context& owner, const std::vector<device>& devices,
                                 const std::vector<kernel_id>* ids) {
-  check_devices(owner, devices);
-  const ref contents(new bundle_contents(owner));
+  const ref contents(new bundle_contents(owner, checked_devices(owner, devices)));
   for (const kernel_id& id : ids != nullptr ? *ids : sycl::get_kernel_ids()) {
-    if (is_compatible({id}, devices.front())) {
-      contents->kernels.push_back(&unit_of(id));
+    if (suits_any(id, devices)) {
+      contents->kernels.push_back(share(id));
     } else if (ids != nullptr) {
       fail(errc::invalid, "kernel '", id.get_name(), "' cannot run on ",
            info_of(devices.front()).name);
@@ -75,9 +97,10 @@ bundle_base bundle_base::select(const context& owner, const std::vector<device>&
 
 bool bundle_base::exists(const context& owner, const std::vector<device>& devices,
                          const std::vector<kernel_id>* ids) {
-  check_devices(owner, devices);
-  return ids != nullptr ? is_compatible(*ids, devices.front())
-                        : !select(owner, devices, nullptr).empty();
+  const std::vector<device> members = checked_devices(owner, devices);
+  const auto is_runnable = [&](const kernel_id& id) { return suits_any(id, members); };
+  return ids != nullptr ? std::ranges::all_of(*ids, is_runnable)
+                        : std::ranges::any_of(sycl::get_kernel_ids(), is_runnable);
 }
 
 bundle_base bundle_base::combine(const std::vector<bundle_base>& parts,
@@ -86,25 +109,23 @@ bundle_base bundle_base::combine(const std::vector<bundle_base>& parts,
     return queue(devices != nullptr && !devices->empty() ? devices->front() : device())
         .get_context();
   };
-  const ref contents(
-      new bundle_contents(parts.empty() ? default_context() : parts.front().get_context()));
-  if (devices != nullptr) {
-    check_devices(contents->context, *devices);
+  const context owner = parts.empty() ? default_context() : parts.front().get_context();
+  if (std::ranges::count(parts, owner, &bundle_base::get_context) != std::ssize(parts)) {
+    fail(errc::invalid, "kernel bundles of different contexts cannot be joined or linked");
   }
-  native_programs programs;
+  const ref contents(new bundle_contents(owner, shared_devices(parts, owner, devices)));
   for (const bundle_base& part : parts) {
     const bundle_contents& added = *part.state_;
-    if (added.context != contents->context) {
-      fail(errc::invalid, "kernel bundles of different contexts cannot be joined or linked");
-    }
     contents->kernels.insert(contents->kernels.end(), added.kernels.begin(), added.kernels.end());
     for (const auto& [id, bytes] : added.constants) {
       detail::set_constant(contents->constants, id, bytes.data(), bytes.size());
     }
-    programs.insert(programs.end(), added.programs.begin(), added.programs.end());
+    std::ranges::copy(added.programs, std::back_inserter(contents->programs));
   }
   sort_and_merge(contents->kernels);
-  contents->programs = advance_programs(std::move(programs), contents->context, result);
+  if (!contents->programs.empty()) {
+    contents->programs = contents->programs.front()->advance(*contents, result);
+  }
   return {internals{}, contents};
 }
 
@@ -114,21 +135,19 @@ bool bundle_base::empty() const noexcept {
 
 backend bundle_base::get_backend() const noexcept { return state_->context.get_backend(); }
 context bundle_base::get_context() const noexcept { return state_->context; }
-std::vector<device> bundle_base::get_devices() const noexcept {
-  return get_context().get_devices();
-}
+std::vector<device> bundle_base::get_devices() const noexcept { return state_->devices; }
 
 std::vector<kernel_id> bundle_base::get_kernel_ids() const {
   std::vector<kernel_id> ids;
   ids.reserve(state_->kernels.size());
-  for (const unit* kernel : state_->kernels) {
-    ids.push_back(internals::make<kernel_id>(kernel));
+  for (const auto& kernel : state_->kernels) {
+    ids.push_back(internals::make<kernel_id>(kernel.get()));
   }
   return ids;
 }
 
 bool bundle_base::has_kernel(const kernel_id& id) const noexcept {
-  return state_->holds(unit_of(id));
+  return state_->holds(kernel_named_by(id));
 }
 
 bool bundle_base::has_kernel(const kernel_id& id, const device& target) const noexcept {
@@ -136,19 +155,21 @@ bool bundle_base::has_kernel(const kernel_id& id, const device& target) const no
 }
 
 bool bundle_base::equals(const bundle_base& other) const noexcept {
-  const auto native = &kiln::opencl::owned<cl_program>::get;
-  return state_->context == other.state_->context && state_->kernels == other.state_->kernels &&
+  const auto native = &native_program::identity;
+  return state_->context == other.state_->context && state_->devices == other.state_->devices &&
+         state_->kernels == other.state_->kernels &&
          std::ranges::equal(state_->programs, other.state_->programs, {}, native, native);
 }
 
 bool bundle_base::contains_specialization_constants() const noexcept {
-  return std::ranges::any_of(state_->kernels,
-                             [](const unit* kernel) { return !constants_of(*kernel).empty(); });
+  return std::ranges::any_of(
+      state_->kernels, [](const auto& kernel) { return !kernel->code().constants().empty(); });
 }
 
 bool bundle_base::uses_constant(const void* id) const noexcept {
-  return std::ranges::any_of(state_->kernels, [&](const unit* kernel) {
-    return std::ranges::count(constants_of(*kernel), id) != 0;
+  return std::ranges::any_of(state_->kernels, [&](const auto& kernel) {
+    return std::ranges::count(kernel->code().constants(), id, &kiln::program::constant_value::id) !=
+           0;
   });
 }
 
@@ -164,10 +185,7 @@ kernel bundle_base::kernel_of(const kernel_id& id) const {
   if (!has_kernel(id)) {
     fail(errc::invalid, "the kernel bundle does not hold kernel '", id.get_name(), "'");
   }
-  const ref state(new kernel_state);
-  state->bundle = state_;
-  state->unit = &unit_of(id);
-  return internals::make<kernel>(state);
+  return internals::make<kernel>(ref(new kernel_state(state_, share(id))));
 }
 
 } // namespace detail

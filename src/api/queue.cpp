@@ -5,7 +5,7 @@
 namespace sycl {
 
 using detail::state_of;
-using kiln::core::scheduler;
+using kiln::runtime::scheduler;
 
 namespace {
 
@@ -16,29 +16,31 @@ context default_context(const device& target) {
 detail::ref<detail::queue_state> make_state(const context& owner, const device& target,
                                             const async_handler& on_error,
                                             const property_list& properties) {
-  detail::check_member(owner, target);
+  kiln::runtime::device& worker = state_of(owner).device_for(target);
+  worker.check_usable();
   const bool is_timed =
       properties.has_property<property::queue::enable_profiling>() || kiln::is_tracing();
-  return detail::ref(new detail::queue_state(owner, state_of(owner).backend.make_stream(is_timed),
-                                             on_error, properties));
+  return detail::ref(
+      new detail::queue_state(owner, worker, worker.make_stream(is_timed), on_error, properties));
 }
 
 } // namespace
 
-detail::queue_state::queue_state(const sycl::context& owner, std::unique_ptr<core::stream> stream,
+detail::queue_state::queue_state(const sycl::context& owner, runtime::device& worker,
+                                 std::unique_ptr<runtime::stream> stream,
                                  const async_handler& on_error, property_list list)
-    : context(owner), backend(state_of(owner).backend), properties(std::move(list)),
+    : context(owner), device(worker), properties(std::move(list)),
       is_profiled(properties.has_property<sycl::property::queue::enable_profiling>()),
-      commands(new core::queue(std::move(stream),
-                               properties.has_property<sycl::property::queue::in_order>(),
-                               on_error ? on_error : state_of(owner).on_error)) {}
+      commands(new runtime::queue(&worker, std::move(stream),
+                                  properties.has_property<sycl::property::queue::in_order>(),
+                                  on_error ? on_error : state_of(owner).on_error)) {}
 
 detail::queue_state::~queue_state() {
   try {
     scheduler::get().abandon(*commands);
     commands->errors->deliver();
   } catch (...) {
-    core::print_error("a handler threw while its queue was destroyed", std::current_exception());
+    kiln::print_error("a handler threw while its queue was destroyed", std::current_exception());
   }
 }
 
@@ -55,9 +57,9 @@ queue::queue(const async_handler& on_error, const property_list& properties)
     : queue(device(), on_error, properties) {}
 queue::queue(const property_list& properties) : queue(device(), properties) {}
 
-backend queue::get_backend() const noexcept { return state_->backend.info.backend; }
+backend queue::get_backend() const noexcept { return state_->device.platform.info.backend; }
 context queue::get_context() const { return state_->context; }
-device queue::get_device() const { return state_of(state_->context).member; }
+device queue::get_device() const { return state_of(state_->context).member_for(state_->device); }
 const property_list& queue::properties() const noexcept { return state_->properties; }
 
 template <typename Param>
@@ -73,7 +75,7 @@ KILN_INSTANTIATE(queue, get_info, info::queue::context)
 KILN_INSTANTIATE(queue, get_info, info::queue::device)
 
 void queue::wait() { scheduler::get().wait(*state_->commands); }
-void queue::throw_asynchronous() { state_->commands->errors->deliver(); }
+void queue::throw_asynchronous() { state_->commands->errors->deliver_on_request(); }
 
 void queue::wait_and_throw() {
   wait();

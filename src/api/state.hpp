@@ -2,46 +2,62 @@
 #pragma once
 
 #include "base/error.hpp"
-#include "core/scheduler.hpp"
+#include "schedule/scheduler.hpp"
 
 #include <sycl/runtime/queue.hpp>
 
+#include <optional>
+
 namespace sycl::detail {
 
-namespace core = ::kiln::core;
+namespace runtime = ::kiln::runtime;
 using ::kiln::fail;
 
 struct context_state final : counted {
-  context_state(const sycl::device& only_member, core::device& engine, async_handler handler,
-                property_list list)
-      : member(only_member), backend(engine), on_error(std::move(handler)),
+  context_state(std::vector<sycl::device> held, std::vector<runtime::device*> workers,
+                async_handler handler, property_list list)
+      : members(std::move(held)), devices(std::move(workers)), on_error(std::move(handler)),
         properties(std::move(list)) {}
 
-  const sycl::device member;
-  /// The member's own, unless the program supplied an OpenCL context.
-  core::device& backend;
+  /// Throws errc::invalid unless it is a member.
+  runtime::device& device_for(const sycl::device& member) const;
+  const sycl::device& member_for(const runtime::device& worker) const;
+
+  const std::vector<sycl::device> members;
+  /// The one that does each member's work here. See `runtime::platform::join`.
+  const std::vector<runtime::device*> devices;
   const async_handler on_error;
   const property_list properties;
 };
 
-/// Shared by a device and its platform, and never destroyed.
-struct device_state final : counted {
-  explicit device_state(core::device& engine) : backend(engine) {}
+/// One for each platform, and never destroyed.
+struct platform_state final : counted {
+  explicit platform_state(runtime::platform& described) : platform(described) {}
 
-  core::device& backend;
+  runtime::platform& platform;
+};
+
+/// One for each device that a driver lists, and never destroyed.
+struct device_state final : counted {
+  device_state(runtime::device& described, ref<platform_state> owner)
+      : device(described), platform(std::move(owner)) {}
+
+  runtime::device& device;
+  const ref<platform_state> platform;
   ref<context_state> default_context;
 };
 
 struct queue_state final : counted {
-  queue_state(const sycl::context& owner, std::unique_ptr<core::stream> stream,
-              const async_handler& on_error, property_list list);
+  queue_state(const sycl::context& owner, runtime::device& worker,
+              std::unique_ptr<runtime::stream> stream, const async_handler& on_error,
+              property_list list);
   ~queue_state() override;
 
   const sycl::context context;
-  core::device& backend;
+  runtime::device& device; ///< One of the context's `devices`.
   const property_list properties;
   const bool is_profiled;
-  const ref<core::queue> commands;
+  const ref<runtime::queue> commands;
 };
 
 template <typename Object>
@@ -49,35 +65,26 @@ auto& state_of(const Object& object) {
   return *internals::state(object);
 }
 
-inline const core::device_info& info_of(const device& target) {
-  return state_of(target).backend.info;
+inline const runtime::device_info& info_of(const device& target) {
+  return state_of(target).device.info;
 }
 
-inline core::command& command_of(const handler& group) {
-  return static_cast<core::command&>(*internals::state(group).command);
-}
 /// Null for an event that was moved from.
-inline core::command* command_of(const event& submitted) {
-  return static_cast<core::command*>(internals::state(submitted).get());
+inline runtime::command* command_of(const event& submitted) {
+  return static_cast<runtime::command*>(internals::state(submitted).get());
 }
-inline event event_of(core::command& submitted) {
+inline event event_of(runtime::command& submitted) {
   return internals::make<event>(ref<counted>(&submitted));
 }
 
 /// A command that belongs to no queue of the program's.
-inline ref<core::command> detached_command(core::action kind, core::device* target) {
-  auto made = core::command::make();
-  made->kind = kind;
-  made->owner = core::scheduler::get().detached_queue();
-  made->target = target;
+inline ref<runtime::command> detached_command(runtime::payload work, runtime::device* device) {
+  ref made(new runtime::command);
+  made->action.payload = std::move(work);
+  made->owner = runtime::scheduler::get().detached_queue();
+  made->event.device = device;
   return made;
 }
-
-/// Throws errc::invalid unless the context holds the device.
-void check_member(const context& owner, const device& target);
-
-/// Gives the group its one action, or throws errc::invalid if it has one.
-core::command& set_action(handler& group, core::action kind);
 
 /// Instantiates a query for one descriptor, from the template that the file defines.
 #define KILN_INSTANTIATE(Class, function, ...)                                                     \

@@ -1,5 +1,5 @@
 // Formats and prints what a kernel wrote to a sycl::stream.
-#include "api/output.hpp"
+#include "launch/output.hpp"
 
 #include <sycl/work/stream_log.hpp>
 
@@ -143,10 +143,11 @@ void print_log(const void* data, std::size_t bytes) {
   const std::uint64_t capacity = bytes / sizeof(stream_record) - 1;
   std::vector<stream_record> records(header + 1, header + 1 + std::min(header->tag, capacity));
   std::ranges::stable_sort(records, {}, owner_of);
-  print(formatter().format(records),
-        header->tag > capacity
-            ? "a sycl::stream overflowed and lost output; raise its total buffer size"
-            : "");
+  kiln::runtime::print(
+      formatter().format(records),
+      header->tag > capacity
+          ? "a sycl::stream overflowed and lost output; raise its total buffer size"
+          : "");
 }
 
 } // namespace

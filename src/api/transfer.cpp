@@ -1,111 +1,94 @@
 // The handler's copies and fills, of unified shared memory and of accessors.
+#include "memory/transfer.hpp"
 #include "api/buffer_state.hpp"
-#include "core/usm_table.hpp"
+#include "api/group_state.hpp"
+#include "memory/usm_table.hpp"
 
 #include <cstring>
 
 namespace sycl {
 
 using detail::fail;
-using kiln::core::action;
-using kiln::core::command;
-using kiln::core::region;
+using detail::group_of;
+using detail::group_state;
+using kiln::runtime::byte_box;
 
 namespace {
 
 /// One side of a transfer.
 struct operand {
-  region bytes;
-  kiln::core::device* holder = nullptr; ///< Null if the bytes are in the host's memory.
-  bool is_shared = false;               ///< The host can use the address even so.
+  byte_box bytes;
+  kiln::runtime::device* owner = nullptr; ///< Null if the bytes are in the host's memory.
+  bool is_shared = false;                 ///< The host can use the address even so.
 };
 
 operand memory_at(const void* start, std::size_t bytes, const char* role) {
-  operand result{region::contiguous(start, bytes)};
+  operand result{byte_box::contiguous(start, bytes)};
   if (bytes == 0) {
     return result;
   }
   if (start == nullptr) {
     fail(errc::invalid, "the ", role, " of an operation on ", bytes, " bytes is null");
   }
-  if (const auto block = kiln::core::usm_table::get().find(start)) {
+  if (const auto block = kiln::runtime::usm_table::get().find(start)) {
     const std::size_t room = block->start + block->bytes - result.bytes.start;
     if (bytes > room) {
       fail(errc::invalid, "an operation on ", bytes, " bytes overruns its ", role,
            ", whose allocation ends after ", room);
     }
-    result.holder = block->is_on_host ? nullptr : block->owner;
-    result.is_shared = block->kind == kiln::core::memory_kind::shared;
+    result.owner = block->is_on_host ? nullptr : block->owner;
+    result.is_shared = block->kind == kiln::runtime::memory_kind::shared;
   }
   return result;
 }
 
-operand elements_of(const detail::accessor_state* accessor, const command& user) {
+operand elements_of(const detail::accessor_state* accessor, const group_state& user) {
   if (accessor == nullptr) {
     return {};
   }
   const bool is_for_host = accessor->request.place == target::host_task;
-  kiln::core::device* place = is_for_host ? nullptr : detail::memory_of(*user.target);
-  return {accessor->elements(place), place};
+  kiln::runtime::device* owner = is_for_host ? nullptr : detail::memory_of(user.queue->device);
+  return {accessor->elements(owner), owner};
 }
 
-/// No driver reaches another device's memory, so the bytes go by way of the host.
-void copy_through_host(const operand& to, const operand& from) {
-  const auto move = [](const operand& side, void* target, const void* source, std::size_t bytes) {
-    if (side.holder != nullptr && !side.is_shared) {
-      side.holder->copy(target, source, bytes);
-    } else {
-      std::memcpy(target, source, bytes);
-    }
-  };
-  const std::size_t total = from.bytes.bytes();
-  const std::size_t step = std::min(total, std::size_t{16} << 20);
-  const auto stage = std::make_unique_for_overwrite<std::byte[]>(step);
-  for (std::size_t begin = 0; begin < total; begin += step) {
-    for_each_run(to.bytes, from.bytes, begin, std::min(begin + step, total),
-                 [&](std::byte* target, const std::byte* source, std::size_t bytes) {
-                   move(from, stage.get(), source, bytes);
-                   move(to, target, stage.get(), bytes);
-                 });
-  }
+bool is_foreign(const operand& side, const group_state& user) {
+  return side.owner != nullptr && side.owner != &user.queue->device;
 }
 
-bool is_foreign(const operand& side, const command& user) {
-  return side.holder != nullptr && side.holder != user.target;
+kiln::runtime::located_bytes as_the_host_sees(const operand& side) {
+  return {side.bytes, side.is_shared ? nullptr : side.owner};
 }
 
-void make_copy(handler& group, const operand& to, const operand& from) {
-  command& copy = detail::set_action(group, action::copy);
-  copy.bytes = from.bytes.bytes();
-  if (copy.bytes == 0 || (to.bytes.start == from.bytes.start && to.bytes.run_bytes == copy.bytes &&
-                          from.bytes.run_bytes == copy.bytes)) {
-    copy.kind = action::none;
-  } else if (is_foreign(to, copy) || is_foreign(from, copy)) {
-    copy.kind = action::host_task;
-    copy.work = [to, from] { copy_through_host(to, from); };
+void make_copy(group_state& group, const operand& to, const operand& from) {
+  const std::size_t bytes = from.bytes.bytes();
+  if (bytes == 0 || (to.bytes.start == from.bytes.start && to.bytes.run_bytes == bytes &&
+                     from.bytes.run_bytes == bytes)) {
+    group.claim_action();
+  } else if (is_foreign(to, group) || is_foreign(from, group)) {
+    group.set_action(kiln::runtime::host_task{
+        [to, from] { copy_through_host(as_the_host_sees(to), as_the_host_sees(from)); }});
   } else {
-    copy.destination = to.bytes;
-    copy.source = from.bytes;
-    copy.is_all_on_host = to.holder == nullptr && from.holder == nullptr;
+    group.set_action(kiln::runtime::copy_operation{to.bytes, from.bytes, bytes,
+                                                   to.owner == nullptr && from.owner == nullptr});
   }
 }
 
-void make_fill(handler& group, const operand& to, const void* pattern, std::size_t size) {
-  if (is_foreign(to, detail::command_of(group))) {
-    fail(errc::invalid, "the memory to fill belongs to another device, ", to.holder->info.name);
+void make_fill(group_state& group, const operand& to, const void* pattern, std::size_t size) {
+  if (is_foreign(to, group)) {
+    fail(errc::invalid, "the memory to fill belongs to another device, ", to.owner->info.name);
   }
-  command& fill = detail::set_action(group, to.bytes.bytes() != 0 ? action::fill : action::none);
-  const auto* first = static_cast<const std::byte*>(pattern);
-  fill.destination = to.bytes;
-  fill.bytes = to.bytes.bytes();
-  fill.pattern.assign(first, first + size);
-  fill.is_all_on_host = to.holder == nullptr;
+  if (to.bytes.bytes() == 0) {
+    group.claim_action();
+    return;
+  }
+  group.set_action(kiln::runtime::fill_operation{
+      to.bytes, to.bytes.bytes(), {static_cast<const char*>(pattern), size}, to.owner == nullptr});
 }
 
 } // namespace
 
 void handler::memcpy(void* destination, const void* source, std::size_t bytes) {
-  make_copy(*this, memory_at(destination, bytes, "destination"),
+  make_copy(group_of(*this), memory_at(destination, bytes, "destination"),
             memory_at(source, bytes, "source"));
 }
 
@@ -119,15 +102,15 @@ void handler::set_fill(void* destination, const void* pattern, std::size_t size,
   if (__builtin_mul_overflow(size, count, &bytes)) {
     fail(errc::invalid, "no memory holds ", count, " elements of ", size, " bytes");
   }
-  make_fill(*this, memory_at(destination, bytes, "destination"), pattern, size);
+  make_fill(group_of(*this), memory_at(destination, bytes, "destination"), pattern, size);
 }
 
 // Both are hints. Shared memory moves to a device before its next kernel in any case.
-void handler::prefetch(const void*, std::size_t) { detail::set_action(*this, action::none); }
-void handler::mem_advise(const void*, std::size_t, int) { detail::set_action(*this, action::none); }
+void handler::prefetch(const void*, std::size_t) { group_of(*this).claim_action(); }
+void handler::mem_advise(const void*, std::size_t, int) { group_of(*this).claim_action(); }
 
 void handler::set_copy(detail::copy_operand destination, detail::copy_operand source) {
-  const command& user = detail::command_of(*this);
+  const group_state& user = group_of(*this);
   operand to = elements_of(destination.accessor, user);
   operand from = elements_of(source.accessor, user);
   if (destination.is_pointer) {
@@ -138,41 +121,40 @@ void handler::set_copy(detail::copy_operand destination, detail::copy_operand so
     fail(errc::invalid, "a copy of ", from.bytes.bytes(), " bytes does not fit an accessor of ",
          to.bytes.bytes());
   }
-  make_copy(*this, to, from);
-  state_.operands[0] = destination.accessor;
-  state_.operands[1] = source.accessor;
+  make_copy(group_of(*this), to, from);
+  group_of(*this).operands = {destination.accessor, source.accessor};
 }
 
 void handler::set_fill(detail::accessor_state* destination, const void* pattern) {
-  make_fill(*this, elements_of(destination, detail::command_of(*this)), pattern,
+  make_fill(group_of(*this), elements_of(destination, group_of(*this)), pattern,
             destination != nullptr ? destination->request.element_size : 0);
-  state_.operands[0] = destination;
+  group_of(*this).operands = {destination};
 }
 
 void handler::set_update_host(detail::accessor_state* elements) {
-  command& update = detail::set_action(*this, action::host_task);
-  state_.operands[0] = elements;
-  update.work = [] {};
+  group_state& group = group_of(*this);
   if (elements == nullptr) {
+    group.claim_action();
     return;
   }
   // Whatever the accessor's mode and target, this command only reads, and on the host.
   const detail::ref<detail::accessor_state> accessor(elements);
-  update.work = [accessor] {
+  group.set_action(kiln::runtime::host_task{[accessor] {
     const std::size_t offset = accessor->offset;
     const std::byte* contents = accessor->storage->address(nullptr);
     if (accessor->program_copy != nullptr && accessor->program_copy != contents) {
       std::memcpy(static_cast<std::byte*>(accessor->program_copy) + offset, contents + offset,
                   accessor->bytes);
     }
-  };
-  for (kiln::core::requirement& use : update.requirements) {
+  }});
+  group.operands = {elements};
+  for (kiln::runtime::requirement& use : group.action.requirements) {
     if (use.accessor.get() == elements) {
-      use.place = nullptr;
+      use.device = nullptr;
       use.needs_contents = true;
     }
   }
-  update.requirements.push_back(
+  group.action.requirements.push_back(
       detail::range_of(elements->storage, elements->offset, elements->bytes));
 }
 

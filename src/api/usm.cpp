@@ -1,7 +1,7 @@
 // Allocates, frees and identifies unified shared memory.
 #include "api/state.hpp"
-#include "core/scheduler.hpp"
-#include "core/usm_table.hpp"
+#include "memory/usm_table.hpp"
+#include "schedule/scheduler.hpp"
 
 #include <sycl/runtime/usm.hpp>
 
@@ -10,8 +10,8 @@
 namespace sycl {
 
 using detail::fail;
-using kiln::core::memory_kind;
-using kiln::core::usm_table;
+using kiln::runtime::memory_kind;
+using kiln::runtime::usm_table;
 
 namespace {
 
@@ -19,7 +19,7 @@ static_assert(static_cast<int>(memory_kind::host) == static_cast<int>(usm::alloc
               static_cast<int>(memory_kind::device) == static_cast<int>(usm::alloc::device) &&
               static_cast<int>(memory_kind::shared) == static_cast<int>(usm::alloc::shared));
 
-std::optional<kiln::core::usm_block> find_in(const context& owner, const void* memory) {
+std::optional<kiln::runtime::usm_block> find_in(const context& owner, const void* memory) {
   const auto block = usm_table::get().find(memory);
   return block && block->context == &detail::state_of(owner) ? block : std::nullopt;
 }
@@ -28,7 +28,7 @@ std::optional<kiln::core::usm_block> find_in(const context& owner, const void* m
 
 void detail::check_usm(const device* target, const context& owner, usm::alloc kind) {
   if (kind != usm::alloc::host) {
-    check_member(owner, *target);
+    state_of(owner).device_for(*target);
   }
 }
 
@@ -42,12 +42,14 @@ void* detail::allocate_usm(std::size_t alignment, std::size_t count, std::size_t
     return nullptr;
   }
   context_state& context = state_of(owner);
-  const auto memory_kind = static_cast<core::memory_kind>(kind);
-  auto memory = context.backend.allocate(memory_kind, bytes + core::allocation_gap,
-                                         std::max(alignment, element_alignment));
-  return memory
-             ? usm_table::get().add(std::move(memory), bytes, memory_kind, context.backend, context)
-             : nullptr;
+  runtime::device& worker =
+      kind == usm::alloc::host ? *context.devices.front() : context.device_for(*target);
+  worker.check_usable();
+  const auto memory_kind = static_cast<runtime::memory_kind>(kind);
+  auto memory = worker.allocate(memory_kind, bytes + runtime::allocation_gap,
+                                std::max(alignment, element_alignment));
+  return memory ? usm_table::get().add(std::move(memory), bytes, memory_kind, worker, context)
+                : nullptr;
 }
 
 void detail::throw_allocation_failure(std::size_t count, std::size_t element_size) {
@@ -58,7 +60,7 @@ void detail::throw_allocation_failure(std::size_t count, std::size_t element_siz
 void free(void* memory, const context&) {
   // SYCL leaves it undefined to free memory that is in use, but programs expect CUDA's wait.
   if (const auto block = usm_table::get().find(memory); block && block->start == memory) {
-    kiln::core::scheduler::get().wait_for_users({block->start, block->bytes});
+    kiln::runtime::scheduler::get().wait_for_users({block->start, block->bytes});
   }
   if (memory != nullptr && !usm_table::get().remove(memory)) {
     fail(errc::invalid,
@@ -74,10 +76,11 @@ usm::alloc get_pointer_type(const void* memory, const context& owner) {
 }
 
 device get_pointer_device(const void* memory, const context& owner) {
-  if (!find_in(owner, memory)) {
+  const auto block = find_in(owner, memory);
+  if (!block) {
     fail(errc::invalid, "the pointer is not in unified shared memory of this context");
   }
-  return detail::state_of(owner).member;
+  return detail::state_of(owner).member_for(*block->owner);
 }
 
 } // namespace sycl

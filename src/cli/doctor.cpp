@@ -1,6 +1,7 @@
 // kiln doctor: checks an installation the way that a user's program would meet it.
 #include "commands.hpp"
 
+#include "api/device_problems.hpp"
 #include "base/cache/disk_cache.hpp"
 #include "base/compiler_flags.hpp"
 #include "base/files.hpp"
@@ -102,6 +103,9 @@ int doctor(const arguments& words) {
                   "codelets will compile slowly; run 'kiln prelude'", false);
   const auto& cache = kiln::cache::disk_cache::standard();
   checks.add(concat("the cache (", cache.folder(), ")"), cache.problem(), false);
+  for (const auto& [driver, cause] : sycl::detail::list_device_problems()) {
+    checks.add("a device of " + driver + " is left out", cause, false);
+  }
   try_devices(checks);
   return checks.status();
 }

@@ -8,13 +8,13 @@
 #include "program/builder.hpp"
 #include "program/codelet.hpp"
 #include "program/link_plan.hpp"
-#include "program/registry.hpp"
 #include "program/variant.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <deque>
 
 namespace kiln::cli {
 namespace {
@@ -55,46 +55,33 @@ request parse(const arguments& words) {
   return wanted;
 }
 
-/// A file's units, registered as if the file had been loaded.
-class found_image {
+/// A file's kernels and functions. The defaults of specialization constants are in the host's data,
+/// which is not loaded, so they are zero.
+class found_units final : public program::function_scope {
 public:
-  explicit found_image(const std::string& path) : bytes_(contents_of(path)) {
-    std::size_t most_constants = 0;
-    std::uint32_t largest_constant = 0;
-    const format::search_result found = format::find_records(bytes_);
+  explicit found_units(const std::string& path) {
+    const std::string bytes = contents_of(path);
+    const format::search_result found = format::find_records(bytes);
     for (const auto& [at, record] : found.records) {
-      units_.push_back({reinterpret_cast<const unsigned char*>(&bytes_[at]), &image_,
-                        record.is_kernel ? this : nullptr});
-      most_constants = std::max(most_constants, record.constant_sizes.size());
-      for (const std::uint32_t size : record.constant_sizes) {
-        largest_constant = std::max(largest_constant, size);
-      }
+      const auto* start = reinterpret_cast<const unsigned char*>(&bytes[at]);
+      units.emplace_back(bytes.substr(at, format::sealed_size(start)), *this);
     }
-    if (units_.empty()) {
+    if (units.empty()) {
       throw std::runtime_error(concat("'", path, "' holds no device code that can be read",
                                       found.refusal.empty() ? "" : ": ", found.refusal));
     }
-    // The defaults of specialization constants are in the host's data, which is not loaded.
-    zeros_.resize(largest_constant);
-    ids_.assign(most_constants, zeros_.data());
-    for (abi::unit& unit : units_) {
-      unit.specialization_ids = ids_.data();
-    }
-    image_ = {abi::image_version, static_cast<std::uint32_t>(units_.size()), units_.data(), this};
-    program::register_image(image_);
   }
-  found_image(const found_image&) = delete;
-  found_image& operator=(const found_image&) = delete;
-  ~found_image() { program::unregister_image(image_); }
 
-  const std::vector<abi::unit>& units() const { return units_; }
+  const program::unit* find(std::string_view name, const program::unit_origin&) const override {
+    const auto defines = [&](const program::unit& code) {
+      return std::ranges::count(code.record().exports, name, &format::symbol::name) != 0;
+    };
+    const auto found = std::ranges::find_if(units, defines);
+    return found != units.end() ? &*found : nullptr;
+  }
+  std::uint64_t version() const override { return 0; }
 
-private:
-  std::string bytes_;
-  std::string zeros_;
-  std::vector<const void*> ids_;
-  std::vector<abi::unit> units_;
-  abi::image image_{};
+  std::deque<program::unit> units;
 };
 
 void describe(std::size_t index, const format::record& unit) {
@@ -123,7 +110,7 @@ std::string through_tool(const std::string& tool, arguments command, std::string
   return std::move(result.output);
 }
 
-std::string compile_for(const request& wanted, const abi::unit& kernel) {
+std::string compile_for(const request& wanted, const program::unit& kernel) {
   using program::code_format;
   program::target device{.sub_group_size = 8};
   if (wanted.form == "spirv") {
@@ -138,8 +125,8 @@ std::string compile_for(const request& wanted, const abi::unit& kernel) {
   const program::codelet_set* codelets = program::codelet_set::create(wanted.codelets);
   const auto keep_alive = codelets->share();
   codelets->release();
-  program::job work = program::start_job(program::record_of(kernel), device);
-  program::plan_link({.kernel = &kernel, .codelets = codelets}, work);
+  program::job work = program::start_job(kernel.record(), device);
+  program::plan_link(kernel, {.codelets = codelets}, work);
   std::string code = program::compile(work).artifact.code;
   switch (device.format) {
   case code_format::spirv:
@@ -155,13 +142,13 @@ std::string compile_for(const request& wanted, const abi::unit& kernel) {
 
 int inspect(const arguments& words) {
   const request wanted = parse(words);
-  const found_image image(wanted.file);
+  const found_units file(wanted.file);
   const bool by_index = wanted.kernel.find_first_not_of("0123456789") == std::string::npos;
   std::size_t shown = 0;
   int status = 0;
-  for (std::size_t index = 0; index < image.units().size(); ++index) {
-    const abi::unit& unit = image.units()[index];
-    const format::record& record = program::record_of(unit);
+  for (std::size_t index = 0; index < file.units.size(); ++index) {
+    const program::unit& unit = file.units[index];
+    const format::record& record = unit.record();
     const bool matches = by_index ? wanted.kernel.empty() || wanted.kernel == std::to_string(index)
                                   : record.name.find(wanted.kernel) != std::string::npos;
     if (!matches || (!record.is_kernel && !wanted.form.empty() && wanted.form != "ir")) {

@@ -1,3 +1,2 @@
 # The out-of-line part of <sycl/ext/kiln.hpp>.
 kiln_layer(kiln_ext USES kiln_api)
-target_link_libraries(kiln PRIVATE kiln_ext)

@@ -1,12 +1,10 @@
-// The out-of-line part of kiln::codelet, and kiln::statistics.
+// The out-of-line part of kiln::codelet.
 #include <sycl/ext/kiln/codelet.hpp>
-#include <sycl/ext/kiln/statistics.hpp>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "program/registry.hpp"
 #include "program/source_cache.hpp"
-#include "program/statistics.hpp"
 
 #include <cerrno>
 #include <cstring>
@@ -73,15 +71,13 @@ codelet codelet::from_source(std::string_view text, const codelet_options& optio
 
 codelet codelet::from_symbols(const char* declared, const char* definition, const void* binary) {
   const std::string name = external_symbol(definition).name;
-  const kiln_abi::unit* unit = program::find_export(name, {.dso_handle = binary});
+  const program::unit* unit = program::loaded_functions().find(name, {.binary = binary});
   if (unit == nullptr) {
     fail(errc::invalid, "codelet::from_function found no definition of '", ::kiln::demangle(name),
          "' for the device; compile the file that defines it with kiln++");
   }
-  const std::string record(reinterpret_cast<const char*>(unit->record),
-                           ::kiln::format::sealed_size(unit->record));
   return codelet(program::codelet_set::create(
-      {std::make_shared<program::codelet>(record, external_symbol(declared))}));
+      {std::make_shared<program::codelet>(unit->bytes(), external_symbol(declared))}));
 }
 
 codelet codelet::from_file(const std::string& path) {
@@ -96,16 +92,6 @@ void codelet::save(const std::string& path) const {
   if (!::kiln::replace_file(path, set_of(handle_).codelets().front()->to_kcl(), 0666)) {
     fail(errc::invalid, "cannot write the codelet '", path, "': ", std::strerror(errno));
   }
-}
-
-jit_statistics statistics() {
-  const program::counters& counted = program::statistics;
-  return {counted.kernels_compiled,
-          counted.codelets_compiled,
-          counted.disk_hits,
-          counted.memory_hits,
-          static_cast<double>(counted.jit_nanoseconds) * 1e-9,
-          static_cast<double>(counted.driver_nanoseconds) * 1e-9};
 }
 
 } // namespace sycl::ext::kiln

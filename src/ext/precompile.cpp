@@ -1,30 +1,35 @@
-// Builds a kernel in the background, for the launch that kiln::precompile describes.
+// Prepares in the background the launch that kiln::precompile describes, which leaves its code
+// built.
 #include <sycl/ext/kiln/precompile.hpp>
 
-#include "api/extension_hooks.hpp"
-#include "core/known_allocations.hpp"
+#include "api/state.hpp"
+#include "launch/prepare.hpp"
 #include "program/registry.hpp"
-
-#include <cstring>
+#include "schedule/known_allocations.hpp"
 
 namespace sycl::detail {
 
-namespace program = ::kiln::program;
-
 event precompile_kernel(const queue& target, const kiln_abi::unit* kernel, const void* closure,
                         const std::size_t* global, const std::size_t* local) {
-  const std::optional<program::launch_shape> shape = shape_of(target, *kernel, global, local);
-  if (!shape) {
+  runtime::device& device = state_of(target).device;
+  device.check_usable();
+  ::kiln::program::kernel& built = ::kiln::program::kernel_of(*kernel);
+  const ::kiln::format::record& record = built.record();
+  runtime::launch_request request{
+      .layout = runtime::lay_out(record, {record.dimensions, global, local}, device.info)};
+  if (request.layout.points == 0) {
     return {};
   }
-  std::vector<std::byte> copy(program::launch_closure_size(*kernel));
-  std::memcpy(copy.data(), closure, program::record_of(*kernel).closure_size);
-  return run_in_background(
-      target, [&table = kernels_of(target), kernel, copy, shape,
-               codelets = program::retain_codelets(*kernel, closure)]() mutable {
-        const ::kiln::core::known_allocations allocations;
-        table.get({kernel, copy.data(), codelets.get(), {}, *shape, &allocations});
-      });
+  request.set_kernel(built, closure, record.closure_size);
+  // It is outside the queue's order, but what it throws is an asynchronous error of the queue.
+  const auto task = detached_command(
+      runtime::host_task{[request, &device, kept = built.shared_from_this()]() mutable {
+        runtime::prepare_launch(request, device, runtime::known_allocations());
+      }},
+      &device);
+  task->event.sinks.push_back(state_of(target).commands->errors);
+  runtime::scheduler::get().submit(*task);
+  return event_of(*task);
 }
 
 } // namespace sycl::detail

@@ -1,36 +1,21 @@
 // How a buffer's contents move between memories.
-#include "core/buffer_storage.hpp"
-#include "core/host_memory.hpp"
+#include "memory/buffer_storage.hpp"
+#include "core/device_without_kernels.hpp"
+
+#include <sycl/exception.hpp>
 
 #include <boost/test/unit_test.hpp>
 
 #include <cstring>
 
-using namespace kiln::core;
+using namespace kiln::runtime;
+using sycl::detail::ref;
 
 namespace {
 
-struct counting_device final : device {
-  counting_device() : device({}) {}
-
-  std::uint32_t clock_megahertz() const override { return 0; }
-  std::unique_ptr<allocation> allocate(memory_kind, std::size_t bytes, std::size_t align) override {
-    return is_full ? nullptr : allocate_host_memory(bytes, align);
-  }
-  void copy(void* destination, const void* source, std::size_t bytes) override {
-    std::memcpy(destination, source, bytes);
-    copied += bytes;
-  }
-  std::unique_ptr<stream> make_stream(bool) override { return nullptr; }
-  kiln::program::loader& loader() override { throw std::logic_error("no kernels"); }
-
-  std::size_t copied = 0;
-  bool is_full = false;
-};
-
 struct two_devices {
-  counting_device left;
-  counting_device right;
+  kiln_test::device_without_kernels left;
+  kiln_test::device_without_kernels right;
   std::string host = "????????";
   int host_allocations = 0;
 
@@ -40,13 +25,13 @@ struct two_devices {
       return host.data();
     }));
   }
-  static std::string text_in(buffer_storage& buffer, device* place) {
-    buffer.fetch(place, 0, 8);
-    return {reinterpret_cast<char*>(buffer.address(place)), 8};
+  static std::string text_in(buffer_storage& buffer, device* owner) {
+    buffer.fetch(owner, 0, 8);
+    return {reinterpret_cast<char*>(buffer.address(owner)), 8};
   }
-  static void write(buffer_storage& buffer, device* place, std::size_t at, std::string_view text) {
-    buffer.mark_written(place, at, at + text.size());
-    std::memcpy(buffer.address(place) + at, text.data(), text.size());
+  static void write(buffer_storage& buffer, device* owner, std::size_t at, std::string_view text) {
+    buffer.mark_written(owner, at, at + text.size());
+    std::memcpy(buffer.address(owner) + at, text.data(), text.size());
   }
 };
 

@@ -1,22 +1,21 @@
 // When the task graph lets commands run.
-#include "core/task_graph.hpp"
-#include "core/buffer_storage.hpp"
+#include "schedule/task_graph.hpp"
 
 #include <boost/test/unit_test.hpp>
 
 #include <deque>
 #include <random>
 
-using namespace kiln::core;
+using namespace kiln::runtime;
 
 namespace {
 
 struct graph_fixture : task_graph::listener {
   task_graph graph{*this};
-  ref<queue> first{new queue(nullptr, false, nullptr)};
-  ref<queue> second{new queue(nullptr, false, nullptr)};
-  ref<queue> in_order{new queue(nullptr, true, nullptr)};
-  ref<buffer_storage> buffer{new buffer_storage(100, 1, nullptr, nullptr)};
+  ref<queue> first{new queue(nullptr, nullptr, false, nullptr)};
+  ref<queue> second{new queue(nullptr, nullptr, false, nullptr)};
+  ref<queue> in_order{new queue(nullptr, nullptr, true, nullptr)};
+  ref<shared_buffer> buffer{new shared_buffer(100, 1, nullptr, nullptr)};
   std::deque<ref<command>> commands;
   std::vector<command*> watched;
 
@@ -39,12 +38,13 @@ struct graph_fixture : task_graph::listener {
     return {buffer, begin, end, nullptr, true, true};
   }
 
-  command& add(const ref<queue>& owner, action kind, const std::vector<command*>& dependencies = {},
+  command& add(const ref<queue>& owner, payload work,
+               const std::vector<command*>& dependencies = {},
                std::vector<requirement> requirements = {}) {
-    command& added = *commands.emplace_back(command::make());
+    command& added = *commands.emplace_back(new command);
     added.owner = owner;
-    added.kind = kind;
-    added.requirements = std::move(requirements);
+    added.action.payload = std::move(work);
+    added.action.requirements = std::move(requirements);
     for (command* before : dependencies) {
       added.dependencies.emplace_back(before);
     }
@@ -55,11 +55,11 @@ struct graph_fixture : task_graph::listener {
   /// Completes a command, if a real stream or thread could be running it now.
   bool try_to_run(command& next) {
     if (next.state == stage::ordered && next.owner->ordered.front() == &next) {
-      next.owner->ordered.pop();
+      next.owner->ordered.pop().state = stage::started;
     } else if (next.state != stage::started) {
       return false;
     }
-    next.release_resources();
+    next.release_action();
     graph.complete(next);
     return true;
   }
@@ -72,50 +72,58 @@ bool is_waiting(const command& next) { return next.state == stage::waiting; }
 BOOST_FIXTURE_TEST_SUITE(task_graphs, graph_fixture)
 
 BOOST_AUTO_TEST_CASE(a_dependency_on_the_same_stream_needs_no_completion) {
-  command& a = add(first, action::kernel);
-  command& b = add(first, action::kernel, {&a});
-  command& elsewhere = add(second, action::kernel, {&a});
-  BOOST_TEST(b.ticket == 2U);
+  command& a = add(first, operation{});
+  command& b = add(first, operation{}, {&a});
+  command& elsewhere = add(second, operation{}, {&a});
+  BOOST_TEST(b.entry.ticket == 2U);
   BOOST_TEST(is_waiting(elsewhere));
   BOOST_TEST(a.is_awaited);
   BOOST_TEST(!b.is_awaited);
   BOOST_TEST(try_to_run(a));
-  BOOST_TEST(elsewhere.ticket == 1U);
+  BOOST_TEST(elsewhere.entry.ticket == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(only_an_out_of_order_queue_lets_a_command_overtake) {
-  command& task = add(second, action::host_task);
+  command& task = add(second, host_task{});
   for (const auto& owner : {first, in_order}) {
-    add(owner, action::kernel, {&task});
-    BOOST_TEST(is_waiting(add(owner, action::kernel)) == owner->is_in_order);
+    add(owner, operation{}, {&task});
+    BOOST_TEST(is_waiting(add(owner, operation{})) == owner->is_in_order);
   }
 }
 
 BOOST_AUTO_TEST_CASE(a_running_command_is_watched_unless_its_waiter_is_a_hold) {
-  command& kernel = add(first, action::kernel, {}, {writes()});
+  command& kernel = add(first, operation{}, {}, {writes()});
   first->ordered.pop().state = stage::started;
-  const command& hold = add(second, action::hold, {}, {reads()});
+  const command& hold = add(second, kiln::runtime::hold{}, {}, {reads()});
   BOOST_TEST(watched.empty());
   BOOST_TEST(hold.dependencies.at(0).get() == &kernel);
-  add(first, action::host_task, {&kernel});
+  add(first, host_task{}, {&kernel});
   BOOST_TEST(watched == std::vector{&kernel});
 }
 
 BOOST_AUTO_TEST_CASE(readers_share_a_buffer_and_writers_share_only_disjoint_ranges) {
-  BOOST_TEST(!is_waiting(add(first, action::host_task, {}, {reads(0, 50)})));
-  BOOST_TEST(!is_waiting(add(first, action::host_task, {}, {reads(10, 60), writes(70, 80)})));
-  BOOST_TEST(!is_waiting(add(first, action::host_task, {}, {writes(60, 70), reads(60, 70)})));
-  BOOST_TEST(is_waiting(add(first, action::host_task, {}, {writes(49, 50)})));
-  BOOST_TEST(is_waiting(add(first, action::host_task, {}, {reads(79, 100)})));
+  BOOST_TEST(!is_waiting(add(first, host_task{}, {}, {reads(0, 50)})));
+  BOOST_TEST(!is_waiting(add(first, host_task{}, {}, {reads(10, 60), writes(70, 80)})));
+  BOOST_TEST(!is_waiting(add(first, host_task{}, {}, {writes(60, 70), reads(60, 70)})));
+  BOOST_TEST(is_waiting(add(first, host_task{}, {}, {writes(49, 50)})));
+  BOOST_TEST(is_waiting(add(first, host_task{}, {}, {reads(79, 100)})));
+}
+
+BOOST_AUTO_TEST_CASE(a_command_depends_once_on_each_unfinished_user_of_its_buffer) {
+  command& writer = add(first, host_task{}, {}, {writes()});
+  command& reader = add(second, host_task{}, {}, {reads(0, 10), reads(50, 60)});
+  BOOST_TEST((reader.dependencies == std::vector{ref(&writer)}));
+  try_to_run(writer);
+  BOOST_TEST((add(first, host_task{}, {}, {writes()}).dependencies == std::vector{ref(&reader)}));
 }
 
 BOOST_AUTO_TEST_CASE(a_very_long_chain_is_released_without_recursion) {
-  command& task = add(in_order, action::host_task);
+  command& task = add(in_order, host_task{});
   for (int i = 0; i < 100000; ++i) {
-    add(in_order, action::kernel);
+    add(in_order, operation{});
   }
   try_to_run(task);
-  BOOST_TEST(commands.back()->ticket == 100000U);
+  BOOST_TEST(commands.back()->entry.ticket == 100000U);
 }
 
 BOOST_AUTO_TEST_CASE(random_graphs_run_every_command_after_those_it_conflicts_with) {
@@ -142,7 +150,7 @@ BOOST_AUTO_TEST_CASE(random_graphs_run_every_command_after_those_it_conflicts_wi
       uses.push_back(use);
       const ref<queue>& owner = queues[random() % 3];
       command& added =
-          add(owner, random() % 4 == 0 ? action::host_task : action::kernel, named, {use});
+          add(owner, random() % 4 == 0 ? payload(host_task{}) : operation{}, named, {use});
       if (owner->is_in_order) {
         earlier.insert(earlier.end(), ordered_ones.begin(), ordered_ones.end());
         ordered_ones.push_back(&added);

@@ -4,7 +4,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 kiln_unit_suite(native_loader loader.cpp $<FILTER:$<TARGET_OBJECTS:kiln_host>,INCLUDE,/native/>)
-target_link_libraries(test_native_loader PRIVATE kiln_program_layer kiln_base)
+target_link_libraries(test_native_loader PRIVATE kiln_program_layer kiln_lifecycle kiln_base)
 target_include_directories(test_native_loader PRIVATE $<TARGET_PROPERTY:kiln_host,INCLUDE_DIRECTORIES>)
 
 kiln_program(test_host_kernels host_kernels.cpp)

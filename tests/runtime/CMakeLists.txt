@@ -1,6 +1,6 @@
 # Queues, events, memory and bundles through the public API, on every device.
-kiln_device_suite(runtime buffers.cpp bundles.cpp devices.cpp images.cpp interop.cpp queues.cpp
-                  usm.cpp)
+kiln_device_suite(runtime buffers.cpp bundles.cpp contexts.cpp devices.cpp images.cpp interop.cpp
+                  isolation.cpp queues.cpp usm.cpp)
 target_include_directories(test_runtime SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE})
 target_link_libraries(test_runtime PRIVATE ${KILN_OPENCL_LOADER})
 
@@ -8,15 +8,11 @@ target_link_libraries(test_runtime PRIVATE ${KILN_OPENCL_LOADER})
 if(pocl IN_LIST KILN_REQUIRED_DEVICES)
   kiln_test(runtime.separate_memory ${CMAKE_COMMAND} -E env KILN_DEVICE=pocl KILN_SEPARATE_MEMORY=1
             $<TARGET_FILE:test_runtime>)
+  kiln_test(runtime.two_devices env KILN_DEVICE=pocl "POCL_DEVICES=cpu cpu" DEVICES_IN_PLATFORM=2
+            $<TARGET_FILE:test_runtime> --run_test=contexts)
 
   kiln_program(test_driver_faults driver_faults.cpp)
   target_include_directories(test_driver_faults SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE})
   target_link_libraries(test_driver_faults PRIVATE kiln_test_main ${KILN_OPENCL_LOADER})
   kiln_test(runtime.driver_faults env -u KILN_DEVICE $<TARGET_FILE:test_driver_faults>)
 endif()
-
-# What only a whole process can show: its exit, its allocations and the libraries that it loads.
-kiln_program(runtime_process process.cpp)
-kiln_device_test(runtime_process ${CMAKE_CURRENT_SOURCE_DIR}/process.sh
-                 $<TARGET_FILE:runtime_process>)
-kiln_test(runtime_drivers ${CMAKE_CURRENT_SOURCE_DIR}/drivers.sh $<TARGET_FILE:runtime_process>)

@@ -146,6 +146,43 @@ BOOST_AUTO_TEST_CASE(a_blocked_command_holds_up_only_those_that_depend_on_it) {
   BOOST_TEST(read(number)[0] == 1234U);
 }
 
+BOOST_AUTO_TEST_CASE(an_event_knows_what_it_follows_through_buffers_and_in_order_queues) {
+  sycl::buffer<int> values(1);
+  gate closed(in_order);
+  auto writer = in_order.fill(sycl::accessor(values), 1);
+  auto reader = q.submit([&](sycl::handler& group) {
+    group.depends_on(writer);
+    group.host_task([in = sycl::accessor(values, group, sycl::read_only_host_task)] {});
+  });
+  auto next_writer = q.fill(sycl::accessor(values), 2);
+  BOOST_CHECK(writer.get_wait_list() == std::vector{closed.event});
+  BOOST_CHECK(reader.get_wait_list() == std::vector{writer});
+  BOOST_CHECK(next_writer.get_wait_list() == (std::vector{writer, reader}));
+  closed.open();
+}
+
+BOOST_AUTO_TEST_CASE(an_event_delivers_the_errors_of_what_it_follows_through_a_buffer) {
+  for (const bool has_finished : {false, true}) {
+    sycl::buffer<int> values(1);
+    gate closed(in_order);
+    in_order.submit([&](sycl::handler& group) {
+      group.host_task([out = sycl::accessor(values, group, sycl::write_only_host_task)] {
+        throw std::runtime_error("no values");
+      });
+    });
+    if (has_finished) {
+      closed.open();
+      in_order.wait();
+    }
+    auto later = q.fill(sycl::accessor(values), 2);
+    if (!has_finished) {
+      closed.open();
+    }
+    later.wait_and_throw();
+    BOOST_TEST(std::exchange(errors, {}) == std::vector<std::string>{"no values"});
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_kernel_runs_though_nothing_waits_for_it) {
   auto* flag = allocate<int>(1, sycl::usm::alloc::host);
   const auto launch = q.single_task(increment{flag});

@@ -7,17 +7,6 @@
 namespace sycl {
 namespace detail {
 
-struct accessor_state;
-
-struct access_request {
-  access_mode mode;
-  target place;
-  std::size_t element_size;
-  triple array; ///< The whole buffer.
-  triple box;
-  triple offset;
-};
-
 /// Laid out as an `abi::accessor_slot`.
 struct KILN_API KILN_CAPTURE("accessor") buffer_link {
   buffer_link() = default;

@@ -10,12 +10,6 @@
 namespace sycl {
 namespace detail {
 
-struct buffer_state;
-
-/// Sizes or positions in SYCL's order, with leading dimensions added to make three.
-struct triple {
-  std::size_t values[3];
-};
 template <typename Index>
 triple to_triple(const Index& index, std::size_t padding) {
   triple result{{padding, padding, padding}};
@@ -24,19 +18,6 @@ triple to_triple(const Index& index, std::size_t padding) {
   }
   return result;
 }
-
-/// The user's memory that a buffer starts from.
-struct buffer_source {
-  const void* data = nullptr;
-  bool is_writable = false;
-  std::shared_ptr<const void> owner = nullptr;
-};
-
-struct element_layout {
-  std::size_t size;
-  std::size_t alignment;
-  bool is_const;
-};
 
 /// The untyped half of a buffer.
 class KILN_API buffer_base {

@@ -1,6 +1,7 @@
 // The default allocator of buffers, and how the library calls any other.
 #pragma once
 
+#include <kiln/abi/memory.hpp>
 #include <sycl/runtime/fwd.hpp>
 #include <sycl/runtime/handle.hpp>
 
@@ -31,12 +32,6 @@ public:
 };
 
 namespace detail {
-
-/// One allocation from a user's allocator, made if it is needed and freed with this object.
-class host_memory : public counted {
-public:
-  virtual void* allocate(std::size_t bytes) = 0;
-};
 
 template <typename Allocator>
 class host_memory_from final : public host_memory {

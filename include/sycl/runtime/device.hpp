@@ -10,6 +10,7 @@ namespace sycl {
 namespace detail {
 
 struct device_state;
+struct platform_state;
 
 template <typename Selector>
 using if_selector =
@@ -66,8 +67,7 @@ private:
   [[noreturn]] void refuse_partition() const;
 };
 
-/// Each platform holds one device, so a context never spans memories that cannot be shared.
-class KILN_API platform : public detail::handle<platform, detail::device_state> {
+class KILN_API platform : public detail::handle<platform, detail::platform_state> {
 public:
   platform() : platform(device().get_platform()) {}
   template <typename Selector, detail::if_selector<Selector> = 0>
@@ -84,7 +84,8 @@ public:
 
 private:
   friend detail::internals;
-  platform(detail::internals, detail::ref<detail::device_state> state) : handle(std::move(state)) {}
+  platform(detail::internals, detail::ref<detail::platform_state> state)
+      : handle(std::move(state)) {}
 };
 
 /// SYCL 1.2.1's base for selectors.

@@ -14,7 +14,7 @@ public:
 
   KILN_INFO_QUERIES
 
-  /// The events that were passed to `depends_on`, until this one is complete.
+  /// The events that this one follows directly, until it is complete.
   std::vector<event> get_wait_list();
   void wait();
   void wait_and_throw();

@@ -1,6 +1,8 @@
 // sycl::handler, which gathers one command group's requirements and its action.
 #pragma once
 
+#include <kiln/abi/command_group.hpp>
+#include <kiln/abi/memory.hpp>
 #include <sycl/runtime/event.hpp>
 #include <sycl/runtime/kernel.hpp>
 #include <sycl/work/invoke.hpp>
@@ -10,38 +12,8 @@
 namespace sycl {
 namespace detail {
 
-struct accessor_state;
 struct bundle_contents;
 struct queue_state;
-
-/// What a handler holds. Only the library reads it.
-struct command_group {
-  queue_state* queue;
-  ref<counted> command;
-  /// A buffer that is declared inside the group lives until the group has been submitted.
-  std::vector<ref<counted>> buffers;
-  /// The accessors that a copy or fill uses, which must be required by the time of submission.
-  const accessor_state* operands[2] = {};
-  ref<bundle_contents> bundle;
-  bool has_action = false;
-  bool has_local_accessor = false;
-  std::size_t local_bytes = 0;
-};
-
-/// One side of a copy: an accessor's elements, or else the memory at `pointer`.
-struct copy_operand {
-  copy_operand(accessor_state* elements) : accessor(elements) {}
-  explicit copy_operand(const void* memory) : pointer(memory), is_pointer(true) {}
-
-  accessor_state* accessor = nullptr;
-  const void* pointer = nullptr;
-  bool is_pointer = false;
-};
-
-class host_function : public counted {
-public:
-  virtual void run(const interop_handle& handle) = 0;
-};
 
 template <typename Function>
 class host_function_of final : public host_function {
@@ -282,7 +254,7 @@ private:
   void set_constant(const void* id, const void* value, std::size_t bytes);
   const void* constant(const void* id) const;
 
-  detail::command_group state_;
+  detail::group_link state_;
 };
 
 } // namespace sycl

@@ -1,7 +1,7 @@
 // sycl::kernel_id, which names a kernel, and sycl::kernel, which is one in a bundle.
 #pragma once
 
-#include <sycl/detail/launch.hpp>
+#include <kiln/abi/launch.hpp>
 #include <sycl/runtime/context.hpp>
 
 namespace sycl {
@@ -26,7 +26,7 @@ private:
   friend detail::internals;
   kernel_id(detail::internals, const void* unit) : state_(unit) {}
 
-  const void* state_; ///< The first loaded `abi::unit` with the kernel's name.
+  const void* state_; ///< The library's first loaded kernel with that name.
 };
 
 template <typename KernelName>

@@ -8,13 +8,6 @@
 namespace sycl {
 namespace detail {
 
-struct local_allocation {
-  std::size_t offset;
-  std::size_t identity; ///< Not zero, and no other allocation of the process has it.
-};
-KILN_API local_allocation allocate_local(handler& group, const triple& extent, std::size_t size,
-                                         std::size_t alignment);
-
 template <int Dimensions>
 class local_window {
 public:

@@ -139,6 +139,17 @@ public:
   friend property_owner;
   queue(detail::internals, detail::ref<detail::queue_state> state) : handle(std::move(state)) {}
   const property_list& properties() const noexcept;
+
+#ifdef KILN_WIDE_QUEUE
+  // For libraries that assert that a queue is two pointers wide. Nothing reads or writes the
+  // second, so a queue can still be passed to and from Kiln and files that are compiled without the
+  // macro.
+  struct alignas(void*) spare_word {
+    spare_word() noexcept {}
+    spare_word(const spare_word&) noexcept {}
+    spare_word& operator=(const spare_word&) noexcept { return *this; }
+  } spare_;
+#endif
 };
 
 template <>

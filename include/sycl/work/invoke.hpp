@@ -3,7 +3,7 @@
 // Everything here is instantiated once for each kernel, so it does as little as it can.
 #pragma once
 
-#include <sycl/detail/launch.hpp>
+#include <kiln/abi/launch.hpp>
 #include <sycl/work/nd_item.hpp>
 #include <sycl/work/specialization.hpp>
 
@@ -165,11 +165,11 @@ void parallel_for_work_group(handler& cgh, range<Dimensions> groups, range<Dimen
                              const Kernel& kernel) {
   using name = kernel_name<Name, Kernel>;
   const hierarchical_closure<Dimensions, Kernel> closure{kernel, {local}};
-  set_nd_range_kernel(cgh,
-                      KILN_DESCRIBE_KERNEL(name, nd_range, Dimensions,
-                                           hierarchical_entry<name, Dimensions, Kernel>),
-                      &closure, nd_range<Dimensions>(groups * local, local));
-  collapse_groups(cgh);
+  auto global = groups * local;
+  set_hierarchical_kernel(cgh,
+                          KILN_DESCRIBE_KERNEL(name, nd_range, Dimensions,
+                                               hierarchical_entry<name, Dimensions, Kernel>),
+                          &closure, &global[0], &local[0]);
 }
 
 template <typename Name = unnamed_kernel, int Dimensions, typename Kernel>

@@ -141,17 +141,22 @@ void launch_body(handler& cgh, const nd_range<Dimensions>& space, const Body& bo
                       &body, space);
 }
 
+template <typename Name, typename Body>
+void launch_looping_body(handler& cgh, const range_split& split, std::size_t points,
+                         const Body& body) {
+  set_looping_kernel(cgh, KILN_DESCRIBE_KERNEL(Name, nd_range, 1, task_entry<Name, Body>), &body,
+                     split.groups * split.group_size, split.group_size, points);
+}
+
 template <typename Name, int Dimensions, typename Kernel, typename... Variables>
 void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kernel& kernel,
                        const Variables&... variables) {
   const range_split split(extent.size(), (Variables::extent + ...), limits_of(cgh));
   const reduction_tree tree = reserve_tree<Variables...>(cgh, split.groups);
   const std::size_t chunk = split.chunk;
-  detail::launch_body<kernel_name<Name, Kernel>>(
-      cgh, nd_range<1>(split.groups * split.group_size, split.group_size), [=] {
-        detail::reduce_range(kernel, extent, chunk, tree, accumulator<Variables>(variables)...);
-      });
-  set_point_count(cgh, extent.size());
+  detail::launch_looping_body<kernel_name<Name, Kernel>>(cgh, split, extent.size(), [=] {
+    detail::reduce_range(kernel, extent, chunk, tree, accumulator<Variables>(variables)...);
+  });
 }
 
 template <typename Name, int Dimensions, typename Kernel, typename... Variables>

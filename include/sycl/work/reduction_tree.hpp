@@ -5,7 +5,7 @@
 // Which group that is varies, but what it computes does not, so results are reproducible.
 #pragma once
 
-#include <sycl/detail/launch.hpp>
+#include <kiln/abi/launch.hpp>
 #include <sycl/work/collective.hpp>
 
 #include <new>
@@ -27,7 +27,7 @@ struct reduction_tree {
 
   template <typename Variable>
   std::size_t bytes_for() const {
-    constexpr std::size_t alignment = 128;
+    constexpr std::size_t alignment = kernel_scratch::alignment;
     return (Variable::extent * slots() * sizeof(typename Variable::partial) + alignment - 1) /
            alignment * alignment;
   }

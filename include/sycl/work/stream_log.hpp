@@ -1,7 +1,7 @@
 // The records in which a kernel leaves what it streams, for the host to format.
 #pragma once
 
-#include <sycl/detail/launch.hpp>
+#include <kiln/abi/launch.hpp>
 
 #include <cstddef>
 #include <cstdint>

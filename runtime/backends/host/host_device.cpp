@@ -1,9 +1,8 @@
 // The `host` device: kernels compiled for this processor, run on TBB.
-#include "host/host_device.hpp"
-
-#include "core/host_memory.hpp"
+#include "base/lifecycle/processors.hpp"
+#include "device/registry.hpp"
 #include "host/host_stream.hpp"
-#include "host/parallel.hpp"
+#include "memory/host_memory.hpp"
 
 #include <cstring>
 #include <unistd.h>
@@ -11,24 +10,20 @@
 namespace kiln::host {
 namespace {
 
-using core::aspect;
-namespace info = core::info;
+using runtime::aspect;
+namespace info = runtime::info;
 
-core::device_info describe() {
+runtime::device_info describe() {
   const processor& cpu = this_processor();
-  core::device_info d;
-  d.backend = sycl::backend::ext_kiln_host;
-  d.platform_name = "Kiln host";
-  d.platform_vendor = "Kiln";
-  d.platform_version = d.version = d.driver_version = d.backend_version = KILN_VERSION;
+  runtime::device_info d;
+  d.version = d.driver_version = d.backend_version = KILN_VERSION;
   d.device_type = info::device_type::cpu;
   d.name = cpu.name;
   d.vendor = cpu.vendor;
   d.vendor_id = cpu.vendor_id;
-  d.profile = "FULL_PROFILE";
   d.aspects = {aspect::cpu, aspect::host_debuggable, aspect::fp16, aspect::fp64, aspect::atomic64};
 
-  d.max_compute_units = thread_count();
+  d.max_compute_units = processor_count();
   d.max_work_group_size = cpu.max_work_group_size;
   d.max_local_size.fill(cpu.max_work_group_size);
   d.sub_group_size = cpu.sub_group_size;
@@ -57,37 +52,55 @@ core::device_info describe() {
   d.global_mem_cache_size = cpu.cache_bytes;
   d.local_mem_type = info::local_mem_type::global;
   d.local_mem_size = cpu.local_memory_bytes;
-  d.host_unified_memory = true;
+  d.host_unified_memory = d.survives_fork = d.is_preferred = true;
+  d.needs_groups = false;
   d.derive_the_rest();
   return d;
 }
 
-class host_device final : public core::device {
+class host_device final : public runtime::device {
 public:
-  host_device() : device(describe()) {}
+  explicit host_device(runtime::platform& owner) : device(owner, describe(), loader_) {}
 
   std::uint32_t clock_megahertz() const override { return host::clock_megahertz(); }
 
-  std::unique_ptr<core::allocation> allocate(core::memory_kind, std::size_t bytes,
-                                             std::size_t alignment) override {
-    return core::allocate_host_memory(bytes, alignment);
+  std::unique_ptr<runtime::allocation> allocate(runtime::memory_kind, std::size_t bytes,
+                                                std::size_t alignment) override {
+    return runtime::allocate_host_memory(bytes, alignment);
   }
   void copy(void* destination, const void* source, std::size_t bytes) override {
     std::memcpy(destination, source, bytes);
   }
-  std::unique_ptr<core::stream> make_stream(bool) override { return make_host_stream(); }
+  std::unique_ptr<runtime::stream> make_stream(bool) override { return make_host_stream(); }
 
 private:
-  program::loader& loader() override { return loader_; }
-
   timing_loader loader_;
 };
 
+constexpr std::array<std::string_view, 1> families{"host"};
+
+class host_driver final : public runtime::driver {
+public:
+  std::string name() const override { return "Kiln"; }
+  std::string_view family() const override { return families[0]; }
+  bool may_have_gpus() const override { return false; }
+  bool has_preferred_cpu() const override { return true; }
+
+private:
+  void load() override {
+    add_device([&] { return new host_device(platform_); });
+  }
+
+  runtime::platform platform_{{sycl::backend::ext_kiln_host, "Kiln host", "Kiln", KILN_VERSION}};
+};
+
+const std::vector<runtime::driver*>& drivers() {
+  static const auto* const all = new std::vector<runtime::driver*>{new host_driver};
+  return *all;
+}
+
 } // namespace
 
-core::device& the_device() {
-  static auto* const device = new host_device;
-  return *device;
-}
+extern constinit const runtime::backend backend{families, drivers};
 
 } // namespace kiln::host

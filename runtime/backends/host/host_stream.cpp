@@ -1,111 +1,108 @@
 // Runs kernels, copies and fills on the host, on as many threads as each is worth.
 #include "host/host_stream.hpp"
 
+#include "base/lifecycle/processors.hpp"
+#include "base/overloaded.hpp"
 #include "base/stopwatch.hpp"
-#include "core/command.hpp"
-#include "core/host_memory.hpp"
 #include "host/parallel.hpp"
-
-#include <cstring>
-#include <limits>
+#include "memory/host_memory.hpp"
 
 namespace kiln::host {
 namespace {
 
-// Costs are nanoseconds of one thread's time.
-constexpr float unknown_cost = std::numeric_limits<float>::infinity();
-/// Below this, handing work to other threads takes longer than doing it.
-constexpr float least_parallel_cost = 8'000;
-/// Below this for each thread, a submission runs its command: no host work could overlap it
-/// usefully.
-constexpr float longest_inline_cost = 250'000;
-constexpr float cost_per_byte = 0.05F;
+using runtime::copy_operation;
+using runtime::fill_operation;
+using runtime::prepared_launch;
+
+/// Below this many nanoseconds for each thread, no host work could usefully overlap an operation.
+constexpr std::uint64_t longest_brief_cost = 250'000;
+// Picoseconds: a byte at 20 GB/s, and a scalar instruction at four to the nanosecond.
+constexpr std::uint64_t cost_per_byte = 50;
+constexpr std::uint64_t cost_per_step = 250;
+
+/// In nanoseconds, from picoseconds for each. UINT64_MAX stays so.
+std::uint64_t total_cost(std::uint64_t each, std::uint64_t count) {
+  std::uint64_t product = 0;
+  return each == UINT64_MAX || __builtin_mul_overflow(each, count, &product) ? UINT64_MAX
+                                                                             : product / 1000;
+}
 
 /// The count of work-items says little about a kernel's duration, so its last launch predicts it.
 struct timed_kernel final : program::executable {
   std::unique_ptr<native_kernel> native;
-  std::atomic<float> cost_per_item = unknown_cost;
+  std::uint64_t most_cost_per_item = UINT64_MAX;
+  std::atomic<std::uint64_t> cost_per_item = UINT64_MAX;
 };
 
-timed_kernel& kernel_of(const core::command& launch) {
-  return static_cast<timed_kernel&>(*launch.launch.code);
+timed_kernel& kernel_of(const prepared_launch& launch) {
+  return static_cast<timed_kernel&>(*launch.code);
 }
 
-float expected_cost(const core::command& next) {
-  switch (next.kind) {
-  case core::action::kernel:
-    return kernel_of(next).cost_per_item.load(std::memory_order_relaxed) *
-           static_cast<float>(next.launch.points);
-  case core::action::copy:
-  case core::action::fill:
-    return cost_per_byte * static_cast<float>(next.bytes);
-  default:
-    return 0;
-  }
+cost_estimate estimate(const prepared_launch& launch) {
+  const timed_kernel& kernel = kernel_of(launch);
+  const std::uint64_t points = launch.layout.points;
+  return {total_cost(kernel.cost_per_item.load(std::memory_order_relaxed), points),
+          total_cost(kernel.most_cost_per_item, points)};
 }
 
-/// Calls `work(begin, end)` over [0, count), and returns what it cost.
-template <typename Work>
-float run_units(std::uint64_t count, float cost, const Work& work) {
-  if (cost >= least_parallel_cost && count > 1 && thread_count() > 1) {
-    return run_in_parallel(count, cost, work);
-  }
-  const std::uint64_t start = monotonic_nanoseconds();
-  work(0, count);
-  return static_cast<float>(monotonic_nanoseconds() - start);
+cost_estimate estimate(std::size_t bytes) {
+  return {total_cost(cost_per_byte, bytes), total_cost(cost_per_byte, bytes)};
 }
 
-void run_kernel(const core::command& next) {
-  timed_kernel& kernel = kernel_of(next);
-  const core::kernel_launch& launch = next.launch;
-  const float cost =
-      run_units(kernel.native->work_count(launch.block), expected_cost(next),
-                [&](std::uint64_t begin, std::uint64_t end) {
-                  kernel.native->run(launch.closure.data(), launch.block, begin, end);
-                });
-  kernel.cost_per_item.store(cost / static_cast<float>(launch.points), std::memory_order_relaxed);
-}
-
-/// Calls `work(begin, end)` over the bytes of the destination, cut at multiples of `grain`.
-template <typename Work>
-void run_over_bytes(const core::command& next, std::size_t grain, const Work& work) {
-  const std::size_t bytes = next.bytes;
-  const std::size_t unit = std::max<std::size_t>(4096 / grain, 1) * grain;
-  run_units((bytes + unit - 1) / unit, expected_cost(next),
-            [&](std::uint64_t begin, std::uint64_t end) {
-              work(begin * unit, std::min(end * unit, bytes));
-            });
-}
-
-class host_stream final : public core::stream {
+class host_stream final : public runtime::stream {
 public:
-  bool starts_quickly(const core::command& next) const override {
-    return expected_cost(next) < longest_inline_cost * static_cast<float>(thread_count());
+  runtime::start_cost predict(const runtime::operation& next) const override {
+    const auto [expected, most] =
+        std::visit(overloaded{[](std::monostate) { return cost_estimate{}; },
+                              [](const prepared_launch& launch) { return estimate(launch); },
+                              [](const auto& transfer) { return estimate(transfer.bytes); }},
+                   next);
+    using enum runtime::start_cost;
+    return expected >= longest_brief_ ? long_lasting
+           : most >= longest_brief_   ? probably_brief
+                                      : brief;
   }
 
-  void start(core::command& next, bool) override {
-    // Nothing reads `finished()` for this command until the call returns or throws.
-    finish_through(next.ticket);
-    if (next.is_timed) {
-      next.start_time = next.end_time = monotonic_nanoseconds();
+  void start(const runtime::operation& next, runtime::run_entry& entry) override {
+    // Nothing reads `finished()` for this ticket until the call returns or throws.
+    finish_through(entry.ticket);
+    if (entry.is_timed) {
+      entry.start_time = entry.end_time = monotonic_nanoseconds();
     }
-    if (next.kind == core::action::kernel) {
-      run_kernel(next);
-    } else if (next.kind == core::action::copy) {
-      run_over_bytes(next, 1, [&](std::size_t begin, std::size_t end) {
-        core::for_each_run(next.destination, next.source, begin, end, std::memmove);
-      });
-    } else if (next.kind == core::action::fill) {
-      run_over_bytes(next, next.pattern.size(), [&](std::size_t begin, std::size_t end) {
-        core::fill_region(next.destination, next.pattern, begin, end);
-      });
-    }
-    if (next.is_timed) {
-      next.end_time = monotonic_nanoseconds();
+    runtime::for_each_step(next, [&](const auto& step) { run(step); });
+    if (entry.is_timed) {
+      entry.end_time = monotonic_nanoseconds();
     }
   }
 
   void wait(std::uint64_t) override {}
+
+private:
+  void run(const prepared_launch& launch) {
+    timed_kernel& kernel = kernel_of(launch);
+    const program::launch_block& block = launch.layout.block;
+    const std::uint64_t cost =
+        runner_.run(kernel.native->work_count(block), estimate(launch),
+                    [&](std::uint64_t begin, std::uint64_t end) {
+                      kernel.native->run(launch.closure.data(), block, begin, end);
+                    });
+    kernel.cost_per_item.store(cost * 1000 / launch.layout.points, std::memory_order_relaxed);
+  }
+  void run(const copy_operation& copy) { run_over_bytes(copy, 1); }
+  void run(const fill_operation& fill) { run_over_bytes(fill, fill.pattern.size()); }
+
+  /// Cuts the work into about a page each, at multiples of `grain`.
+  template <typename Transfer>
+  void run_over_bytes(const Transfer& work, std::size_t grain) {
+    const std::size_t unit = std::max<std::size_t>(4096 / grain, 1) * grain;
+    runner_.run((work.bytes + unit - 1) / unit, estimate(work.bytes),
+                [&](std::uint64_t begin, std::uint64_t end) {
+                  runtime::run_on_host(work, begin * unit, std::min(end * unit, work.bytes));
+                });
+  }
+
+  const std::uint64_t longest_brief_ = longest_brief_cost * processor_count();
+  unit_runner runner_;
 };
 
 } // namespace
@@ -115,12 +112,15 @@ std::unique_ptr<program::executable> timing_loader::load(program::artifact& comp
   auto kernel = std::make_unique<timed_kernel>();
   kernel->native.reset(static_cast<native_kernel*>(native_.load(compiled, name).release()));
   kernel->native->name = name;
+  if (compiled.item_steps != UINT64_MAX) {
+    kernel->cost_per_item = kernel->most_cost_per_item = compiled.item_steps * cost_per_step;
+  }
   std::string code = std::exchange(compiled.code, {});
   kernel->native->artifact = compiled;
   compiled.code = std::move(code);
   return kernel;
 }
 
-std::unique_ptr<core::stream> make_host_stream() { return std::make_unique<host_stream>(); }
+std::unique_ptr<runtime::stream> make_host_stream() { return std::make_unique<host_stream>(); }
 
 } // namespace kiln::host

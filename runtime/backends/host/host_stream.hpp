@@ -1,7 +1,7 @@
 // Runs kernels, copies and fills on the host, on as many threads as each is worth.
 #pragma once
 
-#include "core/device.hpp"
+#include "device/stream.hpp"
 #include "host/native/native_kernel.hpp"
 
 namespace kiln::host {
@@ -19,6 +19,6 @@ private:
 };
 
 /// Its `start` runs a command to its end. Kernels must come from a `timing_loader`.
-std::unique_ptr<core::stream> make_host_stream();
+std::unique_ptr<runtime::stream> make_host_stream();
 
 } // namespace kiln::host

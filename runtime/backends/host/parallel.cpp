@@ -1,104 +1,109 @@
-// Shares a range of independent units among TBB's threads.
+// Shares a range of independent units among as many threads as it is worth.
 #include "host/parallel.hpp"
 
+#include "base/lifecycle/processors.hpp"
 #include "base/stopwatch.hpp"
 
-#include <sycl/detail/race_detector.hpp>
-
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_scheduler_observer.h>
 
 #include <algorithm>
-#include <atomic>
-#include <sched.h>
-#include <span>
-#include <thread>
 
 namespace kiln::host {
 namespace {
 
 /// Nanoseconds of work that pay for claiming a piece, and for one more thread.
-constexpr float least_piece_cost = 1'000;
-constexpr float least_thread_cost = 4'000;
+constexpr std::uint64_t least_piece_cost = 1'000;
+constexpr std::uint64_t least_thread_cost = 4'000;
+/// Work that cannot take longer than this would be over before any reserves came.
+constexpr std::uint64_t least_slow_cost =
+    4 * std::chrono::nanoseconds(reserves::look_interval).count();
+/// Reserves cannot help with a piece that is taken, so work that may be slow is cut into two pieces
+/// for each processor, up to this many. Each costs about 30 ns.
+constexpr unsigned most_pieces_if_slow = 16;
 
-/// One thread's units. Each is on a cache line of its own.
-struct alignas(64) share {
-  std::atomic<std::uint64_t> next;
-  std::uint64_t end;
+/// TBB takes the main thread's processors for the process's. Where that thread is pinned, as by
+/// OpenMP, this gives it workers for all of them.
+class widened_workers final : tbb::task_scheduler_observer {
+public:
+  explicit widened_workers(tbb::task_arena& arena) : task_scheduler_observer(arena) { observe(); }
+
+private:
+  void on_scheduler_entry(bool is_worker) override {
+    thread_local bool is_unpinned = false;
+    if (is_worker && !std::exchange(is_unpinned, true)) {
+      unpin_this_thread();
+    }
+  }
 };
 
 /// An arena of its own draws on the process's one pool of workers, and keeps a thread that waits
 /// for a kernel from picking up the program's other tasks.
 tbb::task_arena& arena() {
-  static auto* const instance = new tbb::task_arena(static_cast<int>(thread_count()));
-  return *instance;
-}
-
-/// Takes a quarter of what is left each time: long runs at first, and short ones to even out the
-/// end.
-bool consume(share& units, std::uint64_t least_piece, unit_function work) {
-  bool did_work = false;
-  std::uint64_t begin = units.next.load(std::memory_order_relaxed);
-  while (begin < units.end) {
-    const std::uint64_t end =
-        std::min(units.end, begin + std::max(least_piece, (units.end - begin) / 4));
-    if (units.next.compare_exchange_weak(begin, end, std::memory_order_relaxed)) {
-      work(begin, end);
-      did_work = true;
-      begin = units.next.load(std::memory_order_relaxed);
+  static auto* const instance = [] {
+    const auto threads = static_cast<int>(processor_count());
+    auto* made = new tbb::task_arena(threads);
+    if (tbb::info::default_concurrency() < threads) {
+      [[maybe_unused]] static const auto* const limit =
+          new tbb::global_control(tbb::global_control::max_allowed_parallelism, threads);
+      [[maybe_unused]] static const auto* const workers = new widened_workers(*made);
     }
-  }
-  return did_work;
+    return made;
+  }();
+  return *instance;
 }
 
 } // namespace
 
-unsigned thread_count() {
-  // Not asked of TBB, so that a program whose kernels are all tiny never starts it.
-  static const unsigned count = [] {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0
-               ? static_cast<unsigned>(CPU_COUNT(&allowed))
-               : std::max(std::thread::hardware_concurrency(), 1U);
-  }();
-  return count;
+std::uint64_t unit_runner::run(std::uint64_t count, cost_estimate cost, unit_function work) {
+  const auto most_threads =
+      static_cast<unsigned>(std::min<std::uint64_t>(processor_count(), count));
+  const auto threads = static_cast<unsigned>(
+      std::clamp<std::uint64_t>(cost.expected / least_thread_cost, 1, std::max(most_threads, 1U)));
+  if (threads < most_threads && cost.most >= least_slow_cost) {
+    const unsigned pieces = std::max(std::min(2 * most_threads, most_pieces_if_slow), 2 * threads);
+    return run_in_team(count, threads, most_threads - threads,
+                       {(count + pieces - 1) / pieces, UINT64_MAX}, work);
+  }
+  if (threads > 1) {
+    const std::uint64_t pieces = cost.expected / least_piece_cost;
+    return run_in_team(count, threads, 0, {std::max<std::uint64_t>(count / pieces, 1), 4}, work);
+  }
+  const std::uint64_t start = monotonic_nanoseconds();
+  work(0, count);
+  return monotonic_nanoseconds() - start;
 }
 
-float run_in_parallel(std::uint64_t count, float expected_cost, unit_function work) {
-  const auto worthwhile = static_cast<std::uint64_t>(
-      std::clamp(expected_cost / least_thread_cost, 1.F, static_cast<float>(thread_count())));
-  const std::size_t threads = std::min(worthwhile, count);
-  const auto least_piece = std::max<std::uint64_t>(
-      static_cast<std::uint64_t>(static_cast<float>(count) * least_piece_cost / expected_cost), 1);
-
-  void* memory = __builtin_alloca_with_align(threads * sizeof(share), 8 * alignof(share));
-  const std::span shares(static_cast<share*>(memory), threads);
-  const auto boundary = [&](std::size_t i) {
-    return i * (count / threads) + std::min(i, count % threads);
+std::uint64_t unit_runner::run_in_team(std::uint64_t count, unsigned threads, unsigned if_slow,
+                                       piece_rule pieces, unit_function work) {
+  void* memory =
+      __builtin_alloca_with_align(threads * sizeof(team::share), 8 * alignof(team::share));
+  team working({static_cast<team::share*>(memory), threads}, count, work);
+  // TBB's workers stay behind at a fork, and it does not notice.
+  const bool uses_tbb = threads > 1 && fork_generation() == 0;
+  const auto lead = [&] {
+    if (!uses_tbb) {
+      working.take_part(0, pieces);
+      return;
+    }
+    const auto take_part = [&](unsigned) {
+      working.take_part(tbb::this_task_arena::current_thread_index(), pieces);
+    };
+    arena().execute([&] { tbb::parallel_for(0U, threads, take_part, tbb::static_partitioner()); });
   };
-  for (std::size_t i = 0; i < threads; ++i) {
-    new (&shares[i]) share{boundary(i), boundary(i + 1)};
+
+  if (uses_tbb && if_slow == 0) {
+    lead();
+    return working.cost();
   }
-
-  std::atomic<std::uint64_t> cost = 0;
-  const auto take_part = [&](std::size_t) {
-    KILN_NOTE_ORDER(acquire, memory);
-    const std::size_t own = tbb::this_task_arena::current_thread_index();
-    const std::uint64_t start = monotonic_nanoseconds();
-    bool did_work = false;
-    for (std::size_t i = 0; i < threads; ++i) {
-      did_work |= consume(shares[(own + i) % threads], least_piece, work);
-    }
-    if (did_work) {
-      cost.fetch_add(monotonic_nanoseconds() - start, std::memory_order_relaxed);
-    }
-    KILN_NOTE_ORDER(release, &cost);
-  };
-  KILN_NOTE_ORDER(release, memory);
-  arena().execute(
-      [&] { tbb::parallel_for(std::size_t{0}, threads, take_part, tbb::static_partitioner()); });
-  KILN_NOTE_ORDER(acquire, &cost);
-  return static_cast<float>(cost.load());
+  if (!reserves_ || reserves_->generation != fork_generation()) {
+    reserves_ = std::make_shared<reserves>();
+  }
+  reserves_->back(working, uses_tbb ? 0 : threads - 1, if_slow, lead);
+  return working.cost();
 }
 
 } // namespace kiln::host

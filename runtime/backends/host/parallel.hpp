@@ -1,34 +1,31 @@
-// Shares a range of independent units among TBB's threads.
+// Shares a range of independent units among as many threads as it is worth.
 #pragma once
 
-#include <cstdint>
+#include "host/reserves.hpp"
 
 namespace kiln::host {
 
-/// How many threads the process's CPU affinity allows.
-unsigned thread_count();
-
-/// Refers to a function of `(begin, end)`, without owning it.
-class unit_function {
-public:
-  template <typename Function>
-  unit_function(const Function& function)
-      : function_(&function), call_([](const void* self, std::uint64_t begin, std::uint64_t end) {
-          (*static_cast<const Function*>(self))(begin, end);
-        }) {}
-
-  void operator()(std::uint64_t begin, std::uint64_t end) const { call_(function_, begin, end); }
-
-private:
-  const void* function_;
-  void (*call_)(const void*, std::uint64_t, std::uint64_t);
+/// Nanoseconds of one thread's time. UINT64_MAX if it is not known.
+struct cost_estimate {
+  std::uint64_t expected;
+  std::uint64_t most;
 };
 
-/// Calls `work` over [0, count), and returns the nanoseconds that all threads together spent in it.
-/// `expected_cost` estimates that, and may be infinite.
-///
-/// Each thread starts on the same share at every call, so data stays in its cache and on its memory
-/// node. One that runs out takes pieces of the others' shares.
-float run_in_parallel(std::uint64_t count, float expected_cost, unit_function work);
+/// One thread at a time may use it.
+class unit_runner {
+public:
+  /// Calls `work` over [0, count), and returns the nanoseconds that all threads together spent in
+  /// it. If it costs far more than expected, it spreads over every processor as it runs.
+  ///
+  /// Each thread starts on the same share at every call, so data stays in its cache and on its
+  /// memory node. One that runs out takes pieces of the others' shares.
+  std::uint64_t run(std::uint64_t count, cost_estimate cost, unit_function work);
+
+private:
+  std::uint64_t run_in_team(std::uint64_t count, unsigned threads, unsigned if_slow,
+                            piece_rule pieces, unit_function work);
+
+  std::shared_ptr<reserves> reserves_;
+};
 
 } // namespace kiln::host

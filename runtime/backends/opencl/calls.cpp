@@ -1,12 +1,21 @@
-// Turns OpenCL's error codes into exceptions.
+// Turns OpenCL's error codes into exceptions, and knows when a driver must be left alone.
 #include "opencl/calls.hpp"
 
 #include "base/error.hpp"
+#include "base/lifecycle/exit.hpp"
+#include "base/lifecycle/fork.hpp"
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstdio>
 
 namespace kiln::opencl {
 namespace {
+
+constexpr std::uint32_t no_driver = UINT32_MAX;
+/// The fork generation in which the first driver was loaded.
+constinit std::atomic<std::uint32_t> first_generation = no_driver;
 
 struct known_error {
   cl_int code;
@@ -61,6 +70,13 @@ void fail_call(const char* function, cl_int code) {
   fail(error.meaning, "the OpenCL driver's ", function, " failed with ", error.name, " (", code,
        ")");
 }
+
+void note_driver_loaded() {
+  std::uint32_t none = no_driver;
+  first_generation.compare_exchange_strong(none, fork_generation());
+}
+
+bool may_release() { return !is_exiting() && first_generation == fork_generation(); }
 
 void warn_unless_success(const char* action, cl_int code) noexcept {
   if (code != CL_SUCCESS) {

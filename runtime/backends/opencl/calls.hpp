@@ -5,8 +5,6 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
 
-#include "core/scheduler.hpp"
-
 #include <string>
 #include <utility>
 #include <vector>
@@ -87,6 +85,12 @@ std::string query_text(Handle object, cl_uint name) {
   return text.data();
 }
 
+/// Call when a driver is loaded.
+void note_driver_loaded();
+/// False once drivers may be gone, at the exit and in a forked child. Their objects are then left
+/// to the system.
+bool may_release();
+
 /// Reports a call that failed in a destructor.
 void warn_unless_success(const char* action, cl_int code) noexcept;
 
@@ -111,7 +115,7 @@ public:
     return *this;
   }
   ~owned() {
-    if (object_ != nullptr && !core::scheduler::is_exiting()) {
+    if (object_ != nullptr && may_release()) {
       warn_unless_success("releasing an object", release(object_));
     }
   }

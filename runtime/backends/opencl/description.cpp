@@ -1,20 +1,24 @@
-// Asks a driver what its device is and can do.
+// Asks a driver what its platforms and devices are and can do.
 #include "opencl/description.hpp"
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
 
+#include <pthread.h>
+
 namespace kiln::opencl {
 namespace {
 
-using core::aspect;
-namespace info = core::info;
+using runtime::aspect;
+namespace info = runtime::info;
 
-bool lists(const core::device_info& d, std::string_view extension) {
+bool lists(const runtime::device_info& d, std::string_view extension) {
   return std::ranges::find(d.extensions, extension) != d.extensions.end();
 }
 
-bool is_nvidia(const core::device_info& d) { return lists(d, "cl_nv_device_attribute_query"); }
+// The JIT writes PTX 7.8, for no architecture before sm_50.
+constexpr int oldest_ptx_driver = 520;
+constexpr unsigned oldest_compute_capability = 5;
 
 std::vector<info::fp_config> fp_config_of(cl_device_id id, cl_uint name) {
   using enum info::fp_config;
@@ -36,12 +40,7 @@ std::vector<info::fp_config> fp_config_of(cl_device_id id, cl_uint name) {
   return config;
 }
 
-void read_identity(cl_device_id id, core::device_info& d) {
-  auto* platform = query<cl_platform_id>(id, CL_DEVICE_PLATFORM);
-  d.backend = sycl::backend::opencl;
-  d.platform_name = query_text(platform, CL_PLATFORM_NAME);
-  d.platform_vendor = query_text(platform, CL_PLATFORM_VENDOR);
-  d.platform_version = query_text(platform, CL_PLATFORM_VERSION);
+void read_identity(cl_device_id id, runtime::device_info& d) {
   d.name = query_text(id, CL_DEVICE_NAME);
   d.name.erase(d.name.find_last_not_of(' ') + 1);
   d.vendor = query_text(id, CL_DEVICE_VENDOR);
@@ -61,23 +60,51 @@ void read_identity(cl_device_id id, core::device_info& d) {
   d.aspects = {type_aspect};
 }
 
+void check_ptx_device(cl_device_id id, const runtime::device_info& d) {
+  if (std::atoi(d.driver_version.c_str()) < oldest_ptx_driver) {
+    fail(errc::platform, d.name, " has driver ", d.driver_version, ", and Kiln needs ",
+         oldest_ptx_driver, " or later; upgrade NVIDIA's driver");
+  }
+  const auto major = query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+  if (major < oldest_compute_capability) {
+    fail(errc::platform, d.name, " has compute capability ", major, ".",
+         query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV), ", and Kiln needs ",
+         oldest_compute_capability, ".0 or later");
+  }
+}
+
 /// Kernels get their pointers as integers. That works where they can use all of the host's memory,
-/// and on NVIDIA, whose driver keeps every allocation resident.
-void check_usable(cl_device_id id, const core::device_info& d) {
+/// and where the driver keeps every allocation resident.
+void check_usable(cl_device_id id, const runtime::device_info& d, const driver_traits& driver) {
+  if (driver.takes_ptx) {
+    check_ptx_device(id, d);
+  }
   if (d.version.starts_with("OpenCL 1.")) {
     fail(errc::platform, d.name, " has ", d.version, ", and Kiln needs 2.1 or later");
   }
   const auto memory = query<cl_device_svm_capabilities>(id, CL_DEVICE_SVM_CAPABILITIES);
-  if ((memory &
-       (is_nvidia(d) ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)) == 0) {
+  if ((memory & (driver.keeps_memory_resident ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
+                                              : CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)) == 0) {
     fail(errc::platform, d.name, " lacks the shared virtual memory that Kiln needs");
   }
-  if (!is_nvidia(d) && query_text(id, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos) {
+  if (!driver.takes_ptx &&
+      query_text(id, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos) {
     fail(errc::platform, d.name, " does not take SPIR-V");
   }
 }
 
-void read_limits(cl_device_id id, core::device_info& d) {
+/// A CPU's driver keeps a whole group's private memory on the stack of one of its threads. A
+/// quarter is left for the values that it keeps across barriers, and for its own calls.
+std::uint64_t private_bytes_on_a_stack() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  std::size_t bytes = 0;
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return bytes / 4 * 3;
+}
+
+void read_limits(cl_device_id id, runtime::device_info& d) {
 #define KILN_READ(member, Type, name) d.member = query<Type>(id, CL_DEVICE_##name)
   KILN_READ(max_compute_units, cl_uint, MAX_COMPUTE_UNITS);
   KILN_READ(max_work_group_size, std::size_t, MAX_WORK_GROUP_SIZE);
@@ -116,13 +143,13 @@ void read_limits(cl_device_id id, core::device_info& d) {
   std::ranges::copy(sizes, d.max_local_size.begin());
 }
 
-void read_number_support(cl_device_id id, core::device_info& d) {
+void read_number_support(cl_device_id id, runtime::device_info& d, const driver_traits& driver) {
   d.single_fp_config = fp_config_of(id, CL_DEVICE_SINGLE_FP_CONFIG);
   if (lists(d, "cl_khr_fp64")) {
     d.aspects.push_back(aspect::fp64);
     d.double_fp_config = fp_config_of(id, CL_DEVICE_DOUBLE_FP_CONFIG);
   }
-  if (is_nvidia(d)) {
+  if (driver.takes_ptx) {
     // PTX has half precision, though the driver's OpenCL C does not.
     using enum info::fp_config;
     d.aspects.push_back(aspect::fp16);
@@ -139,32 +166,48 @@ void read_number_support(cl_device_id id, core::device_info& d) {
 
 } // namespace
 
-core::device_info describe(cl_device_id id) {
-  core::device_info d;
+runtime::platform_info describe(cl_platform_id id) {
+  return {sycl::backend::opencl, query_text(id, CL_PLATFORM_NAME),
+          query_text(id, CL_PLATFORM_VENDOR), query_text(id, CL_PLATFORM_VERSION),
+          query_text(id, CL_PLATFORM_PROFILE)};
+}
+
+// By the platform, since PoCL's own CUDA device also lists NVIDIA's extensions.
+driver_traits traits_of(const runtime::platform_info& platform) {
+  const bool is_nvidia = platform.name == "NVIDIA CUDA";
+  return {is_nvidia, is_nvidia, is_nvidia, platform.name == "Portable Computing Language"};
+}
+
+runtime::device_info describe(cl_device_id id, const driver_traits& driver) {
+  runtime::device_info d;
   read_identity(id, d);
-  check_usable(id, d);
+  check_usable(id, d, driver);
   read_limits(id, d);
-  read_number_support(id, d);
-  if (is_nvidia(d)) {
+  read_number_support(id, d, driver);
+  if (driver.takes_ptx) {
     d.sub_group_size = query<cl_uint>(id, CL_DEVICE_WARP_SIZE_NV);
     d.max_group_count = {INT32_MAX, 65535, 65535};
   } else {
     d.host_unified_memory = settings::get().separate_memory != "1";
+  }
+  if (d.is_cpu()) {
+    d.max_group_private_bytes = private_bytes_on_a_stack();
   }
   d.sub_group_sizes = {d.sub_group_size};
   d.derive_the_rest();
   return d;
 }
 
-program::target target_of(cl_device_id id, const core::device_info& info) {
+program::target target_of(cl_device_id id, const runtime::device_info& info,
+                          const driver_traits& driver) {
   program::target target;
-  target.format = is_nvidia(info) ? program::code_format::ptx : program::code_format::spirv;
-  if (is_nvidia(info)) {
+  target.format = driver.takes_ptx ? program::code_format::ptx : program::code_format::spirv;
+  if (driver.takes_ptx) {
     target.processor = concat("sm_", query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
                               query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
   }
   target.is_cpu = info.is_cpu();
-  target.is_pocl = info.platform_name == "Portable Computing Language";
+  target.is_pocl = driver.is_pocl;
   target.has_fp16 = info.has(aspect::fp16);
   target.has_fp64 = info.has(aspect::fp64);
   target.extensions = query_text(id, CL_DEVICE_EXTENSIONS);

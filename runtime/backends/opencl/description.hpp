@@ -1,13 +1,30 @@
-// Asks a driver what its device is and can do.
+// Asks a driver what its platforms and devices are and can do.
 #pragma once
 
+#include "device/device.hpp"
 #include "opencl/calls.hpp"
 
 namespace kiln::opencl {
 
-/// Throws errc::platform if Kiln cannot run kernels on the device.
-core::device_info describe(cl_device_id id);
+/// Where a driver departs from what the specification leads one to expect.
+struct driver_traits {
+  /// It takes PTX as a program's binary, and keeps the machine code in a cache of its own. It
+  /// takes no SPIR-V.
+  bool takes_ptx = false;
+  /// It sends each command to the device without `clFlush`.
+  bool flushes_itself = false;
+  /// Kernels reach every allocation without being told of it, though it has only coarse SVM.
+  bool keeps_memory_resident = false;
+  bool is_pocl = false;
+};
 
-program::target target_of(cl_device_id id, const core::device_info& info);
+runtime::platform_info describe(cl_platform_id id);
+driver_traits traits_of(const runtime::platform_info& platform);
+
+/// Throws errc::platform if Kiln cannot run kernels on the device.
+runtime::device_info describe(cl_device_id id, const driver_traits& driver);
+
+program::target target_of(cl_device_id id, const runtime::device_info& info,
+                          const driver_traits& driver);
 
 } // namespace kiln::opencl

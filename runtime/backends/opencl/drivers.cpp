@@ -1,13 +1,15 @@
 // Finds the installed OpenCL drivers, and loads each only when its devices are asked for.
-#include "opencl/drivers.hpp"
-
+//
+// An ICD loader would load them all at once, PoCL and its LLVM included, and from one folder only.
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/libraries.hpp"
+#include "base/lifecycle/libraries.hpp"
 #include "base/paths.hpp"
-#include "opencl/opencl_device.hpp"
+#include "device/registry.hpp"
+#include "opencl/opencl_platform.hpp"
 
 #include <cstdlib>
+#include <deque>
 #include <dirent.h>
 #include <dlfcn.h>
 #include <set>
@@ -41,6 +43,8 @@ bool add_folder(const std::string& path, std::vector<std::string>& libraries) {
   return true;
 }
 
+/// Those that OCL_ICD_FILENAMES lists, then those of OCL_ICD_VENDORS, or without it those of the
+/// system and of Kiln's toolchain.
 std::vector<std::string> find_libraries() {
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);
@@ -121,65 +125,69 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
   return devices;
 }
 
-} // namespace
+constexpr std::array<std::string_view, 3> families{"pocl", "intel", "nvidia"};
 
-std::string_view driver::family() const {
-  const std::string_view file = std::string_view(library_).substr(library_.rfind('/') + 1);
-  for (const std::string_view name : {"pocl", "intel", "nvidia"}) {
-    if (file.find(name) != std::string_view::npos) {
-      return name;
+class opencl_driver final : public runtime::driver {
+public:
+  explicit opencl_driver(std::string library) : library_(std::move(library)) {}
+
+  std::string name() const override { return library_; }
+
+  /// Judged by the library's name.
+  std::string_view family() const override {
+    const std::string_view file = std::string_view(library_).substr(library_.rfind('/') + 1);
+    for (const std::string_view known : families) {
+      if (file.find(known) != std::string_view::npos) {
+        return known;
+      }
     }
+    return file.starts_with("libigdrcl") ? "intel" : "";
   }
-  return file.starts_with("libigdrcl") ? "intel" : "";
-}
 
-bool driver::may_have_gpus() const {
-  return family() != "pocl" && library_.find("libintelocl") == std::string::npos;
-}
+  bool may_have_gpus() const override {
+    return family() != "pocl" && library_.find("libintelocl") == std::string::npos;
+  }
 
-const std::vector<core::device*>& driver::devices() {
-  std::call_once(loaded_, [&] {
-    try {
-      load();
-    } catch (const sycl::exception& error) {
-      problem_ = error.what();
+private:
+  void load() override {
+    const guest_call starting_threads;
+    void* library = open_library(library_);
+    if (library == nullptr) {
+      fail(errc::platform, dlerror());
     }
-  });
-  return devices_;
-}
-
-void driver::load() {
-  void* library = open_library(library_);
-  if (library == nullptr) {
-    fail(errc::platform, dlerror());
-  }
-  if (!is_first_to_load(library)) {
-    return;
-  }
-  for (cl_platform_id platform : platforms_of(library)) {
-    provide_loader_table(library, platform);
-    for (cl_device_id id : devices_of(platform)) {
-      try {
-        devices_.push_back(new opencl_device(id));
-      } catch (const sycl::exception& error) {
-        problem_ = error.what();
+    if (!is_first_to_load(library)) {
+      return;
+    }
+    note_driver_loaded();
+    for (cl_platform_id id : platforms_of(library)) {
+      provide_loader_table(library, id);
+      opencl_platform& owner = platforms_.emplace_back(id);
+      for (cl_device_id member : devices_of(id)) {
+        add_device([&] { return owner.make_device(member); });
       }
     }
   }
-}
 
-std::deque<driver>& installed_drivers() {
-  static auto* const drivers = [] {
-    auto* found = new std::deque<driver>;
+  std::string library_;
+  std::deque<opencl_platform> platforms_;
+};
+
+const std::vector<runtime::driver*>& installed_drivers() {
+  static const auto* const drivers = [] {
+    auto* found = new std::vector<runtime::driver*>;
     std::set<std::string> seen{""};
     for (std::string& library : find_libraries()) {
       if (seen.insert(library).second) {
-        found->emplace_back(std::move(library));
+        found->push_back(new opencl_driver(std::move(library)));
       }
     }
     return found;
   }();
   return *drivers;
 }
+
+} // namespace
+
+extern constinit const runtime::backend backend{families, installed_drivers};
 
 } // namespace kiln::opencl

@@ -1,8 +1,9 @@
 // An OpenCL device's context, queues and memory.
 #include "opencl/opencl_device.hpp"
 
-#include "core/host_memory.hpp"
-#include "opencl/description.hpp"
+#include "base/float_environment.hpp"
+#include "memory/host_memory.hpp"
+#include "opencl/opencl_platform.hpp"
 #include "opencl/opencl_stream.hpp"
 
 #include <cstring>
@@ -22,12 +23,12 @@ std::size_t padding_for(std::size_t alignment) {
   return alignment > natural_alignment ? alignment : 0;
 }
 
-class device_block final : public core::allocation {
+class device_block final : public runtime::allocation {
 public:
   device_block(cl_context context, void* block, std::size_t alignment)
       : allocation(align_up(block, alignment)), context_(context), block_(block) {}
   ~device_block() override {
-    if (!core::scheduler::is_exiting()) {
+    if (may_release()) {
       driver_of(context_).clSVMFree(context_, block_);
     }
   }
@@ -40,13 +41,13 @@ private:
 };
 
 /// NVIDIA's kernels reach a mapped buffer of this kind over the bus, at the host's address for it.
-class pinned_block final : public core::allocation {
+class pinned_block final : public runtime::allocation {
 public:
   pinned_block(cl_command_queue queue, owned<cl_mem> buffer, void* mapped, std::size_t alignment)
       : allocation(align_up(mapped, alignment)), queue_(queue), buffer_(std::move(buffer)),
         mapped_(mapped) {}
   ~pinned_block() override {
-    if (!core::scheduler::is_exiting()) {
+    if (may_release()) {
       const auto& driver = driver_of(queue_);
       warn_unless_success(
           "unmapping host memory",
@@ -63,27 +64,21 @@ private:
 
 } // namespace
 
-opencl_device::opencl_device(cl_device_id id, owned<cl_context> context)
-    : device(describe(id)), id_(id), context_(std::move(context)),
-      loader_(*this, target_of(id, info)) {}
+opencl_device::opencl_device(opencl_platform& owner, cl_device_id id, owned<cl_context> context)
+    : device(owner, describe(id, owner.traits), loader_), traits(owner.traits), id_(id),
+      context_(std::move(context)), loader_(*this, target_of(id, info, traits)) {}
 
 cl_context opencl_device::context() {
   std::call_once(context_made_, [&] {
     if (!context_) {
-      const std::array<cl_context_properties, 3> properties{
-          CL_CONTEXT_PLATFORM,
-          reinterpret_cast<cl_context_properties>(query<cl_platform_id>(id_, CL_DEVICE_PLATFORM))};
-      cl_int status = CL_SUCCESS;
-      owned made(
-          driver_of(id_).clCreateContext(properties.data(), 1, &id_, nullptr, nullptr, &status));
-      check("clCreateContext", status);
-      context_ = std::move(made);
+      context_ = static_cast<opencl_platform&>(platform).make_context({id_});
     }
   });
   return context_.get();
 }
 
 owned<cl_command_queue> opencl_device::make_queue(bool is_timed) {
+  const default_float_environment modes; // The driver may start a thread.
   cl_context owner = context();
   return owned(
       KILN_CL_MAKE(clCreateCommandQueue, owner, id_, is_timed ? CL_QUEUE_PROFILING_ENABLE : 0));
@@ -94,43 +89,44 @@ cl_command_queue opencl_device::copy_queue() {
   return copy_queue_.get();
 }
 
-std::unique_ptr<core::stream> opencl_device::make_stream(bool is_timed) {
+std::unique_ptr<runtime::stream> opencl_device::make_stream(bool is_timed) {
   return std::make_unique<opencl_stream>(*this, make_queue(is_timed));
 }
 
 std::uint32_t opencl_device::clock_megahertz() const {
+  check_usable();
   return query<cl_uint>(id_, CL_DEVICE_MAX_CLOCK_FREQUENCY);
 }
 
-std::unique_ptr<core::allocation> opencl_device::allocate(core::memory_kind kind, std::size_t bytes,
-                                                          std::size_t alignment) {
+std::unique_ptr<runtime::allocation>
+opencl_device::allocate(runtime::memory_kind kind, std::size_t bytes, std::size_t alignment) {
   if (shares_host_memory()) {
-    return core::allocate_host_memory(bytes, alignment);
+    return runtime::allocate_host_memory(bytes, alignment);
   }
   if (bytes > PTRDIFF_MAX / 2 || alignment > PTRDIFF_MAX / 2) {
     return nullptr;
   }
-  if (kind == core::memory_kind::device) {
+  if (kind == runtime::memory_kind::device) {
     return allocate_on_device(bytes, alignment);
   }
-  if (kind == core::memory_kind::host || !can_mirror()) {
+  if (kind == runtime::memory_kind::host || !can_mirror()) {
     return allocate_pinned(bytes, alignment);
   }
-  const std::size_t page = core::mirror_set::page_bytes();
+  const std::size_t page = runtime::mirror_set::page_bytes();
   auto memory = allocate_on_device((bytes + page - 1) / page * page, std::max(alignment, page));
   return memory ? mirrors_.add(std::move(memory), bytes) : nullptr;
 }
 
-std::unique_ptr<core::allocation> opencl_device::allocate_on_device(std::size_t bytes,
-                                                                    std::size_t alignment) {
+std::unique_ptr<runtime::allocation> opencl_device::allocate_on_device(std::size_t bytes,
+                                                                       std::size_t alignment) {
   cl_context owner = context();
   void* block = driver_of(owner).clSVMAlloc(owner, CL_MEM_READ_WRITE,
                                             bytes + padding_for(alignment), natural_alignment);
   return block != nullptr ? std::make_unique<device_block>(owner, block, alignment) : nullptr;
 }
 
-std::unique_ptr<core::allocation> opencl_device::allocate_pinned(std::size_t bytes,
-                                                                 std::size_t alignment) {
+std::unique_ptr<runtime::allocation> opencl_device::allocate_pinned(std::size_t bytes,
+                                                                    std::size_t alignment) {
   cl_context owner = context();
   cl_command_queue queue = copy_queue();
   bytes += padding_for(alignment);
@@ -153,7 +149,7 @@ std::unique_ptr<core::allocation> opencl_device::allocate_pinned(std::size_t byt
 /// other, shared memory stays on the host, which is right but slow.
 bool opencl_device::can_mirror() {
   std::call_once(mirror_tested_, [&] {
-    const std::size_t page = core::mirror_set::page_bytes();
+    const std::size_t page = runtime::mirror_set::page_bytes();
     auto memory = allocate_on_device(page, page);
     const auto probe = memory ? mirrors_.add(std::move(memory), page) : nullptr;
     if (!probe) {
@@ -170,6 +166,7 @@ bool opencl_device::can_mirror() {
 }
 
 void opencl_device::copy(void* destination, const void* source, std::size_t bytes) {
+  const default_float_environment modes; // A driver that waits may run kernels meanwhile.
   cl_command_queue queue = copy_queue();
   KILN_CL(clEnqueueSVMMemcpy, queue, CL_TRUE, destination, source, bytes, 0, nullptr, nullptr);
   // A blocking copy may return once its source is free, before other queues can see the result.

@@ -1,25 +1,29 @@
 // An OpenCL device in one OpenCL context.
 #pragma once
 
-#include "core/mirror.hpp"
+#include "memory/mirror.hpp"
+#include "opencl/description.hpp"
 #include "opencl/program_loader.hpp"
 
 namespace kiln::opencl {
 
-class opencl_device final : public core::device, private core::mirror_set::link {
+class opencl_platform;
+
+class opencl_device final : public runtime::device, private runtime::mirror_set::link {
 public:
-  /// Without a context of the program's, it makes one on first use: that takes a GPU a long time.
-  explicit opencl_device(cl_device_id id, owned<cl_context> context = {});
+  /// Without a context, it makes one on first use: that takes a GPU a long time.
+  opencl_device(opencl_platform& owner, cl_device_id id, owned<cl_context> context);
 
   cl_device_id id() const { return id_; }
   cl_context context();
-  bool is_nvidia() const { return loader_.target().format == program::code_format::ptx; }
+
+  const driver_traits& traits;
 
   std::uint32_t clock_megahertz() const override;
-  std::unique_ptr<core::allocation> allocate(core::memory_kind kind, std::size_t bytes,
-                                             std::size_t alignment) override;
+  std::unique_ptr<runtime::allocation> allocate(runtime::memory_kind kind, std::size_t bytes,
+                                                std::size_t alignment) override;
   void copy(void* destination, const void* source, std::size_t bytes) override;
-  std::unique_ptr<core::stream> make_stream(bool is_timed) override;
+  std::unique_ptr<runtime::stream> make_stream(bool is_timed) override;
 
   /// Call before enqueuing anything that may use shared memory, and hold the result until then.
   [[nodiscard]] std::unique_lock<std::mutex> claim_shared_memory() {
@@ -34,15 +38,14 @@ public:
   std::uint64_t to_host_time(cl_ulong time, cl_ulong queued, std::uint64_t host_queued);
 
 private:
-  program::loader& loader() override { return loader_; }
   void upload(std::byte* address, const std::byte* source, std::size_t bytes) override;
   void download(std::byte* target, const std::byte* address, std::size_t bytes) override;
   void finish() override;
 
   owned<cl_command_queue> make_queue(bool is_timed);
   cl_command_queue copy_queue();
-  std::unique_ptr<core::allocation> allocate_on_device(std::size_t bytes, std::size_t alignment);
-  std::unique_ptr<core::allocation> allocate_pinned(std::size_t bytes, std::size_t alignment);
+  std::unique_ptr<runtime::allocation> allocate_on_device(std::size_t bytes, std::size_t alignment);
+  std::unique_ptr<runtime::allocation> allocate_pinned(std::size_t bytes, std::size_t alignment);
   bool can_mirror();
 
   cl_device_id id_;
@@ -54,7 +57,7 @@ private:
 
   std::once_flag mirror_tested_;
   bool can_mirror_ = false;
-  core::mirror_set mirrors_{*this};
+  runtime::mirror_set mirrors_{*this};
 
   std::mutex mutex_;
   std::vector<cl_command_queue> queues_;

@@ -1,8 +1,9 @@
-// Runs a queue's commands on an OpenCL command queue.
+// Runs a queue's operations on an OpenCL command queue.
 #include "opencl/opencl_stream.hpp"
 
+#include "base/overloaded.hpp"
 #include "base/stopwatch.hpp"
-#include "core/host_memory.hpp"
+#include "memory/host_memory.hpp"
 
 #include <bit>
 #include <cstring>
@@ -34,68 +35,76 @@ opencl_stream::opencl_stream(opencl_device& owner, owned<cl_command_queue> queue
 opencl_stream::~opencl_stream() { device_.remove_queue(native()); }
 
 // Drivers fill only memory that they allocated, and take a call for each row of a copy.
-bool opencl_stream::runs_on_host(const core::command& next) const {
-  if (next.kind == core::action::fill) {
-    return next.is_all_on_host;
+std::size_t opencl_stream::bytes_on_host(const runtime::operation& next) const {
+  if (const auto* fill = std::get_if<runtime::fill_operation>(&next)) {
+    return fill->is_all_on_host ? fill->bytes : 0;
   }
-  const auto is_strided = [](const core::region& bytes) { return bytes.rows * bytes.slices > 1; };
-  return next.kind == core::action::copy && next.is_all_on_host &&
-         (!device_.shares_host_memory() || is_strided(next.source) || is_strided(next.destination));
+  const auto is_strided = [](const runtime::byte_box& box) { return box.rows * box.slices > 1; };
+  const auto* copy = std::get_if<runtime::copy_operation>(&next);
+  return copy != nullptr && copy->is_all_on_host &&
+                 (!device_.shares_host_memory() || is_strided(copy->source) ||
+                  is_strided(copy->destination))
+             ? copy->bytes
+             : 0;
 }
 
-bool opencl_stream::starts_quickly(const core::command& next) const {
-  return !runs_on_host(next) ||
-         (finished() == last_ticket_ && next.bytes <= most_inline_host_bytes);
+runtime::start_cost opencl_stream::predict(const runtime::operation& next) const {
+  const std::size_t bytes = bytes_on_host(next);
+  return bytes == 0 || (finished() == last_ticket_ && bytes <= most_inline_host_bytes)
+             ? runtime::start_cost::brief
+             : runtime::start_cost::long_lasting;
 }
 
-void opencl_stream::start(core::command& next, bool previous_is_watched) {
-  if (runs_on_host(next)) {
-    run_on_host(next);
+void opencl_stream::start(const runtime::operation& next, runtime::run_entry& entry) {
+  if (bytes_on_host(next) != 0) {
+    run_on_host(next, entry);
     return;
   }
   const std::lock_guard lock(mutex_);
-  const auto set_ticket = [&](opencl_stream*) { last_ticket_ = next.ticket; };
+  const auto set_ticket = [&](opencl_stream*) { last_ticket_ = entry.ticket; };
   const std::unique_ptr<opencl_stream, decltype(set_ticket)> even_on_failure(this, set_ticket);
-  if (previous_is_watched) {
+  if (entry.previous_is_watched) {
     fence_last_command();
   }
-  if (next.ticket % fence_interval == 0) {
+  if (entry.ticket % fence_interval == 0) {
     for (auto point = fences_.begin(); point != fences_.end() && has_passed(*point); ++point) {
     }
   }
-  // A timed command's fence waits for `retire`.
+  // A timed command's fence waits for `read_times`.
   while (!fences_.empty() && fences_.front().ticket <= finished() &&
          fences_.front().host_time == 0) {
     fences_.pop_front();
   }
   // After a watched command the next is likely to be watched too, and an event beats a marker.
-  const bool wants_events = next.is_timed || previous_is_watched || !next.requirements.empty() ||
-                            next.ticket % fence_interval == 0;
-  current_ = {wants_events ? next.ticket : 0, next.is_timed ? monotonic_nanoseconds() : 0};
-  enqueue(next);
+  const bool wants_events = entry.is_timed || entry.previous_is_watched || entry.is_watched ||
+                            entry.ticket % fence_interval == 0;
+  current_ = {wants_events ? entry.ticket : 0, entry.is_timed ? monotonic_nanoseconds() : 0};
+  if (!std::holds_alternative<std::monostate>(next)) {
+    const auto claim = device_.claim_shared_memory();
+    runtime::for_each_step(next, [&](const auto& step) { enqueue(step); });
+  } else if (entry.is_timed) {
+    KILN_CL(clEnqueueMarkerWithWaitList, native(), 0, nullptr, next_event());
+  }
   if (current_.last) {
     fences_.push_back(std::move(current_));
   }
-  // NVIDIA's driver sends each command to the device at once.
-  if (!device_.is_nvidia()) {
+  if (!device_.traits.flushes_itself) {
     KILN_CL(clFlush, native());
   }
 }
 
-void opencl_stream::run_on_host(core::command& next) {
+void opencl_stream::run_on_host(const runtime::operation& next, runtime::run_entry& entry) {
   const bool was_idle = finished() == last_ticket_;
   const cl_int status = was_idle ? CL_SUCCESS : driver_of(native()).clFinish(native());
-  last_ticket_ = next.ticket;
-  finish_through(next.ticket);
+  last_ticket_ = entry.ticket;
+  finish_through(entry.ticket);
   check("clFinish", status);
-  next.start_time = monotonic_nanoseconds();
-  const std::size_t bytes = next.bytes;
-  if (next.kind == core::action::fill) {
-    core::fill_region(next.destination, next.pattern, 0, bytes);
-  } else {
-    core::for_each_run(next.destination, next.source, 0, bytes, std::memmove);
-  }
-  next.end_time = monotonic_nanoseconds();
+  entry.start_time = monotonic_nanoseconds();
+  runtime::for_each_step(next, overloaded{[](const runtime::prepared_launch&) {},
+                                          [](const auto& transfer) {
+                                            runtime::run_on_host(transfer, 0, transfer.bytes);
+                                          }});
+  entry.end_time = monotonic_nanoseconds();
 }
 
 cl_event* opencl_stream::next_event() {
@@ -111,31 +120,20 @@ cl_event* opencl_stream::next_event() {
   return current_.last.receive();
 }
 
-void opencl_stream::enqueue(core::command& next) {
-  if (next.kind == core::action::none) {
-    if (next.is_timed) {
-      KILN_CL(clEnqueueMarkerWithWaitList, native(), 0, nullptr, next_event());
-    }
-    return;
-  }
-  const auto claim = device_.claim_shared_memory();
-  const core::region& target = next.destination;
-  if (next.kind == core::action::kernel) {
-    enqueue_kernel(next.launch);
-  } else if (next.kind == core::action::copy) {
-    core::for_each_run(target, next.source, 0, next.bytes,
-                       [&](void* to, void* from, std::size_t n) { enqueue_copy(to, from, n); });
-  } else if (next.kind == core::action::fill) {
-    core::for_each_run(target, target, 0, next.bytes, [&](std::byte* to, void*, std::size_t n) {
-      enqueue_fill(to, n, next.pattern);
-    });
-  } else {
-    static_cast<native_action&>(*next.native).enqueue(native(), next_event());
-  }
+void opencl_stream::enqueue(const runtime::copy_operation& copy) {
+  runtime::for_each_run(copy.destination, copy.source, 0, copy.bytes,
+                        [&](void* to, void* from, std::size_t n) { enqueue_copy(to, from, n); });
 }
 
-void opencl_stream::enqueue_kernel(const core::kernel_launch& launch) {
-  auto& kernel = static_cast<opencl_kernel&>(*launch.code);
+void opencl_stream::enqueue(const runtime::fill_operation& fill) {
+  runtime::for_each_run(fill.destination, fill.destination, 0, fill.bytes,
+                        [&](std::byte* to, void*, std::size_t n) {
+                          enqueue_fill(to, n, std::as_bytes(std::span(fill.pattern)));
+                        });
+}
+
+void opencl_stream::enqueue(const runtime::prepared_launch& launch) {
+  auto& kernel = static_cast<opencl_code&>(*launch.code);
   const void* closure = launch.closure.data();
   if (kernel.artifact.closure == program::closure_passing::by_address &&
       !device_.shares_host_memory()) {
@@ -143,8 +141,8 @@ void opencl_stream::enqueue_kernel(const core::kernel_launch& launch) {
     const std::size_t bytes = kernel.artifact.closure_size;
     if (bytes > closure_bytes_) {
       KILN_CL(clFinish, native());
-      closure_memory_ =
-          core::allocate_or_throw(device_, core::memory_kind::device, 2 * bytes, closure_alignment);
+      closure_memory_ = runtime::allocate_or_throw(device_, runtime::memory_kind::device, 2 * bytes,
+                                                   closure_alignment);
       closure_bytes_ = 2 * bytes;
     }
     enqueue_copy(closure_memory_->data, closure, bytes);
@@ -229,10 +227,7 @@ void opencl_stream::poll(std::uint64_t ticket) {
   }
 }
 
-void opencl_stream::retire(core::command& done) {
-  if (!done.is_timed) {
-    return;
-  }
+void opencl_stream::read_times(runtime::run_entry& done) {
   fence own;
   {
     const std::lock_guard lock(mutex_);

@@ -1,4 +1,4 @@
-// Runs a queue's commands on an OpenCL command queue.
+// Runs a queue's operations on an OpenCL command queue.
 #pragma once
 
 #include "opencl/opencl_device.hpp"
@@ -7,26 +7,20 @@
 
 namespace kiln::opencl {
 
-/// What `command::native` holds for an OpenCL stream.
-class native_action : public core::counted {
-public:
-  virtual void enqueue(cl_command_queue queue, cl_event* event) = 0;
-};
-
 /// An event makes a launch dearer, so most commands get none. The last command is
 /// waited for with clFinish, and an earlier one through the next event after it.
-class opencl_stream final : public core::stream {
+class opencl_stream final : public runtime::stream {
 public:
   opencl_stream(opencl_device& owner, owned<cl_command_queue> queue);
   ~opencl_stream() override;
 
   cl_command_queue native() const { return queue_.get(); }
 
-  bool starts_quickly(const core::command& next) const override;
-  void start(core::command& next, bool previous_is_watched) override;
+  runtime::start_cost predict(const runtime::operation& next) const override;
+  void start(const runtime::operation& next, runtime::run_entry& entry) override;
   void wait(std::uint64_t ticket) override;
   void poll(std::uint64_t ticket) override;
-  void retire(core::command& done) override;
+  void read_times(runtime::run_entry& done) override;
 
 private:
   /// The events of the first and the last call that a command made.
@@ -37,10 +31,12 @@ private:
     owned<cl_event> last;
   };
 
-  bool runs_on_host(const core::command& next) const;
-  void run_on_host(core::command& next);
-  void enqueue(core::command& next);
-  void enqueue_kernel(const core::kernel_launch& launch);
+  /// The size of a copy or a fill that Kiln does itself, or else zero.
+  std::size_t bytes_on_host(const runtime::operation& next) const;
+  void run_on_host(const runtime::operation& next, runtime::run_entry& entry);
+  void enqueue(const runtime::prepared_launch& launch);
+  void enqueue(const runtime::copy_operation& copy);
+  void enqueue(const runtime::fill_operation& fill);
   void enqueue_copy(void* destination, const void* source, std::size_t bytes);
   void enqueue_fill(std::byte* start, std::size_t bytes, std::span<const std::byte> pattern);
   cl_event* next_event();
@@ -57,7 +53,7 @@ private:
   std::mutex mutex_;
   std::deque<fence> fences_;
   fence current_; ///< Of the command being started; without a ticket if it gets no events.
-  std::unique_ptr<core::allocation> closure_memory_;
+  std::unique_ptr<runtime::allocation> closure_memory_;
   std::size_t closure_bytes_ = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/cache/disk_cache.hpp"
 #include "base/error.hpp"
+#include "base/lifecycle/libraries.hpp"
 #include "opencl/opencl_device.hpp"
 
 #include <cstring>
@@ -14,7 +15,7 @@ owned<cl_program> create_program(opencl_device& device, const program::artifact&
   cl_context context = device.context();
   const std::size_t size = compiled.code.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(compiled.code.data());
-  if (!compiled.is_driver_binary && !device.is_nvidia()) {
+  if (!compiled.is_driver_binary && !device.traits.takes_ptx) {
     return owned(KILN_CL_MAKE(clCreateProgramWithIL, context, bytes, size));
   }
   cl_device_id id = device.id();
@@ -50,29 +51,31 @@ void check_build(cl_int status, cl_program program, cl_device_id device, std::st
 }
 
 std::string program_loader::identity() const {
-  const core::device_info& info = device_.info;
-  return concat(info.platform_version, '\n', info.name, '\n', info.version, '\n',
+  const runtime::device_info& info = device_.info;
+  return concat(device_.platform.info.version, '\n', info.name, '\n', info.version, '\n',
                 info.driver_version);
 }
 
 std::unique_ptr<program::executable> program_loader::load(program::artifact& compiled,
                                                           const std::string& name) {
+  const fork_allowance for_linker;
+  const guest_call compiling;
   owned<cl_program> built = create_program(device_, compiled);
   cl_device_id id = device_.id();
   const bool rounds_correctly =
-      !device_.is_nvidia() &&
+      !device_.traits.takes_ptx &&
       std::ranges::count(device_.info.single_fp_config,
-                         core::info::fp_config::correctly_rounded_divide_sqrt) != 0;
+                         runtime::info::fp_config::correctly_rounded_divide_sqrt) != 0;
   std::string options = rounds_correctly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
   // Intel's runtime otherwise reads SPIR-V as OpenCL 1.2, and finds no atomics on generic pointers.
-  options += device_.is_nvidia() ? "" : " -cl-std=CL3.0";
+  options += device_.traits.takes_ptx ? "" : " -cl-std=CL3.0";
   check_build(driver_of(id).clBuildProgram(built.get(), 1, &id, options.c_str(), nullptr, nullptr),
               built.get(), id, concat("kernel '", name, "'"));
   owned entry(KILN_CL_MAKE(clCreateKernel, built.get(), program::artifact::entry_name));
 
   // NVIDIA's binary is the PTX again; its driver keeps the machine code in a cache of its own.
   // PoCL generates code once more to give a binary, which is wasted if nothing keeps it.
-  if (!compiled.is_driver_binary && !device_.is_nvidia() &&
+  if (!compiled.is_driver_binary && !device_.traits.takes_ptx &&
       cache::disk_cache::standard().max_bytes() != 0) {
     if (std::string binary = binary_of(built.get(), id); !binary.empty()) {
       compiled.code = std::move(binary);
@@ -82,7 +85,8 @@ std::unique_ptr<program::executable> program_loader::load(program::artifact& com
   return std::make_unique<opencl_kernel>(std::move(built), std::move(entry));
 }
 
-void opencl_kernel::set_arguments(const core::kernel_launch& launch, const void* closure_address) {
+void opencl_kernel::set_arguments(const runtime::prepared_launch& launch,
+                                  const void* closure_address) {
   cl_kernel entry = kernel.get();
   const bool had_arguments = std::exchange(has_arguments_, false);
   cl_uint index = 0;
@@ -107,7 +111,7 @@ void opencl_kernel::set_arguments(const core::kernel_launch& launch, const void*
   for (const program::parameter& parameter : artifact.parameters) {
     const std::byte* source = parameter.source == program::parameter_source::closure
                                   ? launch.closure.data()
-                                  : reinterpret_cast<const std::byte*>(&launch.block);
+                                  : reinterpret_cast<const std::byte*>(&launch.layout.block);
     set(source + parameter.offset, parameter.size);
   }
   if (artifact.closure == program::closure_passing::by_value) {
@@ -117,7 +121,7 @@ void opencl_kernel::set_arguments(const core::kernel_launch& launch, const void*
   }
   if (artifact.uses_local_memory) {
     // OpenCL refuses a size of zero.
-    const std::size_t bytes = std::max<std::size_t>(local_memory_bytes(launch.block), 1);
+    const std::size_t bytes = std::max<std::size_t>(local_memory_bytes(launch.layout.block), 1);
     if (is_new(&bytes, sizeof bytes)) {
       KILN_CL(clSetKernelArg, entry, index, bytes, nullptr);
     }
@@ -125,16 +129,16 @@ void opencl_kernel::set_arguments(const core::kernel_launch& launch, const void*
   has_arguments_ = true;
 }
 
-void opencl_kernel::enqueue(cl_command_queue queue, const core::kernel_launch& launch,
+void opencl_kernel::enqueue(cl_command_queue queue, const runtime::prepared_launch& launch,
                             const void* closure_address, cl_event* event) {
   std::array<std::size_t, 3> local{};
   std::array<std::size_t, 3> global{};
-  auto groups = launch.block.group_count;
-  if (launch.shape.linear_groups) {
+  auto groups = launch.layout.block.group_count;
+  if (launch.layout.shape.linear_groups) {
     groups = {groups[0] * groups[1] * groups[2], 1, 1};
   }
   for (int axis = 0; axis < 3; ++axis) {
-    local[axis] = launch.block.local_size[axis];
+    local[axis] = launch.layout.block.local_size[axis];
     global[axis] = local[axis] * groups[axis];
   }
 

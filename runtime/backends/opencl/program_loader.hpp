@@ -1,26 +1,37 @@
 // Has a driver build SPIR-V or PTX, and sets the arguments of the kernel that results.
 #pragma once
 
+#include "device/operation.hpp"
 #include "opencl/calls.hpp"
+
+#include <mutex>
 
 namespace kiln::opencl {
 
 class opencl_device;
 
-class opencl_kernel final : public program::executable {
+/// The code of every launch on an OpenCL device.
+class opencl_code : public program::executable {
+public:
+  /// `closure_address` is where the kernel can read the closure, if it takes that.
+  virtual void enqueue(cl_command_queue queue, const runtime::prepared_launch& launch,
+                       const void* closure_address, cl_event* event) = 0;
+};
+
+/// What the driver made of the JIT's code.
+class opencl_kernel final : public opencl_code {
 public:
   opencl_kernel(owned<cl_program> built, owned<cl_kernel> entry)
       : program(std::move(built)), kernel(std::move(entry)) {}
 
-  /// `closure_address` is where the kernel can read the closure, if it takes that.
-  void enqueue(cl_command_queue queue, const core::kernel_launch& launch,
-               const void* closure_address, cl_event* event);
+  void enqueue(cl_command_queue queue, const runtime::prepared_launch& launch,
+               const void* closure_address, cl_event* event) override;
 
   const owned<cl_program> program;
   const owned<cl_kernel> kernel;
 
 private:
-  void set_arguments(const core::kernel_launch& launch, const void* closure_address);
+  void set_arguments(const runtime::prepared_launch& launch, const void* closure_address);
 
   /// OpenCL keeps arguments in the kernel, which queues share.
   std::mutex mutex_;
@@ -37,6 +48,7 @@ public:
 
   const program::target& target() const override { return target_; }
   std::string identity() const override;
+  const opencl_device& device() const { return device_; }
   std::unique_ptr<program::executable> load(program::artifact& compiled,
                                             const std::string& name) override;
 

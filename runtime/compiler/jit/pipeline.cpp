@@ -23,7 +23,8 @@ constexpr stage common_stages[] = {{"link", link_units},
                                    {"observed", fold_observed},
                                    {"pointer-facts", apply_pointer_facts},
                                    {"failures", lower_failures},
-                                   {"signature", finish_signature}};
+                                   {"signature", finish_signature},
+                                   {"measure", measure}};
 
 std::span<const stage> target_stages(program::code_format format) {
   switch (format) {

@@ -3,10 +3,19 @@
 
 #include <sycl/detail/config.hpp>
 
+#include <cstddef>
 #include <cstdint>
+
+namespace sycl::detail {
+
+/// Writes the first `bytes` of a `jit_statistics`: all that the caller was compiled to know of.
+KILN_API void read_statistics(void* out, std::size_t bytes);
+
+} // namespace sycl::detail
 
 namespace sycl::ext::kiln {
 
+/// A new member goes at the end, and raises the tag of `statistics`.
 struct jit_statistics {
   std::uint64_t kernels_compiled;  ///< Variants of kernels that went through the JIT.
   std::uint64_t codelets_compiled; ///< Texts that went through the C++ front end.
@@ -16,6 +25,10 @@ struct jit_statistics {
   double driver_seconds;           ///< The part of `jit_seconds` that drivers took.
 };
 
-KILN_API jit_statistics statistics();
+[[gnu::abi_tag("members6")]] inline jit_statistics statistics() {
+  jit_statistics now{};
+  detail::read_statistics(&now, sizeof now);
+  return now;
+}
 
 } // namespace sycl::ext::kiln

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/native/processor.hpp"
-#include "program/kernel_table.hpp"
+#include "program/executable.hpp"
 
 namespace kiln::host {
 

@@ -1,0 +1,1 @@
+kiln_layer(kiln_device USES kiln_program_layer)

@@ -1,0 +1,78 @@
+// What a stream runs: launches, copies and fills. Each is a plain value, and can run many times.
+#pragma once
+
+#include "device/allocation.hpp"
+#include "device/byte_box.hpp"
+#include "device/closure_copy.hpp"
+#include "program/executable.hpp"
+
+#include <span>
+#include <variant>
+
+namespace kiln::runtime {
+
+class kernel_output;
+
+/// How a launch's work-items are arranged.
+struct launch_layout {
+  program::launch_block block;
+  program::launch_shape shape;
+  /// How often the user's function runs, which a work-item that loops makes more than once. Zero if
+  /// the range is empty.
+  std::uint64_t points = 0;
+  int dimensions = 1;
+  bool has_groups = false; ///< If not, the block's `local_size` and `group_count` mean nothing.
+};
+
+/// A kernel's code with its range and its arguments, ready for one device. It owns all that a run
+/// needs but the program's memory. Its copies share that, so their runs must not overlap.
+struct prepared_launch {
+  std::shared_ptr<program::executable> code;
+  launch_layout layout;
+  closure_copy closure;
+  std::shared_ptr<program::failure_record> failure; ///< Null unless the kernel can fail.
+  std::shared_ptr<kernel_output> print_log;         ///< Null unless it prints.
+  /// Null, or memory that starts with `kernel_scratch`'s counters.
+  std::shared_ptr<allocation> scratch;
+};
+
+struct copy_operation {
+  byte_box destination;
+  byte_box source;
+  std::size_t bytes = 0;
+  bool is_all_on_host = false;
+};
+
+struct fill_operation {
+  byte_box destination;
+  std::size_t bytes = 0;
+  std::string pattern;
+  bool is_all_on_host = false;
+};
+
+/// With no value, it only takes its place in the stream's order.
+using operation = std::variant<std::monostate, prepared_launch, copy_operation, fill_operation>;
+
+/// Whether an operand, or any word of a kernel's closure, is an address in `memory`.
+bool points_into(const operation& work, std::span<const std::byte> memory);
+
+/// The copy that zeroes the counters of a launch's scratch.
+copy_operation clear_counters(const prepared_launch& launch);
+
+/// Calls `run` with each launch, copy or fill that `work` consists of, in order.
+template <typename Run>
+void for_each_step(const operation& work, Run&& run) {
+  if (const auto* launch = std::get_if<prepared_launch>(&work)) {
+    run(*launch);
+    // A kernel that stops early leaves the counters at any value, and the next is already queued.
+    if (launch->failure && launch->scratch) {
+      run(clear_counters(*launch));
+    }
+  } else if (const auto* copy = std::get_if<copy_operation>(&work)) {
+    run(*copy);
+  } else if (const auto* fill = std::get_if<fill_operation>(&work)) {
+    run(*fill);
+  }
+}
+
+} // namespace kiln::runtime

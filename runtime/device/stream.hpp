@@ -1,0 +1,64 @@
+// A device's in-order sequence of operations.
+#pragma once
+
+#include "device/operation.hpp"
+
+#include <atomic>
+
+namespace kiln::runtime {
+
+/// One run of an operation, as a stream sees it.
+struct run_entry {
+  std::uint64_t ticket = 0; ///< Its place on the stream, from 1.
+  /// Someone is likely to wait for this one on its own, or for the one before it.
+  bool is_watched = false;
+  bool previous_is_watched = false;
+  bool is_timed = false;
+  // From `monotonic_nanoseconds`, if it is timed. The stream sets the last two.
+  std::uint64_t submit_time = 0;
+  std::uint64_t start_time = 0;
+  std::uint64_t end_time = 0;
+};
+
+/// How long `stream::start` would keep its caller.
+enum class start_cost : std::uint8_t {
+  brief,          ///< Certainly so short that the submitting thread should call it itself.
+  probably_brief, ///< Not worth waking a thread for, but too uncertain for the submitting one.
+  long_lasting
+};
+
+/// Runs operations one after another. Calls come with the default floating-point modes.
+class stream {
+public:
+  virtual ~stream() = default;
+
+  /// Called with the scheduler's lock and the caller's modes, so it must not block or use floats.
+  virtual start_cost predict(const operation& next) const = 0;
+  /// Starts each of `for_each_step`, and may run them to their end. One thread at a time calls
+  /// this, with every ticket in order. `next` stays as it is until it is retired. Even if this
+  /// throws, the ticket must come to be finished.
+  virtual void start(const operation& next, run_entry& entry) = 0;
+  /// Returns or throws once `finished() >= ticket`. Any thread, for any ticket that has started.
+  virtual void wait(std::uint64_t ticket) = 0;
+  /// Brings `finished()` up to date as far as `ticket`, without blocking.
+  virtual void poll(std::uint64_t /*ticket*/) {}
+  /// Called once for each timed entry that has finished, in order. The last chance to set its
+  /// times.
+  virtual void read_times(run_entry& /*done*/) {}
+
+  /// Every operation up to this ticket is known to have finished, unless it is still in `start`.
+  std::uint64_t finished() const { return finished_.load(std::memory_order_acquire); }
+
+protected:
+  void finish_through(std::uint64_t ticket) {
+    std::uint64_t known = finished_.load(std::memory_order_relaxed);
+    while (known < ticket &&
+           !finished_.compare_exchange_weak(known, ticket, std::memory_order_acq_rel)) {
+    }
+  }
+
+private:
+  std::atomic<std::uint64_t> finished_ = 0;
+};
+
+} // namespace kiln::runtime

@@ -1,0 +1,157 @@
+// Checks that a device can run a launch, and lays the launch out in groups.
+#include "launch/layout.hpp"
+
+#include "base/error.hpp"
+#include "device/axes.hpp"
+
+#include <bit>
+
+namespace kiln::runtime {
+namespace {
+
+/// The largest power of two that is no use to exceed for `extent`, up to `limit`.
+std::uint64_t covering(std::uint64_t extent, std::uint64_t limit) {
+  return extent >= limit ? std::bit_floor(limit)
+                         : std::min(std::bit_ceil(extent), std::bit_floor(limit));
+}
+
+/// Rows of up to 64 keep accesses coalesced, and several rows let a stencil share cache lines.
+/// Every one-dimensional range gets the same size, so that it compiles once.
+axes gpu_group(const axes& global, const device_info& device) {
+  const std::uint64_t items =
+      std::bit_floor(std::min<std::uint64_t>(256, device.max_work_group_size));
+  const axes& most = device.max_local_size;
+  const std::uint64_t width = covering(global[0], std::min<std::uint64_t>(64, items));
+  const std::uint64_t height = covering(global[1], std::min(items / width, most[1]));
+  const std::uint64_t depth = covering(global[2], std::min(items / width / height, most[2]));
+  return {std::min(items / height / depth, most[0]), height, depth};
+}
+
+/// Long rows for the driver's vectoriser, but enough groups to share among the cores. Each size is
+/// compiled separately, so there are few.
+axes cpu_group(const axes& global, const device_info& device) {
+  const std::uint64_t share = volume(global) / (4 * std::uint64_t{device.max_compute_units});
+  const std::uint64_t limit = std::min(
+      {global[0], share, device.max_local_size[0], std::uint64_t{device.max_work_group_size}});
+  std::uint64_t width = 512;
+  while (width > std::max<std::uint64_t>(limit, 1)) {
+    width /= 8;
+  }
+  // A size that divides the row needs no guard.
+  if (width == 512 && global[0] % 512 != 0 && global[0] % 64 == 0) {
+    width = 64;
+  }
+  return {width, 1, 1};
+}
+
+void check_groups(const format::record& kernel, const launch_layout& layout,
+                  const device_info& device) {
+  const axes& global = layout.block.global_size;
+  const axes& local = layout.block.local_size;
+  const auto text = [&](const axes& extent) { return to_text(extent, layout.dimensions); };
+  if (const auto& required = kernel.attributes.required_work_group_size;
+      !required.empty() &&
+      (std::ssize(required) != layout.dimensions || by_axis(required, 1) != local)) {
+    fail(errc::nd_range, "kernel '", kernel.name, "' requires work-groups of ",
+         to_text(by_axis(required, 1), required.size()), ", but the nd_range has ", text(local));
+  }
+  if (layout.points == 0) {
+    return;
+  }
+  for (int axis = 0; axis < layout.dimensions; ++axis) {
+    if (local[axis] == 0 || global[axis] % local[axis] != 0) {
+      fail(errc::nd_range, "the global range ", text(global),
+           " is not a multiple of the local range ", text(local));
+    }
+  }
+  if (!device.allows_group(local)) {
+    fail(errc::nd_range, "the local range ", text(local), " is too large for ", device.name,
+         ", whose work-groups hold at most ", device.max_work_group_size,
+         " work-items and are no larger than ", text(device.max_local_size));
+  }
+}
+
+/// Sets what follows from the global and the local size.
+void count_groups(launch_layout& layout, const device_info& device) {
+  program::launch_block& block = layout.block;
+  program::launch_shape& shape = layout.shape;
+  if (layout.has_groups) {
+    std::ranges::copy(block.local_size, shape.local_size.begin());
+  } else if (layout.dimensions > 1) {
+    // With no groups, the JIT is told the sizes that are too short for vector lanes.
+    constexpr std::uint64_t shortest_vector = 8;
+    std::ranges::transform(block.global_size, shape.local_size.begin(),
+                           [](std::uint64_t size) { return size < shortest_vector ? size : 0; });
+  }
+  shape.small_indices = true;
+  shape.whole_groups = layout.has_groups;
+  for (int axis = 0; axis < layout.dimensions; ++axis) {
+    const std::uint64_t local = block.local_size[axis];
+    const std::uint64_t groups = (block.global_size[axis] + local - 1) / local;
+    block.group_count[axis] = layout.has_groups ? groups : 1;
+    shape.small_indices &= groups * local <= INT32_MAX;
+    shape.whole_groups &= groups * local == block.global_size[axis];
+  }
+  shape.linear_groups = !fits(block.group_count, device.max_group_count);
+  if (shape.linear_groups && volume(block.group_count) > device.max_group_count[0]) {
+    fail(errc::nd_range, "the range ", to_text(block.global_size, layout.dimensions),
+         " needs more than ", device.max_group_count[0], " work-groups, the most that ",
+         device.name, " can launch");
+  }
+}
+
+} // namespace
+
+launch_layout lay_out(const format::record& kernel, const index_space& space,
+                      const device_info& device) {
+  if (const std::string missing = device.missing_feature(kernel); !missing.empty()) {
+    fail(errc::kernel_not_supported, "kernel '", kernel.name, "' needs ", missing, ", which ",
+         device.name, " does not have");
+  }
+  const auto read = [&](const std::size_t* values, std::uint64_t unused) {
+    return by_axis({values, values != nullptr ? static_cast<std::size_t>(space.dimensions) : 0},
+                   unused);
+  };
+  launch_layout layout{
+      .block = {read(space.global, 1), read(space.offset, 0), read(space.local, 1)},
+      .dimensions = space.dimensions};
+  const axes& global = layout.block.global_size;
+  layout.points = volume(global);
+  layout.shape.has_offset = layout.block.global_offset != axes{};
+  if (space.local != nullptr) {
+    check_groups(kernel, layout, device);
+  }
+  if (layout.points == 0) {
+    return layout;
+  }
+  if (layout.points > INT64_MAX) {
+    fail(errc::nd_range, "the range ", to_text(global, space.dimensions),
+         " has too many work-items");
+  }
+
+  // Only a range kernel's code tests whether a work-item is inside the range, as chosen groups
+  // need.
+  const bool is_range = kernel.kind == abi::launch_kind::range;
+  layout.has_groups =
+      is_range ? device.needs_groups : space.local != nullptr || space.global == nullptr;
+  if (is_range && layout.has_groups) {
+    layout.block.local_size =
+        device.is_cpu() ? cpu_group(global, device) : gpu_group(global, device);
+  }
+  count_groups(layout, device);
+  return layout;
+}
+
+void collapse_groups(launch_layout& layout) {
+  layout.block.global_size = layout.block.group_count;
+  layout.block.local_size = {1, 1, 1};
+  layout.shape.local_size = {1, 1, 1};
+}
+
+void shrink_groups(launch_layout& layout, std::uint64_t most_items, const device_info& device) {
+  layout.block.local_size = {std::min(layout.block.local_size[0], std::bit_floor(most_items)), 1,
+                             1};
+  count_groups(layout, device);
+}
+
+} // namespace kiln::runtime

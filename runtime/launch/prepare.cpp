@@ -1,0 +1,112 @@
+// Turns a kernel, a range and arguments into a launch that a stream can run.
+#include "launch/prepare.hpp"
+
+#include "base/assert.hpp"
+#include "base/error.hpp"
+#include "device/axes.hpp"
+#include "launch/output.hpp"
+#include "program/codelet.hpp"
+
+#include <kiln/abi/intrinsics.hpp>
+
+namespace kiln::runtime {
+namespace {
+
+constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+void check_local_memory(const prepared_launch& launch, const device_info& device) {
+  if (!launch.code->artifact.uses_local_memory) {
+    return;
+  }
+  const std::uint64_t needed = launch.code->local_memory_bytes(launch.layout.block);
+  if (needed > device.local_mem_size) {
+    fail(errc::memory_allocation, "kernel '", launch.code->name, "' needs ", needed,
+         " bytes of local memory, and ", device.name, " has ", device.local_mem_size);
+  }
+}
+
+bool has_too_much_private_memory(const prepared_launch& launch, const device_info& device) {
+  std::uint64_t bytes = 0;
+  return __builtin_mul_overflow(launch.code->artifact.private_bytes,
+                                volume(launch.layout.block.local_size), &bytes) ||
+         bytes > device.max_group_private_bytes;
+}
+
+/// Kiln chose the groups of a range kernel, so it may choose smaller ones.
+void make_room_for_private_memory(prepared_launch& launch, const format::record& kernel,
+                                  const device_info& device) {
+  const std::uint64_t bytes = launch.code->artifact.private_bytes;
+  const std::uint64_t most_items = device.max_group_private_bytes / bytes;
+  if (most_items == 0 || kernel.kind != abi::launch_kind::range) {
+    fail(errc::memory_allocation, "kernel '", kernel.name, "' needs ", bytes,
+         " bytes of private memory for each work-item, and a work-group on ", device.name, " has ",
+         device.max_group_private_bytes,
+         most_items == 0 ? "; keep the data in global memory"
+                         : concat("; use groups of at most ", most_items));
+  }
+  shrink_groups(launch.layout, most_items, device);
+}
+
+} // namespace
+
+void launch_request::set_kernel(program::kernel& launched, const void* closure_bytes,
+                                std::size_t size) {
+  kernel = &launched;
+  closure.assign(closure_bytes, size, std::max(size, launched.closure_room()),
+                 launched.record().closure_alignment);
+  codelets = program::retain_codelets(launched.record(), closure_bytes);
+}
+
+std::size_t launch_request::reserve_local_memory(std::size_t bytes, std::size_t alignment) {
+  if (alignment > abi::local_memory_alignment) {
+    fail(errc::feature_not_supported, "local memory is aligned to at most ",
+         abi::local_memory_alignment, " bytes, not ", alignment);
+  }
+  // Starting each array on 16 bytes lets a GPU load four floats of it at once.
+  const std::size_t offset = round_up(local_bytes, std::max<std::size_t>(alignment, 16));
+  local_bytes = std::min(offset + std::min(bytes, excessive_bytes), excessive_bytes);
+  return offset;
+}
+
+prepared_launch prepare_launch(launch_request& request, device& owner,
+                               const program::allocation_finder& allocations) {
+  KILN_ASSERT(request.kernel != nullptr && request.layout.points != 0 && owner.is_usable());
+  prepared_launch launch{.layout = request.layout,
+                         .closure = std::move(request.closure),
+                         .scratch = std::move(request.scratch)};
+  for (;;) {
+    launch.code = request.kernel->code_for(owner.builder,
+                                           {launch.closure.data(), request.codelets.get(),
+                                            request.constants, launch.layout.shape, &allocations});
+    if (!has_too_much_private_memory(launch, owner.info)) {
+      break;
+    }
+    make_room_for_private_memory(launch, request.kernel->record(), owner.info);
+  }
+
+  program::launch_block& block = launch.layout.block;
+  block.local_bytes = round_up(request.local_bytes, abi::local_memory_alignment);
+  check_local_memory(launch, owner.info);
+  if (!launch.code->artifact.failure_sites.empty()) {
+    launch.failure = owner.borrow_failure_record();
+    block.failure = launch.failure.get();
+  }
+  if (launch.code->artifact.prints) {
+    launch.print_log = open_print_log(owner);
+    block.print_log = launch.print_log->data();
+  }
+  return launch;
+}
+
+void finish_run(const prepared_launch& launch) {
+  if (launch.print_log) {
+    launch.print_log->drain();
+  }
+  if (launch.failure && launch.failure->site != 0) {
+    fail(errc::kernel, launch.code->describe(std::exchange(*launch.failure, {})));
+  }
+}
+
+} // namespace kiln::runtime

@@ -1,0 +1,20 @@
+// The global memory in which reductions combine their partial results.
+#pragma once
+
+#include "device/device.hpp"
+
+namespace kiln::runtime {
+
+/// Kernels on one stream never overlap, so they share one of these. Thread-safe.
+class shared_scratch {
+public:
+  /// `kernel_scratch`'s counters, all zero, and after them at least `bytes`.
+  std::shared_ptr<allocation> reserve(device& owner, std::size_t bytes);
+
+private:
+  std::mutex mutex_;
+  std::shared_ptr<allocation> memory_;
+  std::size_t bytes_ = 0;
+};
+
+} // namespace kiln::runtime

@@ -1,0 +1,1 @@
+kiln_layer(kiln_memory USES kiln_device)

@@ -1,0 +1,253 @@
+// Shared memory for a device whose own memory the host cannot reach.
+#include "memory/mirror.hpp"
+
+#include "base/error.hpp"
+#include "base/float_environment.hpp"
+#include "memory/page_faults.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace kiln::runtime {
+namespace {
+
+constexpr std::size_t least_block_bytes = std::size_t{64} << 10;
+/// Each run of blocks with one protection is a mapping, and a process may have only so many.
+constexpr std::size_t most_blocks = 1024;
+constexpr std::size_t most_read_ahead_bytes = std::size_t{32} << 20;
+
+struct all_sets {
+  std::mutex mutex;
+  std::vector<mirror_set*> sets;
+
+  static all_sets& get() {
+    static auto* const instance = new all_sets;
+    return *instance;
+  }
+};
+
+void check_system(bool succeeded, const char* action) {
+  if (!succeeded) {
+    fail(errc::memory_allocation, "cannot ", action, " shared memory: ", std::strerror(errno));
+  }
+}
+
+} // namespace
+
+/// The set's mutex guards every member.
+class mirror_set::mirror final : public allocation {
+public:
+  mirror(mirror_set& set, std::unique_ptr<allocation> memory, std::size_t bytes, std::byte* alias,
+         std::size_t file_offset)
+      : allocation(memory->data), set_(set), memory_(std::move(memory)), bytes_(bytes),
+        block_bytes_(std::max(least_block_bytes, std::bit_ceil(bytes / most_blocks))),
+        alias_(alias), file_offset_(file_offset),
+        blocks_((bytes + block_bytes_ - 1) / block_bytes_, block::written) {}
+
+  ~mirror() override {
+    const std::lock_guard lock(set_.mutex_);
+    set_.mirrors_.erase(data);
+    std::erase(set_.on_host_, this);
+    set_.is_empty_ = set_.mirrors_.empty();
+    // The driver gets ordinary pages back. Nothing can be done here if a call fails.
+    // NOLINTNEXTLINE(bugprone-unused-return-value)
+    static_cast<void>(mmap(data, bytes_, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0));
+    // A forked child shares the file with its parent.
+    if (generation_ == fork_generation()) {
+      static_cast<void>(fallocate(set_.file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                                  static_cast<off_t>(file_offset_), static_cast<off_t>(bytes_)));
+    }
+    munmap(alias_, bytes_);
+  }
+
+  bool is_on_host() const override { return false; }
+  bool contains(const std::byte* address) const { return address < data + bytes_; }
+
+  void hand_to_device() {
+    // First, so that no thread writes to a block after it has been sent.
+    protect(0, blocks_.size(), PROT_NONE);
+    for (std::size_t first = 0; first < blocks_.size();) {
+      const std::size_t last = end_of_run(first, blocks_.size());
+      if (blocks_[first] == block::written) {
+        upload(offset_of(first), offset_of(last));
+      }
+      first = last;
+    }
+    std::ranges::fill(blocks_, block::on_device);
+    is_new_ = is_listed_ = false;
+  }
+
+  /// A fault moves a block one step: a first makes it readable, and a second writable.
+  void resolve(const std::byte* address) {
+    const std::size_t first = (address - data) / block_bytes_;
+    const block state = blocks_[first];
+    if (state == block::written) {
+      protect(first, first + 1, PROT_READ | PROT_WRITE);
+      return;
+    }
+    read_ahead& scan = state == block::on_device ? reads_ : writes_;
+    const std::size_t most = std::max<std::size_t>(most_read_ahead_bytes / block_bytes_, 1);
+    scan.blocks = first == scan.next ? std::min(2 * scan.blocks, most) : 1;
+    const std::size_t last = scan.next =
+        end_of_run(first, std::min(first + scan.blocks, blocks_.size()));
+
+    if (state == block::on_device) {
+      const std::size_t begin = offset_of(first);
+      set_.device_.download(alias_ + begin, data + begin, offset_of(last) - begin);
+    }
+    protect(first, last, state == block::on_device ? PROT_READ : PROT_READ | PROT_WRITE);
+    std::fill(&blocks_[first], blocks_.data() + last,
+              state == block::on_device ? block::read : block::written);
+    if (!std::exchange(is_listed_, true)) {
+      set_.on_host_.push_back(this);
+    }
+  }
+
+private:
+  enum class block : std::uint8_t { on_device, read, written };
+  /// Faults that follow one another take twice as many blocks each time.
+  struct read_ahead {
+    std::size_t next = SIZE_MAX;
+    std::size_t blocks = 1;
+  };
+
+  std::size_t offset_of(std::size_t index) const { return std::min(index * block_bytes_, bytes_); }
+
+  std::size_t end_of_run(std::size_t first, std::size_t limit) const {
+    std::size_t last = first + 1;
+    while (last < limit && blocks_[last] == blocks_[first]) {
+      ++last;
+    }
+    return last;
+  }
+
+  void protect(std::size_t first, std::size_t last, int access) {
+    check_system(mprotect(data + offset_of(first), offset_of(last) - offset_of(first), access) == 0,
+                 "protect");
+  }
+
+  /// The next position of a kind, SEEK_DATA or SEEK_HOLE, or `fallback` if the system cannot say.
+  std::size_t seek(std::size_t from, int kind, std::size_t fallback) const {
+    const off_t found = lseek(set_.file_, static_cast<off_t>(file_offset_ + from), kind);
+    if (found < 0) {
+      return errno == ENXIO ? bytes_ : fallback;
+    }
+    return static_cast<std::size_t>(found) - file_offset_;
+  }
+
+  /// New memory is writable from the start, so that system calls can fill it. The pages that were
+  /// never touched are holes in the file, and need not be sent.
+  void upload(std::size_t begin, std::size_t end) {
+    while ((begin = is_new_ ? seek(begin, SEEK_DATA, begin) : begin) < end) {
+      const std::size_t hole = is_new_ ? seek(begin, SEEK_HOLE, end) : end;
+      const std::size_t stop = std::min(std::max(hole, begin + least_block_bytes), end);
+      set_.device_.upload(data + begin, alias_ + begin, stop - begin);
+      begin = stop;
+    }
+  }
+
+  mirror_set& set_;
+  const std::unique_ptr<allocation> memory_;
+  const std::size_t bytes_;
+  const std::size_t block_bytes_;
+  std::byte* const alias_; ///< The same pages, never protected.
+  const std::size_t file_offset_;
+  const std::uint32_t generation_ = fork_generation();
+  std::vector<block> blocks_;
+  read_ahead reads_;
+  read_ahead writes_;
+  bool is_new_ = true;
+  bool is_listed_ = true;
+};
+
+mirror_set::mirror_set(link& device) : device_(device) {
+  const std::lock_guard lock(all_sets::get().mutex);
+  all_sets::get().sets.push_back(this);
+}
+
+mirror_set::~mirror_set() {
+  const std::lock_guard lock(all_sets::get().mutex);
+  std::erase(all_sets::get().sets, this);
+  if (file_ >= 0) {
+    close(file_);
+  }
+}
+
+std::size_t mirror_set::page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+std::unique_ptr<allocation> mirror_set::add(std::unique_ptr<allocation> memory, std::size_t bytes) {
+  bytes = (bytes + page_bytes() - 1) / page_bytes() * page_bytes();
+  resolve_faults_in(memory->data, bytes, resolve);
+
+  std::unique_lock lock(mutex_);
+  if (file_ < 0) {
+    file_ = memfd_create("kiln-shared", MFD_CLOEXEC);
+  }
+  const std::size_t offset = file_bytes_;
+  if (file_ < 0 || ftruncate(file_, static_cast<off_t>(offset + bytes)) != 0) {
+    return nullptr;
+  }
+  file_bytes_ += bytes;
+  const auto map_at = [&](void* address) {
+    return mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (address ? MAP_FIXED : 0),
+                file_, static_cast<off_t>(offset));
+  };
+  void* alias = map_at(nullptr);
+  if (alias == MAP_FAILED) {
+    return nullptr;
+  }
+  auto added = std::make_unique<mirror>(*this, std::move(memory), bytes,
+                                        static_cast<std::byte*>(alias), offset);
+  if (map_at(added->data) == MAP_FAILED) {
+    lock.unlock();
+    return nullptr;
+  }
+  mirrors_.emplace(added->data, added.get());
+  on_host_.push_back(added.get());
+  is_empty_ = false;
+  return added;
+}
+
+std::unique_lock<std::mutex> mirror_set::hand_to_device() {
+  if (is_empty_) {
+    return {};
+  }
+  std::unique_lock lock(mutex_);
+  is_device_busy_ = true;
+  reclaim_fault_handler();
+  for (; !on_host_.empty(); on_host_.pop_back()) {
+    on_host_.back()->hand_to_device();
+  }
+  return lock;
+}
+
+bool mirror_set::resolve(std::byte* address) {
+  const std::lock_guard sets_lock(all_sets::get().mutex);
+  for (mirror_set* set : all_sets::get().sets) {
+    const std::lock_guard lock(set->mutex_);
+    const auto after = set->mirrors_.upper_bound(address);
+    if (after == set->mirrors_.begin() || !std::prev(after)->second->contains(address)) {
+      continue;
+    }
+    try {
+      const default_float_environment modes;
+      // A running kernel may be writing to another part of the same block.
+      if (std::exchange(set->is_device_busy_, false)) {
+        set->device_.finish();
+      }
+      std::prev(after)->second->resolve(address);
+      return true;
+    } catch (...) {
+      print_error("cannot bring shared memory to the host", std::current_exception());
+    }
+  }
+  return false;
+}
+
+} // namespace kiln::runtime

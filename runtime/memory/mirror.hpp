@@ -1,0 +1,59 @@
+// Shared memory for a device whose own memory the host cannot reach.
+//
+// The host's pages are mapped at the addresses that the device uses for its own. While the device
+// has the current bytes, those pages are protected; touching one fetches its block. Before the
+// device next runs anything, it gets back the blocks that the host wrote. So kernels always run on
+// the device's memory, and data that the host leaves alone never moves.
+//
+// A system call does not fault: given a protected page, it fails with EFAULT.
+#pragma once
+
+#include "device/device.hpp"
+
+#include <map>
+
+namespace kiln::runtime {
+
+class mirror_set {
+public:
+  /// How to reach the device. Copies block, and never touch the host's pages at `device_address`.
+  class link {
+  public:
+    virtual ~link() = default;
+    virtual void upload(std::byte* device_address, const std::byte* source, std::size_t bytes) = 0;
+    virtual void download(std::byte* target, const std::byte* device_address,
+                          std::size_t bytes) = 0;
+    /// Waits for every command that the device has been given.
+    virtual void finish() = 0;
+  };
+
+  explicit mirror_set(link& device);
+  /// Every mirror must have been freed.
+  ~mirror_set();
+
+  static std::size_t page_bytes();
+
+  /// Mirrors `memory`, which starts on a page and owns all the pages of its first `bytes`. Null if
+  /// the host has no room.
+  std::unique_ptr<allocation> add(std::unique_ptr<allocation> memory, std::size_t bytes);
+
+  /// Makes the device's copies current. Hold the result until the command has been enqueued.
+  [[nodiscard]] std::unique_lock<std::mutex> hand_to_device();
+
+private:
+  class mirror;
+
+  static bool resolve(std::byte* address);
+
+  link& device_;
+  std::atomic<bool> is_empty_ = true;
+  std::mutex mutex_;
+  std::map<const std::byte*, mirror*> mirrors_;
+  std::vector<mirror*> on_host_; ///< Those with blocks that the host can access.
+  bool is_device_busy_ = false;
+  /// One sparse file backs every mirror, so that each can be mapped twice.
+  int file_ = -1;
+  std::size_t file_bytes_ = 0;
+};
+
+} // namespace kiln::runtime

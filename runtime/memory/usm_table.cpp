@@ -1,0 +1,41 @@
+// Every live allocation of unified shared memory, found by any address inside it.
+#include "memory/usm_table.hpp"
+
+namespace kiln::runtime {
+
+usm_table& usm_table::get() {
+  static auto* const table = new usm_table;
+  return *table;
+}
+
+void* usm_table::add(std::unique_ptr<allocation> memory, std::size_t bytes, memory_kind kind,
+                     device& owner, counted& context) {
+  std::byte* start = memory->data;
+  entry added{{start, bytes, kind, memory->is_on_host(), &owner, &context},
+              ref<counted>(&context),
+              std::move(memory)};
+  const std::lock_guard lock(mutex_);
+  entries_.emplace(reinterpret_cast<std::uintptr_t>(start), std::move(added));
+  return start;
+}
+
+bool usm_table::remove(const void* start) {
+  std::unique_lock lock(mutex_);
+  const auto removed = entries_.extract(reinterpret_cast<std::uintptr_t>(start));
+  lock.unlock();
+  return !removed.empty();
+}
+
+std::optional<usm_block> usm_table::find(const void* address) const {
+  const auto position = reinterpret_cast<std::uintptr_t>(address);
+  const std::lock_guard lock(mutex_);
+  auto found = entries_.upper_bound(position);
+  if (found == entries_.begin()) {
+    return std::nullopt;
+  }
+  --found;
+  const usm_block& block = found->second.block;
+  return position - found->first < block.bytes ? std::optional(block) : std::nullopt;
+}
+
+} // namespace kiln::runtime

@@ -1,0 +1,1 @@
+kiln_layer(kiln_schedule USES kiln_launch)

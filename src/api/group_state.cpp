@@ -1,0 +1,90 @@
+// Makes and recycles command groups.
+#include "api/group_state.hpp"
+
+#include "base/spin_lock.hpp"
+
+namespace sycl::detail {
+namespace {
+
+/// More than any stream may have in flight.
+constexpr std::size_t most_spare_groups = 4096;
+
+struct spare_list {
+  kiln::spin_lock mutex;
+  group_state* first = nullptr;
+  std::size_t count = 0;
+};
+
+// Constant-initialised and trivially destroyed, so it is usable throughout start-up and exit.
+constinit spare_list spares;
+
+[[gnu::constructor]] void keep_spares_whole() {
+  kiln::hold_across_fork(kiln::fork_rank::leaf, spares.mutex);
+}
+
+} // namespace
+
+ref<group_state> group_state::make(queue_state& owner) {
+  owner.device.check_usable();
+  std::unique_lock lock(spares.mutex);
+  group_state* spare = spares.first;
+  if (spare != nullptr) {
+    spares.first = spare->next_spare_;
+    --spares.count;
+  }
+  lock.unlock();
+
+  ref made(spare != nullptr ? spare : new group_state);
+  made->queue = &owner;
+  made->event.device = &owner.device;
+  made->event.sinks.push_back(owner.commands->errors);
+  return made;
+}
+
+void group_state::claim_action() {
+  if (std::exchange(has_action_, true)) {
+    fail(errc::invalid, "a command group can have only one action: a kernel, a host task or an "
+                        "operation on memory");
+  }
+}
+
+void group_state::set_action(runtime::payload work) {
+  claim_action();
+  action.payload = std::move(work);
+}
+
+// Another thread may be retiring the command, so this leaves alone the action and the closure.
+void group_state::close() {
+  request.kernel = nullptr;
+  request.codelets.reset();
+  request.local_bytes = 0;
+  request.scratch.reset();
+  constants.clear();
+  bundle = nullptr;
+  indexed_kernel.reset();
+  arguments.clear();
+  operands = {};
+  has_action_ = has_local_accessor = false;
+  buffers.clear();
+}
+
+void group_state::release_action() {
+  if (runtime::prepared_launch* launch = action.launch()) {
+    request.closure = std::move(launch->closure);
+  }
+  action.clear();
+}
+
+void group_state::destroy() noexcept {
+  reset();
+  std::unique_lock lock(spares.mutex);
+  if (spares.count == most_spare_groups) {
+    lock.unlock();
+    delete this;
+    return;
+  }
+  next_spare_ = std::exchange(spares.first, this);
+  ++spares.count;
+}
+
+} // namespace sycl::detail
