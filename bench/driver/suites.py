@@ -163,6 +163,14 @@ def scaling(run: Run) -> None:
     run.tables.append(Table("Ten times the work", "cost", many, few))
 
 
+def kernel_size(run: Run) -> None:
+    program = run.build("bench_large_kernels", [BENCH / "latency/large_kernels.cpp"])
+    for _ in run.rounds(2):
+        run.record_kiln("kiln", "host", program)
+    many, few = Column("300 copies", "kiln", "many"), Column("30 copies", "kiln", "few")
+    run.tables.append(Table("JIT time for ten times the kernel", "cost", many, few))
+
+
 def failure_sites(run: Run, contestant: str, device: str, *arguments: str, **check: str) -> None:
     """The program's times, and the size of each binary from Kiln's log."""
     for kiln in run.installations:
@@ -200,6 +208,7 @@ SUITES: dict[str, tuple[Callable[[Run], None], str]] = {
     "memory": (memory, "the process's memory over 2,000 codelets"),
     "latency": (latency, "compile times, host code and process times, beside DPC++"),
     "scaling": (scaling, "each command, buffer and allocation among ten times as many"),
+    "kernel-size": (kernel_size, "JIT time for 300 copies of a construct, beside 30"),
     "diagnostics": (diagnostics, "what bounds checks and call stacks cost to build"),
     "gpu": (gpu, "kernels, specialisation and launches on an NVIDIA GPU, beside CUDA and CUB"),
     "gpu-opencl": (partial(beside_opencl, "nvidia"), "triad and launches there, beside OpenCL"),

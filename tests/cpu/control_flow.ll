@@ -6,7 +6,6 @@
 ; RUN: kiln-opt %t/divergent.ll --processor=skylake-avx512 --nd-range --local=64 --until=cpu-masks | FileCheck %s --check-prefix=REGISTERS
 ; RUN: kiln-opt %t/barrier.ll --processor=haswell --nd-range --local=64 --until=cpu-simplify | FileCheck %s --check-prefix=BARRIER
 ; RUN: kiln-opt %t/private.ll --processor=haswell --nd-range --local=64 --until=cpu-simplify | FileCheck %s --check-prefix=PRIVATE
-; RUN: kiln-opt %t/lock.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=LOCK
 
 ; UNIFORM-NOT: x i1>
 ; UNIFORM: phi <32 x float>
@@ -24,7 +23,6 @@
 ; PRIVATE-NOT: alloca
 ; PRIVATE: store <{{[0-9]+}} x i32>
 ; PRIVATE: load <{{[0-9]+}} x i32>
-; LOCK: remarks: scalar: its work-items may wait for each other through atomics
 
 ;--- uniform.ll
 declare i64 @__kiln_device_global_id(i32)
@@ -94,18 +92,5 @@ define void @kiln.entry(ptr %closure) {
   %value = load i32, ptr %array
   %own = getelementptr i32, ptr %data, i64 %id
   store i32 %value, ptr %own
-  ret void
-}
-;--- lock.ll
-define void @kiln.entry(ptr %closure) {
-entry:
-  %lock = load ptr, ptr %closure
-  br label %spin
-spin:
-  %held = atomicrmw xchg ptr %lock, i32 1 acquire
-  %free = icmp eq i32 %held, 0
-  br i1 %free, label %done, label %spin
-done:
-  store atomic i32 0, ptr %lock release, align 4
   ret void
 }

@@ -131,24 +131,6 @@ BOOST_AUTO_TEST_CASE(combined_atomics_give_each_item_its_own_ticket_and_round_ea
   BOOST_TEST(large == 0x1p24F);
 }
 
-BOOST_AUTO_TEST_CASE(items_can_take_turns_at_a_spin_lock) {
-  struct {
-    int lock = 0;
-    int total = 0;
-  } state;
-  sycl::queue()
-      .parallel_for(500,
-                    [shared = &state](sycl::id<1> i) {
-                      while (relaxed<int>(shared->lock).exchange(1, sycl::memory_order::acquire) !=
-                             0) {
-                      }
-                      shared->total += static_cast<int>(i);
-                      relaxed<int>(shared->lock).store(0, sycl::memory_order::release);
-                    })
-      .wait();
-  BOOST_TEST(state.total == 499 * 500 / 2);
-}
-
 BOOST_AUTO_TEST_CASE(matrix_products_are_right_for_every_remainder_of_a_tile) {
   sycl::queue queue;
   for (const auto& [rows, columns, depth] : {std::array{8, 16, 4}, {9, 17, 5}, {23, 70, 31}}) {

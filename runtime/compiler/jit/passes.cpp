@@ -1,10 +1,14 @@
 // Runs LLVM's own passes on a compilation.
 #include "jit/passes.hpp"
 
+#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 
 namespace kiln::jit {
@@ -51,6 +55,15 @@ llvm::Error run_kernel_passes(compilation& work, llvm::StringRef pipeline) {
   }
   passes.run(work.kernel(), context.functions);
   return llvm::Error::success();
+}
+
+void promote_variables(llvm::Function& function) {
+  llvm::FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return llvm::DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return llvm::AssumptionAnalysis(); });
+  analyses.registerPass([] { return llvm::TargetIRAnalysis(); });
+  llvm::SROAPass(llvm::SROAOptions::ModifyCFG).run(function, analyses);
 }
 
 llvm::Error infer_address_spaces(compilation& work, unsigned generic_space) {

@@ -15,6 +15,9 @@ llvm::Error run_passes(compilation& work, llvm::StringRef pipeline);
 /// Runs a function pipeline on the kernel alone.
 llvm::Error run_kernel_passes(compilation& work, llvm::StringRef pipeline);
 
+/// Turns the variables of any function into values, where their addresses do not escape.
+void promote_variables(llvm::Function& function);
+
 /// Turns generic pointers, which are in `generic_space`, into specific ones wherever it can.
 llvm::Error infer_address_spaces(compilation& work, unsigned generic_space);
 

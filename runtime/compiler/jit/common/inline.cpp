@@ -17,6 +17,11 @@ constexpr std::uint64_t max_instructions = 4'000'000;
 /// Calls through pointers may turn out to be direct once the code around them is simplified.
 constexpr int max_rounds = 8;
 
+/// A callee is flattened once it has been inlined beyond both of these. Below them, the kernel is
+/// too short for that to save time.
+constexpr std::uint64_t most_repeats = 8;
+constexpr std::uint64_t most_repeated_instructions = 10'000;
+
 constexpr llvm::StringLiteral cleanup = "sroa,early-cse,lower-constant-intrinsics,lower-expect,"
                                         "instsimplify,sroa";
 
@@ -69,19 +74,39 @@ void fold_everywhere(compilation& work, llvm::StringRef name, std::uint64_t valu
   }
 }
 
-/// Works from the top down, so that constant arguments prune each callee as it is copied.
-bool inline_round(llvm::Function& kernel, const call_graph& graph) {
-  llvm::SmallVector<llvm::CallBase*> pending;
-  llvm::append_range(pending, all_of_kind<llvm::CallInst>(kernel));
-  bool changed = false;
-  while (!pending.empty()) {
-    llvm::CallBase* call = pending.pop_back_val();
-    const llvm::Function* callee = defined_callee(*call);
-    if (callee == nullptr || graph.is_recursive(*callee) || reads_variable_arguments(*callee)) {
-      continue;
+/// One round of inlining. It works from the top down, so that constant arguments prune each callee
+/// as it is copied.
+class inliner {
+public:
+  explicit inliner(call_graph& graph) : graph_(graph) {}
+  inliner(const inliner&) = delete;
+  inliner& operator=(const inliner&) = delete;
+
+  ~inliner() {
+    for (const auto& [callee, each] : histories_) {
+      if (each.flat_copy != nullptr) {
+        each.flat_copy->eraseFromParent();
+      }
     }
-    llvm::InlineFunctionInfo inlined;
-    if (llvm::InlineFunction(*call, inlined, false, nullptr, false).isSuccess()) {
+  }
+
+  /// False if there was nothing to inline.
+  bool inline_into(llvm::Function& caller) {
+    llvm::SmallVector<llvm::CallBase*> pending;
+    llvm::append_range(pending, all_of_kind<llvm::CallInst>(caller));
+    bool changed = false;
+    while (!pending.empty()) {
+      llvm::CallBase* call = pending.pop_back_val();
+      llvm::Function* callee = defined_callee(*call);
+      if (callee == nullptr || graph_.is_recursive(*callee) || reads_variable_arguments(*callee)) {
+        continue;
+      }
+      call->setCalledFunction(&body_for(*callee));
+      llvm::InlineFunctionInfo inlined;
+      if (!llvm::InlineFunction(*call, inlined, false, nullptr, false).isSuccess()) {
+        call->setCalledFunction(callee);
+        continue;
+      }
       changed = true;
       // A call that became direct only now has not been checked for recursion: it waits a round.
       llvm::SmallPtrSet<const llvm::Function*, 8> checked;
@@ -92,9 +117,38 @@ bool inline_round(llvm::Function& kernel, const call_graph& graph) {
           inlined.InlinedCallSites, std::back_inserter(pending),
           [&](const llvm::CallBase* site) { return checked.contains(site->getCalledFunction()); });
     }
+    return changed;
   }
-  return changed;
-}
+
+private:
+  struct history {
+    std::uint64_t inlined_instructions = 0;
+    llvm::Function* flat_copy = nullptr;
+  };
+
+  /// Turning a variable into values takes time in proportion to the whole function. So a callee
+  /// that is inlined over and over has its own calls inlined and its variables removed, once.
+  llvm::Function& body_for(llvm::Function& callee) {
+    const std::uint64_t size = graph_.inlined_size(callee);
+    history& past = histories_[&callee];
+    past.inlined_instructions += size;
+    if (past.flat_copy != nullptr) {
+      return *past.flat_copy;
+    }
+    if (past.inlined_instructions <= std::max(most_repeated_instructions, most_repeats * size)) {
+      return callee;
+    }
+    llvm::ValueToValueMapTy copies;
+    llvm::Function& copy = *llvm::CloneFunction(&callee, copies);
+    past.flat_copy = &copy;
+    inline_into(copy);
+    promote_variables(copy);
+    return copy;
+  }
+
+  call_graph& graph_;
+  llvm::DenseMap<const llvm::Function*, history> histories_;
+};
 
 llvm::Error inline_all(compilation& work) {
   for (int round = 0; round < max_rounds; ++round) {
@@ -103,7 +157,7 @@ llvm::Error inline_all(compilation& work) {
       return invalid_kernel("with every call inlined it has more than " +
                             llvm::Twine(max_instructions) + " instructions");
     }
-    if (!inline_round(work.kernel(), graph)) {
+    if (!inliner(graph).inline_into(work.kernel())) {
       break;
     }
     confine_source_facts(work.kernel());

@@ -25,7 +25,9 @@ struct linear_address {
       add(pointer, 1, extended, 0);
       return;
     }
-    while (const auto* step = dyn_cast<GEPOperator>(pointer)) {
+    constexpr unsigned most_steps = 16;
+    for (unsigned count = 0; count < most_steps && isa<GEPOperator>(pointer); ++count) {
+      const auto* step = cast<GEPOperator>(pointer);
       for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
         if (StructType* structure = index.getStructTypeOrNull()) {
           offset += layout.getStructLayout(structure)->getElementOffset(
@@ -212,21 +214,26 @@ std::vector<access_group> find_access_groups(BasicBlock& block,
       accesses.emplace_back(instruction);
     }
   }
+  SmallVector<std::size_t> unfinished_stores;
   for (std::size_t i = 0; i < accesses.size(); ++i) {
-    if (wanted.contains(accesses[i].instruction)) {
-      std::vector<access> sinking;
-      for (const access_group& earlier : groups) {
-        const Instruction* last = earlier.members.back().access;
-        if (isa<StoreInst>(last) && accesses[i].instruction->comesBefore(last)) {
-          for (const access_group::member& each : earlier.members) {
-            sinking.emplace_back(*each.access);
-          }
-        }
+    if (!wanted.contains(accesses[i].instruction)) {
+      continue;
+    }
+    erase_if(unfinished_stores, [&](std::size_t earlier) {
+      return !accesses[i].instruction->comesBefore(groups[earlier].members.back().access);
+    });
+    std::vector<access> sinking;
+    for (const std::size_t earlier : unfinished_stores) {
+      for (const access_group::member& each : groups[earlier].members) {
+        sinking.emplace_back(*each.access);
       }
-      access_group group = gather_group(ArrayRef(accesses).drop_front(i), sinking, wanted);
-      if (group.members.size() > 1) {
-        groups.push_back(std::move(group));
+    }
+    access_group group = gather_group(ArrayRef(accesses).drop_front(i), sinking, wanted);
+    if (group.members.size() > 1) {
+      if (isa<StoreInst>(accesses[i].instruction)) {
+        unfinished_stores.push_back(groups.size());
       }
+      groups.push_back(std::move(group));
     }
   }
   return groups;

@@ -49,6 +49,9 @@ public:
          ArrayRef<plan> plans, const private_memory& memory)
       : work_(work), space_(space), graph_(graph), plans_(plans), memory_(memory),
         builder_(work.context), entry_(replace_kernel()) {
+    for (const region& each : graph.regions) {
+      has_atomics_ |= any_of(instructions(each.body), std::mem_fn(&Instruction::isAtomic));
+    }
     for (const plan& each : plans) {
       const bundle widest = each.fast.value_or(each.careful.value_or(bundle{}));
       most_lanes_ = std::max(most_lanes_, widest.lanes());
@@ -218,56 +221,105 @@ private:
     };
     builder_.CreateBr(starts.front());
     BasicBlock* regroup = graph_.next_regions ? new_block("regroup") : nullptr;
+    PHINode* last =
+        regroup != nullptr ? PHINode::Create(builder_.getInt32Ty(), 0, "last", regroup) : nullptr;
 
     for (const auto [index, each] : enumerate(graph_.regions)) {
       builder_.SetInsertPoint(starts[index]);
       sweep(index, {number(0), sizes_[0]}, {number(0), sizes_[1]});
-      Value* next = builder_.getInt32(0);
-      if (graph_.saved_type != nullptr) {
-        Value* values = builder_.CreateLoad(graph_.saved_type, at(item_argument::saving));
-        builder_.CreateStore(values, at(item_argument::saved));
-        next = builder_.CreateExtractValue(values, 0);
+      for (const unsigned member : each.saved_members) {
+        const auto address = [&](item_argument values) {
+          return builder_.CreateStructGEP(graph_.saved_type, at(values), member);
+        };
+        Value* value = builder_.CreateLoad(graph_.saved_type->getElementType(member),
+                                           address(item_argument::saving));
+        builder_.CreateStore(value, address(item_argument::saved));
       }
       if (regroup != nullptr) {
+        last->addIncoming(builder_.getInt32(index), builder_.GetInsertBlock());
         builder_.CreateBr(regroup);
+      } else if (each.successors.size() > 1) {
+        dispatch(builder_.CreateLoad(builder_.getInt32Ty(), at(item_argument::saving)),
+                 each.successors);
       } else {
-        dispatch(next, each.successors);
+        dispatch(builder_.getInt32(0), each.successors);
       }
     }
     if (regroup != nullptr) {
       builder_.SetInsertPoint(regroup);
       auto possible = to_vector(seq<unsigned>(1, starts.size()));
       possible.push_back(region_graph::finished);
-      dispatch(lowest_next_region(), possible);
+      dispatch(unless_failed(graph_.last_after_pause != 0 ? next_region_in_turn(last)
+                                                          : lowest_next_region()),
+               possible);
     }
     finished->moveAfter(&entry_.back());
     builder_.SetInsertPoint(finished);
   }
 
-  /// After a failure the group is abandoned: the others would read what the failed item never
-  /// wrote.
-  Value* lowest_next_region() {
-    constexpr unsigned width = native::slot_padding;
+  using key_function = function_ref<Value*(Value* address, Value* exists)>;
+
+  /// The least of `limit` and the keys for the items' next regions, taken `width` at a time.
+  Value* least_key(unsigned width, std::uint32_t limit, key_function key) {
     auto* type = FixedVectorType::get(builder_.getInt32Ty(), width);
-    Constant* none = ConstantInt::get(type, region_graph::finished);
+    Constant* none = ConstantInt::get(type, limit);
     BasicBlock& start = entry_.getEntryBlock();
-    Value* lowest = IRBuilder<>(&start, start.begin()).CreateAlloca(type);
-    builder_.CreateStore(none, lowest);
+    Value* least = IRBuilder<>(&start, start.begin()).CreateAlloca(type);
+    builder_.CreateStore(none, least);
     Value* array = builder_.CreatePtrAdd(
         at(item_argument::private_memory),
         builder_.CreateMul(at(item_argument::slots), number(*graph_.next_regions)));
     loop({number(0), items_}, width, [&](Value* first) {
-      Value* next = builder_.CreateAlignedLoad(
-          type, builder_.CreateGEP(builder_.getInt32Ty(), array, first), Align(4));
       Value* left = builder_.CreateTrunc(builder_.CreateSub(items_, first), builder_.getInt32Ty());
       Value* exists = builder_.CreateICmpSLT(builder_.CreateStepVector(type),
                                              builder_.CreateVectorSplat(width, left));
-      next = builder_.CreateSelect(exists, next, none);
-      builder_.CreateStore(
-          builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateLoad(type, lowest), next),
-          lowest);
+      Value* keys = key(builder_.CreateGEP(builder_.getInt32Ty(), array, first), exists);
+      keys = builder_.CreateSelect(exists, keys, none);
+      builder_.CreateStore(lesser(builder_.CreateLoad(type, least), keys), least);
     });
-    Value* next = builder_.CreateIntMinReduce(builder_.CreateLoad(type, lowest));
+    return builder_.CreateIntMinReduce(builder_.CreateLoad(type, least));
+  }
+
+  Value* lowest_next_region() {
+    auto* type = FixedVectorType::get(builder_.getInt32Ty(), native::slot_padding);
+    return least_key(native::slot_padding, region_graph::finished, [&](Value* address, Value*) {
+      return builder_.CreateAlignedLoad(type, address, Align(4));
+    });
+  }
+
+  /// An item that has paused may be waiting for any other, so the regions before the next barrier
+  /// take turns. One that waits for its sub-group is held back while another there has paused.
+  Value* next_region_in_turn(Value* last) {
+    constexpr std::uint32_t held = 1U << 31;
+    const unsigned width = work_.artifact.sub_group_size;
+    const unsigned turns = graph_.last_within_group;
+    auto* type = FixedVectorType::get(builder_.getInt32Ty(), width);
+    const auto all = [&](std::uint32_t value) { return ConstantInt::get(type, value); };
+    Value* key =
+        least_key(width, region_graph::finished + turns, [&](Value* address, Value* exists) {
+          Value* next =
+              builder_.CreateAnd(builder_.CreateMaskedLoad(type, address, Align(4), exists,
+                                                           all(region_graph::finished)),
+                                 ~held);
+          Value* has_paused = builder_.CreateICmpULE(next, all(graph_.last_after_pause));
+          Value* is_held = builder_.CreateAnd(
+              {builder_.CreateVectorSplat(width, builder_.CreateOrReduce(has_paused)),
+               builder_.CreateNot(has_paused), builder_.CreateICmpULE(next, all(turns))});
+          next = builder_.CreateSelect(is_held, builder_.CreateOr(next, held), next);
+          builder_.CreateMaskedStore(next, address, Align(4), exists);
+          Value* is_in_this_round = builder_.CreateAnd(
+              builder_.CreateICmpUGT(next, builder_.CreateVectorSplat(width, last)),
+              builder_.CreateICmpULE(next, all(turns)));
+          return builder_.CreateSelect(is_in_this_round, next,
+                                       builder_.CreateAdd(next, all(turns)));
+        });
+    return builder_.CreateSelect(builder_.CreateICmpULE(key, builder_.getInt32(turns)), key,
+                                 builder_.CreateSub(key, builder_.getInt32(turns)));
+  }
+
+  /// After a failure the group is abandoned: the others would read what the failed item never
+  /// wrote.
+  Value* unless_failed(Value* next) {
     if (work_.artifact.failure_sites.empty()) {
       return next;
     }
@@ -303,8 +355,11 @@ private:
     bool needs_careful = true;
     if (chosen.fast) {
       Function& copy = copy_of(body);
-      add_unmasked_loops(copy, *chosen.fast);
-      vectorizer writer(work_, copy, *chosen.fast);
+      bundle lanes = *chosen.fast;
+      // An atomic in any region may publish what has been stored, before the fence at the end.
+      lanes.may_stream &= !has_atomics_;
+      add_unmasked_loops(copy, lanes);
+      vectorizer writer(work_, copy, lanes);
       fast = {&writer.run(), *chosen.fast};
       has_streaming_stores_ |= writer.has_streaming_stores();
       const auto divides = [](std::uint64_t size, unsigned part) {
@@ -457,6 +512,7 @@ private:
   Value* items_ = nullptr;
   SmallVector<CallInst*> calls_;
   SmallPtrSet<Function*, 8> temporaries_;
+  bool has_atomics_ = false;
   bool has_streaming_stores_ = false;
 };
 

@@ -198,9 +198,14 @@ Function& create_sibling(Function& model, Type* result, const Twine& name) {
   return sibling;
 }
 
+FunctionCallee declare_pause(Module& module) {
+  return module.getOrInsertFunction("__kiln_device_pause", Type::getVoidTy(module.getContext()));
+}
+
 collective collective_of(const Instruction& instruction) {
   return StringSwitch<collective>(device_operation(instruction))
       .Case("barrier", collective::barrier)
+      .Case("pause", collective::pause)
       .Case("sub_group_barrier", collective::sub_group_barrier)
       .StartsWith("sub_group_shuffle", collective::shuffle)
       .Case("sub_group_ballot", collective::ballot)
@@ -218,8 +223,15 @@ SmallVector<CallInst*> find_collectives(Function& function) {
 }
 
 bool uses_sub_groups(Function& function) {
-  return any_of(find_collectives(function),
-                [](const CallInst* call) { return collective_of(*call) != collective::barrier; });
+  return any_of(instructions(function), [](const Instruction& each) {
+    return collective_of(each) >= collective::sub_group_barrier;
+  });
+}
+
+bool stops_for_group(Function& function) {
+  return any_of(instructions(function), [](const Instruction& each) {
+    return is_contained({collective::barrier, collective::pause}, collective_of(each));
+  });
 }
 
 bool is_in_arena(const Value* pointer) {

@@ -58,12 +58,16 @@ llvm::Function& make_item_function(compilation& work, const item_space& space);
 /// An empty function with the arguments of `model`.
 llvm::Function& create_sibling(llvm::Function& model, llvm::Type* result, const llvm::Twine& name);
 
-/// The calls that make work-items wait for each other.
-enum class collective : std::uint8_t { none, barrier, sub_group_barrier, shuffle, ballot };
+/// The calls that make work-items wait for each other. At a pause, one lets the others run.
+enum class collective : std::uint8_t { none, barrier, pause, sub_group_barrier, shuffle, ballot };
+
+llvm::FunctionCallee declare_pause(llvm::Module& module);
 
 collective collective_of(const llvm::Instruction& instruction);
 llvm::SmallVector<llvm::CallInst*> find_collectives(llvm::Function& function);
 bool uses_sub_groups(llvm::Function& function);
+/// Whether it has a barrier or a pause.
+bool stops_for_group(llvm::Function& function);
 
 /// Whether only the thread that runs the group can reach this address.
 bool is_in_arena(const llvm::Value* pointer);

@@ -142,39 +142,47 @@ Value* vectorizer::vector(Value* value) {
   Value* wide = nullptr;
   if (form.is_uniform()) {
     wide = splat(scalar(value), lanes_.lanes());
+  } else if (const guess made = guesses_.lookup(value); made.otherwise != nullptr) {
+    wide = builder_.CreateSelect(has_its_shape(value), strided_vector(value), made.otherwise);
   } else if (form.is_guarded || (form.stride != 0 && isa<SExtInst, ZExtInst>(value))) {
     wide = widen(*cast<Instruction>(value));
   } else {
-    value_list rows;
-    for (unsigned row = 0; row < lanes_.rows; ++row) {
-      Value* base = scalar(value, row);
-      if (row != 0 && form.same_rows) {
-        rows.push_back(rows.front());
-      } else if (form.stride == 0) {
-        rows.push_back(splat(base, lanes_.width));
-      } else if (base->getType()->isPointerTy()) {
-        rows.push_back(builder_.CreatePtrAdd(base, steps(builder_.getInt64Ty(), form.stride)));
-      } else {
-        rows.push_back(
-            builder_.CreateAdd(splat(base, lanes_.width), steps(base->getType(), form.stride)));
-      }
-    }
-    wide = join(rows);
+    wide = strided_vector(value);
   }
   return nearby_vectors_[value] = wide;
 }
 
-Value* vectorizer::lane(Value* value, unsigned index) {
+Value* vectorizer::strided_vector(Value* value) {
+  const shape form = shapes_[value];
+  value_list rows;
+  for (unsigned row = 0; row < lanes_.rows; ++row) {
+    Value* base = scalar(value, row);
+    if (row != 0 && form.same_rows) {
+      rows.push_back(rows.front());
+    } else if (form.stride == 0) {
+      rows.push_back(splat(base, lanes_.width));
+    } else if (base->getType()->isPointerTy()) {
+      rows.push_back(builder_.CreatePtrAdd(base, steps(builder_.getInt64Ty(), form.stride)));
+    } else {
+      rows.push_back(
+          builder_.CreateAdd(splat(base, lanes_.width), steps(base->getType(), form.stride)));
+    }
+  }
+  return join(rows);
+}
+
+Value* vectorizer::lane(Value* value, unsigned index, unsigned depth) {
   const shape form = shapes_[value];
   if (form.is_exact()) {
     return advance(scalar(value, index / lanes_.width), form.stride * (index % lanes_.width));
   }
   // Addressing modes do these for nothing, and their operands are narrower.
   if (isa<GetElementPtrInst, SExtInst, ZExtInst>(value) && is_lane_type(value->getType()) &&
+      depth < longest_lane_chain &&
       !cast<Instruction>(value)->getOperand(0)->getType()->isIntegerTy(1)) {
     value_list operands;
     for (Value* each : cast<Instruction>(value)->operands()) {
-      operands.push_back(lane(each, index));
+      operands.push_back(lane(each, index, depth + 1));
     }
     return insert_copy(*cast<Instruction>(value), operands);
   }

@@ -30,7 +30,16 @@ class mask_widener {
 public:
   mask_widener(Function& function, unsigned register_bits)
       : layout_(function.getDataLayout()), register_bits_(register_bits),
-        builder_(function.getContext()) {
+        builder_(&function.getEntryBlock().front()) {
+    // From here on, every mask is a constant or an instruction.
+    for (Argument& mask : function.args()) {
+      if (is_mask(&mask)) {
+        Value* zero = Constant::getNullValue(mask.getType());
+        Value* copy = builder_.Insert(new ICmpInst(CmpInst::ICMP_NE, zero, zero));
+        mask.replaceAllUsesWith(copy);
+        cast<User>(copy)->setOperand(0, &mask);
+      }
+    }
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
       append_range(masks_, make_filter_range(make_pointer_range(*block), is_mask));
     }
@@ -191,9 +200,11 @@ private:
 
 Error widen_masks(compilation& work) {
   const vector_unit unit = vector_unit_of(work);
-  if (!unit.has_mask_registers) {
-    removeUnreachableBlocks(work.kernel());
-    mask_widener(work.kernel(), unit.bytes * 8).run();
+  for (Function& function : *work.module) {
+    if (!unit.has_mask_registers && !function.isDeclaration()) {
+      removeUnreachableBlocks(function);
+      mask_widener(function, unit.bytes * 8).run();
+    }
   }
   return Error::success();
 }

@@ -2,7 +2,6 @@
 #include "jit/targets/cpu/vectorizer.hpp"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
@@ -152,9 +151,11 @@ Value* vectorizer::widen_load(LoadInst& load) {
   if (!is_unmasked && !is_masked) {
     is_regular = builder_.CreateAnd(is_regular, builder_.CreateAndReduce(mask_));
   }
+  // A loop over the lanes is slower than a gather, and far shorter.
+  const guess made = guesses_.lookup(address);
   return choose(
       is_regular, [&] { return load_rows(is_masked ? mask_ : nullptr); },
-      [&] { return is_doubtful(address) ? gather(load) : replicate(load); });
+      [&] { return made.is_doubtful && !made.is_in_long_chain ? gather(load) : replicate(load); });
 }
 
 Value* vectorizer::gather(LoadInst& load) {
@@ -191,7 +192,7 @@ SmallVector<Value*, 4> vectorizer::readable_addresses(Value* address) {
   // Find the narrowest vector that the addresses depend on, and copy an active lane to the others.
   SmallVector<Use*> chain;
   Value* source = address;
-  while (isa<GetElementPtrInst, SExtInst, ZExtInst>(source)) {
+  while (isa<GetElementPtrInst, SExtInst, ZExtInst>(source) && chain.size() < longest_lane_chain) {
     const auto differs = [&](const Use& each) { return !shapes_[each].is_uniform(); };
     auto operands = cast<Instruction>(source)->operands();
     if (count_if(operands, differs) != 1) {
@@ -216,22 +217,6 @@ SmallVector<Value*, 4> vectorizer::readable_addresses(Value* address) {
     addresses.push_back(value);
   }
   return addresses;
-}
-
-/// Whether a guess about this value can fail for more than an index that wraps round.
-bool vectorizer::is_doubtful(Value* value) const {
-  SmallSetVector<Value*, 8> guessed;
-  guessed.insert(value);
-  for (unsigned i = 0; i < guessed.size(); ++i) {
-    if (shapes_[guessed[i]].is_guarded) {
-      auto& instruction = *cast<Instruction>(guessed[i]);
-      if (shapes_.guard_of(instruction) > guard::no_wrap) {
-        return true;
-      }
-      guessed.insert(instruction.value_op_begin(), instruction.value_op_end());
-    }
-  }
-  return false;
 }
 
 void vectorizer::store_row(StoreInst& store, Value* values, unsigned row, bool is_masked) {
@@ -276,11 +261,7 @@ void vectorizer::store_row(StoreInst& store, Value* values, unsigned row, bool i
 void vectorizer::find_streams() {
   constexpr unsigned most_streams = 4;
   constexpr unsigned line_bytes = 64;
-  // An atomic in any region may publish what has been stored, before the fence at the end.
-  const auto has_atomic = [](const Function& region) {
-    return any_of(instructions(region), [](const Instruction& each) { return each.isAtomic(); });
-  };
-  if (!unit_.has_streaming_stores || !lanes_.may_stream || any_of(*item_.getParent(), has_atomic)) {
+  if (!unit_.has_streaming_stores || !lanes_.may_stream) {
     return;
   }
   MapVector<const Value*, SmallVector<Instruction*, 2>> arrays;

@@ -2,8 +2,7 @@
 #include "jit/targets/cpu/plan.hpp"
 
 #include "jit/targets/cpu/profile.hpp"
-
-#include <llvm/IR/InstIterator.h>
+#include "jit/targets/cpu/waits.hpp"
 
 namespace kiln::jit::cpu {
 namespace {
@@ -70,26 +69,6 @@ bool shares_loads_between_rows(Function& region, const row_estimate& one_row,
          two_rows.divergent_branches == one_row.work->divergent_branches;
 }
 
-/// A lane that holds a lock could not release it while the others in its bundle spin.
-bool may_take_lock(Function& item) {
-  const DominatorTree dominators(item);
-  const LoopInfo loops(dominators);
-  bool spins = false;
-  bool releases = false;
-  for (const Instruction& instruction : instructions(item)) {
-    if (!instruction.isAtomic() || isa<FenceInst>(instruction)) {
-      continue;
-    }
-    const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-    const bool overwrites = isa<StoreInst>(instruction) ||
-                            (update != nullptr && update->getOperation() == AtomicRMWInst::Xchg);
-    const bool is_ordered = update != nullptr && isReleaseOrStronger(update->getOrdering());
-    spins |= loops[instruction.getParent()] != nullptr && !instruction.use_empty();
-    releases |= overwrites || is_ordered;
-  }
-  return spins && releases;
-}
-
 } // namespace
 
 std::string reason_for_scalar(const compilation& work, Function& item, const item_space& space) {
@@ -99,7 +78,7 @@ std::string reason_for_scalar(const compilation& work, Function& item, const ite
   if (space.is_one_item()) {
     return space.has_groups ? "a group has one work-item" : "a single task";
   }
-  if (!uses_sub_groups(item) && may_take_lock(item)) {
+  if (!space.has_groups && may_wait(item)) {
     return "its work-items may wait for each other through atomics";
   }
   return {};

@@ -1,6 +1,7 @@
 // Carries values across barriers, and copies each region into a function of its own.
 #include "jit/targets/cpu/regions.hpp"
 
+#include "jit/targets/cpu/cuts.hpp"
 #include "jit/targets/cpu/shapes.hpp"
 
 #include <llvm/ADT/MapVector.h>
@@ -76,57 +77,53 @@ SmallPtrSet<BasicBlock*, 16> live_blocks(Instruction& value) {
 
 class cutter {
 public:
-  cutter(Function& item, private_memory& memory, bool at_sub_groups)
+  cutter(Function& item, private_memory& memory, const cut_list& places)
       : item_(item), memory_(memory), builder_(item.getContext()) {
-    // An item that waits for its sub-group goes on before any that waits for the group.
-    for (const collective kind : {collective::sub_group_barrier, collective::barrier}) {
-      for (CallInst* call : find_collectives(item)) {
-        if (collective_of(*call) == kind && (at_sub_groups || kind == collective::barrier)) {
-          cuts_.push_back({call});
-          splits_sub_groups_ |= kind == collective::sub_group_barrier;
-        }
-      }
+    for (const cut& each : places.cuts) {
+      cuts_.push_back({each});
+      graph_.last_after_pause += each.kind < cut_kind::sub_group ? 1 : 0;
+      graph_.last_within_group += each.kind < cut_kind::group ? 1 : 0;
     }
   }
 
-  region_graph run() {
-    if (cuts_.empty()) {
-      graph_.regions.push_back({&item_, {region_graph::finished}});
-      return graph_;
-    }
-    split_inductions(item_);
-    find_uniform_values();
-    split_blocks();
+  region_graph run(const shape_analysis::block_set& out_of_step, bool at_sub_groups) {
+    find_uniform_values(out_of_step, at_sub_groups);
+    item_.getEntryBlock().splitBasicBlock(item_.getEntryBlock().begin());
+    find_live_values();
     assign_homes();
-    for (cut& each : cuts_) {
-      restore(each);
-    }
-    make_variables();
     for (BasicBlock& block : item_) {
       if (isa<ReturnInst>(block.getTerminator())) {
         set_next_region(block, region_graph::finished);
       }
     }
-    for (auto [index, each] : enumerate(cuts_)) {
-      save(each, index + 1);
+    for (const auto [index, each] : enumerate(cuts_)) {
+      ReplaceInstWithInst(each.suspend->getTerminator(), ReturnInst::Create(item_.getContext()));
+      set_next_region(*each.suspend, index + 1);
     }
-    extract(*item_.getEntryBlock().getSingleSuccessor());
-    for (const cut& each : cuts_) {
-      extract(*each.resume);
+    extract(*item_.getEntryBlock().getSingleSuccessor(), nullptr);
+    for (const crossing& each : cuts_) {
+      extract(*each.resume, &each);
     }
     item_.eraseFromParent();
     return graph_;
   }
 
 private:
-  struct cut {
-    CallInst* barrier;
-    BasicBlock* suspend = nullptr;
-    BasicBlock* resume = nullptr;
+  /// A cut, and the values that cross it.
+  struct crossing : cut {
     SmallVector<Instruction*> live;
     /// The live values that are not recomputed, and those that the others are computed from.
     SmallSetVector<Instruction*, 8> kept;
+  };
+
+  /// A region's function while it is being written.
+  struct draft {
+    region& made;
+    const crossing* start;
+    /// The item function's arguments, blocks and instructions, to their copies.
+    ValueToValueMapTy copies{};
     MapVector<Instruction*, Instruction*> restored;
+    SmallVector<std::pair<Instruction*, StoreInst*>> saves;
   };
 
   /// A member of the saved values, or a position in private memory.
@@ -135,34 +132,31 @@ private:
     std::uint64_t place;
   };
 
-  void find_uniform_values() {
-    const shape_analysis shapes(item_);
-    const bool may_part = splits_sub_groups_ || any_of(cuts_, [&](const cut& each) {
-                            return shapes.schedule().node_of(each.barrier->getParent()).mask_owner;
+  void find_uniform_values(const shape_analysis::block_set& out_of_step, bool at_sub_groups) {
+    const shape_analysis shapes(item_, out_of_step);
+    const bool may_part = graph_.last_within_group != 0 || any_of(cuts_, [&](const cut& each) {
+                            return shapes.schedule().node_of(each.suspend).mask_owner;
                           });
     if (may_part) {
       graph_.next_regions = memory_.reserve(sizeof(std::uint32_t), Align(sizeof(std::uint32_t)));
     }
     // Sub-groups need not be in the same iteration of a loop when they wait.
     for (Instruction& instruction : instructions(item_)) {
-      if (!splits_sub_groups_ && shapes[&instruction].is_uniform()) {
+      if (!at_sub_groups && shapes[&instruction].is_uniform()) {
         uniform_.insert(&instruction);
       }
     }
   }
 
-  void split_blocks() {
-    item_.getEntryBlock().splitBasicBlock(item_.getEntryBlock().begin());
-    for (cut& each : cuts_) {
-      each.suspend = each.barrier->getParent()->splitBasicBlock(each.barrier, "suspend");
-      each.resume = each.suspend->splitBasicBlock(each.barrier, "resume");
-      each.barrier->eraseFromParent();
+  void find_live_values() {
+    DenseMap<const BasicBlock*, crossing*> resumed_at;
+    for (crossing& each : cuts_) {
+      resumed_at[each.resume] = &each;
     }
     for (Instruction& value : instructions(item_)) {
-      const auto live = live_blocks(value);
-      for (cut& each : cuts_) {
-        if (live.contains(each.resume)) {
-          each.live.push_back(&value);
+      for (const BasicBlock* block : live_blocks(value)) {
+        if (crossing* crossed = resumed_at.lookup(block)) {
+          crossed->live.push_back(&value);
         }
       }
     }
@@ -194,7 +188,7 @@ private:
     return !uniform_.contains(value) && recomputation_cost(value) < too_costly;
   }
 
-  void keep(cut& at, Value* value) {
+  void keep(crossing& at, Value* value) {
     auto* instruction = dyn_cast<Instruction>(value);
     if (instruction != nullptr && is_recomputed(instruction)) {
       for (Value* operand : instruction->operands()) {
@@ -216,7 +210,7 @@ private:
   void assign_homes() {
     const DataLayout& layout = item_.getDataLayout();
     SmallVector<Type*> members{builder_.getInt32Ty()};
-    for (cut& each : cuts_) {
+    for (crossing& each : cuts_) {
       for (Instruction* value : each.live) {
         keep(each, value);
       }
@@ -237,75 +231,22 @@ private:
     graph_.saved_type = StructType::get(item_.getContext(), members);
   }
 
+  Argument* own(item_argument which) const {
+    return argument(*builder_.GetInsertBlock()->getParent(), which);
+  }
+
   Value* address(Instruction* value, item_argument uniform_values) {
     const home where = homes_.lookup(value);
     return where.is_uniform
-               ? builder_.CreateStructGEP(graph_.saved_type, argument(item_, uniform_values),
-                                          where.place)
+               ? builder_.CreateStructGEP(graph_.saved_type, own(uniform_values), where.place)
                : memory_.address(builder_, where.place,
                                  item_.getDataLayout().getTypeAllocSize(stored_type(value)));
-  }
-
-  Value* restore(cut& at, Value* value) {
-    auto* original = dyn_cast<Instruction>(value);
-    if (original == nullptr) {
-      return value;
-    }
-    if (Instruction* known = at.restored.lookup(original)) {
-      return known;
-    }
-    Instruction* copy = nullptr;
-    if (at.kept.contains(original)) {
-      Value* stored =
-          builder_.CreateLoad(stored_type(value), address(original, item_argument::saved));
-      copy = cast<Instruction>(builder_.CreateTrunc(stored, value->getType()));
-    } else {
-      copy = original->clone();
-      for (Use& operand : copy->operands()) {
-        operand = restore(at, operand);
-      }
-      builder_.Insert(copy);
-    }
-    copy->setName(value->getName());
-    return at.restored[original] = copy;
-  }
-
-  void restore(cut& at) {
-    builder_.SetInsertPoint(at.resume->begin());
-    for (Instruction* value : at.live) {
-      restore(at, value);
-    }
-  }
-
-  /// A restored value is a second definition, so each becomes a variable until regions are apart.
-  void make_variables() {
-    MapVector<Instruction*, SmallVector<Instruction*>> definitions;
-    for (const cut& each : cuts_) {
-      for (const auto& [value, copy] : each.restored) {
-        definitions[value].push_back(copy);
-      }
-    }
-    for (auto& [value, copies] : definitions) {
-      builder_.SetInsertPoint(item_.getEntryBlock().getTerminator());
-      AllocaInst* variable = variables_[value] = builder_.CreateAlloca(value->getType());
-      for (Use& use : make_early_inc_range(value->uses())) {
-        auto* phi = dyn_cast<PHINode>(use.getUser());
-        builder_.SetInsertPoint(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator()
-                                               : cast<Instruction>(use.getUser()));
-        use = builder_.CreateLoad(value->getType(), variable);
-      }
-      copies.push_back(value);
-      for (Instruction* definition : copies) {
-        builder_.SetInsertPoint(*definition->getInsertionPointAfterDef());
-        builder_.CreateStore(definition, variable);
-      }
-    }
   }
 
   Value* next_region_address() {
     return graph_.next_regions
                ? memory_.address(builder_, *graph_.next_regions, sizeof(std::uint32_t))
-               : argument(item_, item_argument::saving);
+               : own(item_argument::saving);
   }
 
   void set_next_region(BasicBlock& exit, unsigned index) {
@@ -314,58 +255,133 @@ private:
     exits_[&exit] = index;
   }
 
-  void save(cut& at, unsigned index) {
-    ReplaceInstWithInst(at.suspend->getTerminator(), ReturnInst::Create(item_.getContext()));
-    set_next_region(*at.suspend, index);
-    for (Instruction* value : at.kept) {
-      Value* current = builder_.CreateLoad(value->getType(), variables_[value]);
-      saves_.emplace_back(value,
-                          builder_.CreateStore(builder_.CreateZExt(current, stored_type(value)),
-                                               address(value, item_argument::saving)));
-    }
-  }
-
-  /// Copies the entry block, which holds only variables, and all that `start` reaches.
-  void extract(BasicBlock& start) {
+  /// Copies all that `first` reaches. It follows `start`, unless that is null.
+  void extract(BasicBlock& first, const crossing* start) {
     const unsigned index = graph_.regions.size();
     Function& body = create_sibling(item_, builder_.getVoidTy(), "region" + Twine(index));
-    region& made = graph_.regions.emplace_back(region{&body});
-    ValueToValueMapTy map;
+    draft current{graph_.regions.emplace_back(region{&body}), start};
+    current.made.waits = start != nullptr && start->kind == cut_kind::wait;
     for (auto [from, to] : zip(item_.args(), body.args())) {
-      map[&from] = &to;
+      current.copies[&from] = &to;
     }
-    SmallVector<BasicBlock*> originals{&item_.getEntryBlock()};
-    append_range(originals, depth_first(&start));
-    SmallVector<BasicBlock*> copies;
+    auto* entry = BasicBlock::Create(body.getContext(), "", &body);
+    const auto originals = to_vector(depth_first(&first));
+    SmallVector<BasicBlock*> blocks;
     for (BasicBlock* block : originals) {
-      map[block] = copies.emplace_back(CloneBasicBlock(block, map, "", &body));
-      if (const auto exit = exits_.find(block); exit != exits_.end()) {
-        made.successors.push_back(exit->second);
-      }
+      current.copies[block] =
+          blocks.emplace_back(CloneBasicBlock(block, current.copies, "", &body));
     }
-    for (BasicBlock* block : copies) {
+    BranchInst::Create(blocks.front(), entry);
+    for (const auto [original, block] : zip(originals, blocks)) {
       for (PHINode& phi : block->phis()) {
         phi.removeIncomingValueIf(
-            [&](unsigned i) { return map.count(phi.getIncomingBlock(i)) == 0; });
+            [&](unsigned i) { return current.copies.count(phi.getIncomingBlock(i)) == 0; });
       }
       for (Instruction& instruction : *block) {
         instruction.dropDbgRecords();
       }
+      if (const auto exit = exits_.find(original); exit != exits_.end()) {
+        current.made.successors.push_back(exit->second);
+        if (exit->second != region_graph::finished) {
+          save(current, cuts_[exit->second - 1], *block);
+        }
+      }
     }
-    copies[0]->getTerminator()->setSuccessor(0, &start);
-    remapInstructionsInBlocks(copies, map);
-    if (graph_.next_regions && index != 0) {
+    const SmallVector<Instruction*> redefined = restore_used_values(current, *blocks.front());
+    remapInstructionsInBlocks(blocks, current.copies);
+    if (graph_.next_regions && start != nullptr) {
       admit_only_waiting_items(body, index);
     }
+    merge_definitions(current, redefined);
+  }
 
-    SmallVector<AllocaInst*> variables;
-    for (const auto& [value, variable] : variables_) {
-      variables.push_back(cast<AllocaInst>(map[variable]));
+  /// The homes of the values that the region does not define are still right.
+  void save(draft& current, const crossing& at, BasicBlock& exit) {
+    builder_.SetInsertPoint(exit.getTerminator());
+    for (Instruction* value : at.kept) {
+      if (current.copies.count(value) == 0) {
+        continue;
+      }
+      current.saves.emplace_back(
+          value, builder_.CreateStore(builder_.CreateZExt(value, stored_type(value)),
+                                      address(value, item_argument::saving)));
+      if (const home where = homes_.lookup(value);
+          where.is_uniform && !is_contained(current.made.saved_members, where.place)) {
+        current.made.saved_members.push_back(where.place);
+      }
     }
-    DominatorTree dominators(body);
-    PromoteMemToReg(variables, dominators);
-    if (index != 0) {
-      drop_unchanged_saves(cuts_[index - 1], map);
+  }
+
+  Value* restore(draft& current, Value* value) {
+    auto* original = dyn_cast<Instruction>(value);
+    if (original == nullptr) {
+      return value;
+    }
+    if (Instruction* known = current.restored.lookup(original)) {
+      return known;
+    }
+    Instruction* copy = nullptr;
+    if (current.start->kept.contains(original)) {
+      Value* stored =
+          builder_.CreateLoad(stored_type(value), address(original, item_argument::saved));
+      copy = cast<Instruction>(builder_.CreateTrunc(stored, value->getType()));
+    } else {
+      copy = original->clone();
+      for (Use& operand : copy->operands()) {
+        operand = restore(current, operand);
+      }
+      builder_.Insert(copy);
+    }
+    copy->setName(value->getName());
+    return current.restored[original] = copy;
+  }
+
+  /// Returns the restored values that the region also defines, as in a loop.
+  SmallVector<Instruction*> restore_used_values(draft& current, BasicBlock& first) {
+    SmallVector<Instruction*> redefined;
+    if (current.start == nullptr) {
+      return redefined;
+    }
+    SmallPtrSet<const Value*, 32> used;
+    for (const Instruction& instruction : instructions(current.made.body)) {
+      used.insert(instruction.value_op_begin(), instruction.value_op_end());
+    }
+    builder_.SetInsertPoint(first.begin());
+    for (Instruction* value :
+         concat<Instruction* const>(current.start->live, current.start->kept)) {
+      if (!used.erase(value)) {
+        continue;
+      }
+      Value* restored = restore(current, value);
+      if (!current.copies.insert({value, restored}).second) {
+        redefined.push_back(value);
+      }
+    }
+    return redefined;
+  }
+
+  /// A value with two definitions becomes a variable, and then a value again.
+  void merge_definitions(draft& current, ArrayRef<Instruction*> redefined) {
+    SmallVector<AllocaInst*> variables;
+    for (Instruction* original : redefined) {
+      auto* value = cast<Instruction>(current.copies[original]);
+      builder_.SetInsertPoint(current.made.body->getEntryBlock().getTerminator());
+      AllocaInst* variable = variables.emplace_back(builder_.CreateAlloca(value->getType()));
+      for (Use& use : make_early_inc_range(value->uses())) {
+        auto* phi = dyn_cast<PHINode>(use.getUser());
+        builder_.SetInsertPoint(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator()
+                                               : cast<Instruction>(use.getUser()));
+        use = builder_.CreateLoad(value->getType(), variable);
+      }
+      for (Instruction* definition : {current.restored[original], value}) {
+        builder_.SetInsertPoint(*definition->getInsertionPointAfterDef());
+        builder_.CreateStore(definition, variable);
+      }
+    }
+    if (!variables.empty()) {
+      DominatorTree dominators(*current.made.body);
+      PromoteMemToReg(variables, dominators);
+      drop_unchanged_saves(current);
     }
   }
 
@@ -380,17 +396,13 @@ private:
     jump->eraseFromParent();
   }
 
-  void drop_unchanged_saves(const cut& start, ValueToValueMapTy& map) {
-    for (const auto& [value, original] : saves_) {
-      auto* store = cast_or_null<StoreInst>(map.lookup(original));
-      if (store == nullptr || !start.kept.contains(value)) {
-        continue;
-      }
+  static void drop_unchanged_saves(const draft& current) {
+    for (const auto& [value, store] : current.saves) {
       Value* stored = store->getValueOperand();
       if (stored->getType() != value->getType()) {
         stored = cast<Instruction>(stored)->getOperand(0);
       }
-      if (stored == map.lookup(start.restored.lookup(value))) {
+      if (current.start->kept.contains(value) && stored == current.restored.lookup(value)) {
         store->eraseFromParent();
       }
     }
@@ -402,13 +414,10 @@ private:
   private_memory& memory_;
   IRBuilder<> builder_;
   region_graph graph_;
-  std::vector<cut> cuts_;
-  bool splits_sub_groups_ = false;
+  std::vector<crossing> cuts_;
   SmallPtrSet<const Value*, 32> uniform_;
   DenseMap<Instruction*, unsigned> costs_;
   DenseMap<Instruction*, home> homes_;
-  MapVector<Instruction*, AllocaInst*> variables_;
-  SmallVector<std::pair<Instruction*, StoreInst*>> saves_;
   DenseMap<BasicBlock*, unsigned> exits_;
 };
 
@@ -457,7 +466,12 @@ void exchange_through_memory(Function& item, private_memory& memory, unsigned su
 }
 
 region_graph cut_at_barriers(Function& item, private_memory& memory, bool at_sub_groups) {
-  return cutter(item, memory, at_sub_groups).run();
+  if (!at_sub_groups && !stops_for_group(item)) {
+    return {.regions = {{&item, {region_graph::finished}}}};
+  }
+  split_inductions(item);
+  const cut_list places = make_cuts(item, at_sub_groups);
+  return cutter(item, memory, places).run(places.out_of_step, at_sub_groups);
 }
 
 } // namespace kiln::jit::cpu

@@ -10,6 +10,10 @@ struct region {
   llvm::Function* body;
   /// The regions that can follow, and `region_graph::finished` if an item can return.
   llvm::SmallVector<unsigned> successors;
+  /// The members of `region_graph::saved_type` that it may write, other than the first.
+  llvm::SmallVector<unsigned> saved_members;
+  /// It starts with a loop in which one item may wait for another, so it must be scalar.
+  bool waits = false;
 };
 
 struct region_graph {
@@ -21,6 +25,10 @@ struct region_graph {
   /// Set if items may part ways, as when one returns before a barrier. This array of private memory
   /// then has each item's next region, in 32 bits, and the lowest of them runs next.
   std::optional<std::uint64_t> next_regions;
+  /// Regions from 1 up to the first of these follow a stop at which an item waits for nobody, and
+  /// those up to the second one at which it waits for its sub-group. Barriers precede the rest.
+  unsigned last_after_pause = 0;
+  unsigned last_within_group = 0;
 };
 
 /// Replaces shuffles and ballots by private memory between sub-group barriers, for scalar code.

@@ -265,7 +265,8 @@ shape_analysis::shape_analysis(Function& item, const bundle& lanes)
   solve();
 }
 
-shape_analysis::shape_analysis(Function& item) : schedule_(item) {
+shape_analysis::shape_analysis(Function& item, const block_set& out_of_step)
+    : out_of_step_(out_of_step), schedule_(item) {
   for (const item_argument id : {item_argument::x, item_argument::y, item_argument::z,
                                  item_argument::item, item_argument::lane}) {
     shapes_[argument(item, id)] = shape::varying();
@@ -341,7 +342,9 @@ bool shape_analysis::visit(Instruction& instruction) {
   guards_.erase(&instruction);
   speculated_.erase(&instruction);
   const auto* phi = dyn_cast<PHINode>(&instruction);
-  const shape found = phi != nullptr ? merge(*phi) : transfer(instruction);
+  const shape found = out_of_step_.contains(instruction.getParent()) ? shape::varying()
+                      : phi != nullptr                               ? merge(*phi)
+                                                                     : transfer(instruction);
   const auto [entry, is_new] = shapes_.try_emplace(&instruction, found);
   return std::exchange(entry->second, found) != found || is_new;
 }

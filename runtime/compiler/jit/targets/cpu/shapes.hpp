@@ -55,10 +55,13 @@ enum class guard : std::uint8_t {
 
 class shape_analysis {
 public:
+  using block_set = llvm::SmallPtrSet<const llvm::BasicBlock*, 16>;
+
   /// For the lanes of one bundle.
   shape_analysis(llvm::Function& item, const bundle& lanes);
   /// For all the items of a group, which do not run at the same time: uniform or varying.
-  explicit shape_analysis(llvm::Function& item);
+  /// Whatever the blocks that are `out_of_step` compute is varying.
+  explicit shape_analysis(llvm::Function& item, const block_set& out_of_step = {});
 
   shape operator[](const llvm::Value* value) const;
   guard guard_of(const llvm::Instruction& instruction) const {
@@ -80,6 +83,7 @@ private:
   shape transfer(llvm::Instruction& instruction);
 
   std::optional<bundle> lanes_;
+  block_set out_of_step_;
   cpu::schedule schedule_;
   llvm::DenseMap<const llvm::Value*, shape> shapes_;
   llvm::DenseMap<const llvm::Instruction*, guard> guards_;

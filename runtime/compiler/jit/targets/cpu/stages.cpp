@@ -6,6 +6,8 @@
 #include "jit/targets/cpu/loops.hpp"
 #include "jit/targets/cpu/machine.hpp"
 #include "jit/targets/cpu/masks.hpp"
+#include "jit/targets/cpu/pieces.hpp"
+#include "jit/targets/cpu/waits.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -131,17 +133,25 @@ Error prepare(compilation& work) {
   return normalize_control_flow(work, "instsimplify");
 }
 
+Error pause_at_waits(compilation& work) {
+  const item_space space = choose_item_space(work);
+  return space.has_groups && !space.is_one_item() && pause_in_waits(work.kernel())
+             ? run_kernel_passes(work, "loop-simplify,lcssa")
+             : Error::success();
+}
+
 std::string describe(ArrayRef<plan> plans, const item_space& space) {
   if (none_of(plans, [](const plan& each) { return each.careful.has_value(); })) {
     return "scalar: vectors would be slower, mostly by gathers and scatters";
   }
+  constexpr std::size_t most_listed = 16;
   std::string text;
-  for (const plan& each : plans) {
+  for (const plan& each : plans.take_front(most_listed)) {
     const bundle lanes = each.fast.value_or(each.careful.value_or(bundle{}));
     text += (text.empty() ? "" : ", ") + std::to_string(lanes.width);
     text += lanes.rows > 1 ? "x" + std::to_string(lanes.rows) : "";
   }
-  return "vectorised, " + text + " lanes" +
+  return "vectorised, " + text + (plans.size() > most_listed ? ", ... lanes" : " lanes") +
          (space.axis[0] != 0 ? " along axis " + std::to_string(space.axis[0]) : "");
 }
 
@@ -157,9 +167,7 @@ Error build_work_item_loops(compilation& work) {
   Function& item = make_item_function(work, space);
   const std::string obstacle = reason_for_scalar(work, item, space);
   const bool cuts_sub_groups = !obstacle.empty() && uses_sub_groups(item);
-  const bool is_cut = cuts_sub_groups || any_of(find_collectives(item), [](CallInst* call) {
-                        return collective_of(*call) == collective::barrier;
-                      });
+  const bool is_cut = cuts_sub_groups || stops_for_group(item);
 
   private_memory memory(is_cut ? item_argument::item : item_argument::lane);
   if (Error error = memory.adopt_allocas(item)) {
@@ -186,13 +194,23 @@ Error build_work_item_loops(compilation& work) {
       }
     }
     for (auto [chosen, each] : zip(plans, graph.regions)) {
-      chosen = choose_plan(work, *each.body, space);
+      chosen = each.waits ? plan{} : choose_plan(work, *each.body, space);
     }
   }
   emit_driver(work, space, graph, plans, memory);
   std::string& remarks = work.artifact.remarks;
   remarks += remarks.empty() ? "" : "; ";
   remarks += obstacle.empty() ? describe(plans, space) : "scalar: " + obstacle;
+  return Error::success();
+}
+
+Error split_function(compilation& work) {
+  split_large_function(work.kernel());
+  return Error::success();
+}
+
+Error split_blocks(compilation& work) {
+  for_each(*work.module, split_long_blocks);
   return Error::success();
 }
 
@@ -205,13 +223,12 @@ Error simplify(compilation& work) {
   return run_passes(work, "function(" + passes + ",simplifycfg)");
 }
 
-constexpr std::array stages{stage{"cpu-zeros", order_zeros},
-                            stage{"cpu-prepare", prepare},
-                            stage{"cpu-work-items", build_work_item_loops},
-                            stage{"cpu-simplify", simplify},
-                            stage{"cpu-masks", widen_masks},
-                            stage{"cpu-math", lower_math_to_host},
-                            stage{"cpu-emit", emit_object}};
+constexpr std::array stages{
+    stage{"cpu-zeros", order_zeros},     stage{"cpu-prepare", prepare},
+    stage{"cpu-waits", pause_at_waits},  stage{"cpu-work-items", build_work_item_loops},
+    stage{"cpu-pieces", split_function}, stage{"cpu-simplify", simplify},
+    stage{"cpu-masks", widen_masks},     stage{"cpu-math", lower_math_to_host},
+    stage{"cpu-blocks", split_blocks},   stage{"cpu-emit", emit_object}};
 
 } // namespace
 } // namespace cpu

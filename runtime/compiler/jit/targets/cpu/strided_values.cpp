@@ -54,12 +54,12 @@ void vectorizer::emit_strided(Instruction& instruction) {
     }
   }
   for (const Value* each : instruction.operand_values()) {
-    if (Value* inherited = holds_.lookup(each)) {
+    if (Value* inherited = guesses_.lookup(each).holds) {
       holds = builder_.CreateAnd(holds, inherited);
     }
   }
   if (!is_speculated) {
-    holds_[&instruction] = holds;
+    record_guess(instruction, holds);
     return;
   }
   BasicBlock* confirmed = new_block("confirmed");
@@ -67,6 +67,28 @@ void vectorizer::emit_strided(Instruction& instruction) {
                         MDBuilder(work_.context).createBranchWeights(63, 1));
   builder_.SetInsertPoint(confirmed);
   bases_[&instruction].resize(form.same_rows ? 1 : bases.size());
+}
+
+void vectorizer::record_guess(Instruction& instruction, Value* holds) {
+  // Longer than usual index arithmetic. The ring of bench/latency/large_kernels.cpp compiles more
+  // slowly with half as much or twice as much.
+  constexpr unsigned longest_repeated = 16;
+  guess made{holds, shapes_.guard_of(instruction) > guard::no_wrap, false, 1};
+  for (const Value* each : instruction.operand_values()) {
+    const guess inherited = guesses_.lookup(each);
+    made.is_doubtful |= inherited.is_doubtful;
+    made.is_in_long_chain |= inherited.is_in_long_chain;
+    made.length += inherited.length;
+  }
+  if (made.length > longest_repeated && is_lane_type(instruction.getType())) {
+    made.is_in_long_chain = true;
+    made.length = 0;
+    made.holds = builder_.CreateFreeze(holds);
+    made.otherwise = choose(
+        made.holds, [&] { return PoisonValue::get(wide_type(instruction.getType())); },
+        [&] { return widen(instruction); });
+  }
+  guesses_[&instruction] = made;
 }
 
 Value* vectorizer::emit_base(Instruction& instruction, unsigned row) {
@@ -127,7 +149,7 @@ Value* vectorizer::emit_base(Instruction& instruction, unsigned row) {
 }
 
 Value* vectorizer::has_its_shape(Value* value) {
-  Value* holds = holds_.lookup(value);
+  Value* holds = guesses_.lookup(value).holds;
   return holds != nullptr ? builder_.CreateFreeze(holds) : builder_.getTrue();
 }
 

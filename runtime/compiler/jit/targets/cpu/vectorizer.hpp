@@ -34,6 +34,21 @@ private:
     llvm::SmallVector<unsigned, 2> anchored;
   };
 
+  /// What is known about a guarded value.
+  struct guess {
+    llvm::Value* holds = nullptr; ///< Whether the value has its shape.
+    bool is_doubtful = false;     ///< It can fail for more than an index that wraps round.
+    bool is_in_long_chain = false;
+    unsigned length = 0; ///< How many instructions give its vector if it fails.
+    /// If set, its vector if it fails, so that a chain of guesses need not be repeated from the
+    /// start.
+    llvm::Value* otherwise = nullptr;
+  };
+
+  /// How many instructions of an address are repeated for each lane. Compilers emit two or three
+  /// for one access; a longer chain is a pointer that moves on, and would be repeated at each step.
+  static constexpr unsigned longest_lane_chain = 6;
+
   // control_flow.cpp
   void declare_variables();
   void emit_block(unsigned index);
@@ -57,7 +72,8 @@ private:
   llvm::Value* vector(llvm::Value* value);
   /// The scalar if the value is uniform, else the vector.
   llvm::Value* operand(llvm::Value* value);
-  llvm::Value* lane(llvm::Value* value, unsigned index);
+  llvm::Value* strided_vector(llvm::Value* value);
+  llvm::Value* lane(llvm::Value* value, unsigned index, unsigned depth = 0);
   llvm::Type* wide_type(llvm::Type* type) const;
   llvm::Value* splat(llvm::Value* value, unsigned count);
   llvm::Value* join(llvm::ArrayRef<llvm::Value*> rows);
@@ -73,6 +89,7 @@ private:
 
   // strided_values.cpp
   void emit_strided(llvm::Instruction& instruction);
+  void record_guess(llvm::Instruction& instruction, llvm::Value* holds);
   llvm::Value* emit_base(llvm::Instruction& instruction, unsigned row);
   llvm::Value* test_guard(llvm::Instruction& instruction, unsigned row);
   llvm::Value* test_comparison(llvm::ICmpInst& compare, unsigned row);
@@ -98,7 +115,6 @@ private:
   /// An address for each lane, or for one row if all are alike. An inactive lane gets an active
   /// one's.
   value_list readable_addresses(llvm::Value* address);
-  bool is_doubtful(llvm::Value* value) const;
   void widen_store(llvm::StoreInst& store);
   void store_row(llvm::StoreInst& store, llvm::Value* values, unsigned row, bool is_masked);
   void find_streams();
@@ -142,8 +158,7 @@ private:
 
   llvm::DenseMap<const llvm::Value*, value_list> bases_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> vectors_;
-  /// Whether each guarded value has its shape.
-  llvm::DenseMap<const llvm::Value*, llvm::Value*> holds_;
+  llvm::DenseMap<const llvm::Value*, guess> guesses_;
   /// Vectors of strided values. They are made where they are used, which is often a cold path.
   llvm::DenseMap<const llvm::Value*, llvm::Value*> nearby_vectors_;
 };
