@@ -1,11 +1,11 @@
 kiln_layer(kiln_base format cache USES ${CMAKE_DL_LIBS} Threads::Threads)
 target_include_directories(kiln_base SYSTEM PRIVATE ${KILN_XXHASH_INCLUDE})
-set_source_files_properties(format/record.cpp PROPERTIES COMPILE_DEFINITIONS
-  "KILN_VERSION=\"${PROJECT_VERSION}\";KILN_LLVM_VERSION=\"${LLVM_PACKAGE_VERSION}\"")
 
 file(GLOB toolchain_gcc RELATIVE ${LLVM_INSTALL_PREFIX} ${LLVM_INSTALL_PREFIX}/lib/gcc/*-conda-*/*)
 list(POP_BACK toolchain_gcc newest_gcc)
-target_compile_definitions(kiln_base PRIVATE KILN_TOOLCHAIN_PREFIX="${LLVM_INSTALL_PREFIX}"
+target_compile_definitions(kiln_base PRIVATE KILN_VERSION="${PROJECT_VERSION}"
+                                             KILN_LLVM_VERSION="${LLVM_PACKAGE_VERSION}"
+                                             KILN_TOOLCHAIN_PREFIX="${LLVM_INSTALL_PREFIX}"
                                              KILN_TOOLCHAIN_GCC="${newest_gcc}"
                                              KILN_SPIRV_TRANSLATOR="${KILN_SPIRV_TRANSLATOR}")
 
