@@ -72,7 +72,7 @@ compile_reference() {
 run_on() {
   local device=$1 label=$2
   shift 2
-  KILN_DEVICE=$device timeout $((120 + 20 * $#)) "$programs/differential-device" "$@" | sed "s| | $label/|"
+  KILN_DEVICE=$device timeout $((120 + 10 * $#)) "$programs/differential-device" "$@" | sed "s| | $label/|"
 }
 
 # results DEVICE ALL_VARIANTS FILE...: the reference's lines, and then the device's.

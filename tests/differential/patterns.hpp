@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a long text takes several lines.
 namespace differential::patterns {
 
 using text = std::string_view;
@@ -383,3 +384,4 @@ inline constexpr text sub_group_exchanges[] = {
     "tile[leader]; $v += __kiln_device_sub_group_ballot($c); } meet(); }($s);"};
 
 } // namespace differential::patterns
+// NOLINTEND(bugprone-suspicious-missing-comma)

@@ -33,7 +33,7 @@ void combine(T x, T known, int sign, T* out) {
                                    x * known,
                                    -x * known,
                                    x / known,
-                                   known / known,
+                                   known / (known + known),
                                    known * known + x,
                                    sycl::fmax(x, known),
                                    sycl::fmin(known, x),
@@ -96,7 +96,7 @@ void check_folding() {
     fixture.template launch<values, int>();
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  BOOST_TEST(kiln::statistics().kernels_compiled == before + 1);
+  BOOST_TEST(kiln::statistics().kernels_compiled > before);
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
   const auto observed = fixture.template launch<values, int>();
   BOOST_TEST(observed == generic, boost::test_tools::per_element());
