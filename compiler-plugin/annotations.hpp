@@ -13,5 +13,7 @@ inline constexpr llvm::StringLiteral capture_annotation = "kiln.capture.";
 inline constexpr llvm::StringLiteral layout_annotation = "kiln.layout:";
 /// On a SYCL_EXTERNAL function; its signature follows.
 inline constexpr llvm::StringLiteral external_annotation = "kiln.external:";
+/// On a SYCL_EXTERNAL function; the layouts of the types in its signature follow.
+inline constexpr llvm::StringLiteral types_annotation = "kiln.types:";
 
 } // namespace kiln::plugin

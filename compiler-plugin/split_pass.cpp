@@ -40,7 +40,10 @@ marked_functions take_annotations(llvm::Module& host) {
     } else if (text.consume_front(layout_annotation)) {
       marked.layouts[function] = text;
     } else if (text.consume_front(external_annotation) && !function->hasLocalLinkage()) {
-      marked.externals.insert({function, text.str()});
+      std::string& signature = marked.externals[function].signature;
+      signature = signature.empty() ? text.str() : signature;
+    } else if (text.consume_front(types_annotation) && !function->hasLocalLinkage()) {
+      marked.externals[function].layouts = text;
     }
   }
   if (!others.empty()) {
@@ -94,9 +97,10 @@ public:
         return false;
       }
     }
-    for (const auto& [function, signature] : marked_.externals) {
+    for (const auto& [function, symbol] : marked_.externals) {
       if (!function->isDeclaration()) {
-        units_.push_back({write_functions(code_, function, llvm::demangle(function->getName()))});
+        units_.push_back(
+            {write_functions(code_, function, {.name = llvm::demangle(function->getName())})});
       }
       link_by_marker(host_, *function);
     }
@@ -115,7 +119,7 @@ public:
       const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
       return instruction != nullptr && code_.has_copy_of(*instruction->getFunction());
     };
-    for (const auto& [function, signature] : marked_.externals) {
+    for (const auto& [function, symbol] : marked_.externals) {
       function->removeDeadConstantUsers();
       if (function->isDeclaration() && llvm::all_of(function->users(), is_device_code)) {
         function->setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
@@ -146,7 +150,7 @@ private:
     for (CallInst* call : calls) {
       auto* function = llvm::cast<Function>(call->getArgOperand(0));
       const std::string text =
-          function->getName().str() + '\0' + marked_.externals.lookup(function);
+          function->getName().str() + '\0' + marked_.externals.lookup(function).signature;
       replace_call(call, llvm::IRBuilder<>(call).CreateGlobalString(text));
     }
     return !calls.empty();

@@ -3,6 +3,7 @@
 #include "frontend/attribute_tokens.hpp"
 #include "frontend/capture_check.hpp"
 #include "frontend/closure_layout.hpp"
+#include "frontend/external_types.hpp"
 #include "outline/signature.hpp"
 #include "precompiled/header_cache.hpp"
 
@@ -13,6 +14,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Sema/SemaConsumer.h>
 #include <llvm/Support/Path.h>
 
@@ -96,7 +98,10 @@ class kiln_action final : public clang::PluginASTAction {
                                                         llvm::StringRef) override {
     use_precompiled_sycl(compiler);
     watch_kernel_attributes(compiler.getPreprocessor());
-    return std::make_unique<entry_annotator>();
+    std::vector<std::unique_ptr<clang::ASTConsumer>> annotators;
+    annotators.push_back(std::make_unique<entry_annotator>());
+    annotators.push_back(make_external_type_annotator());
+    return std::make_unique<clang::MultiplexConsumer>(std::move(annotators));
   }
 
   bool ParseArgs(const clang::CompilerInstance&, const std::vector<std::string>&) override {

@@ -17,6 +17,12 @@ int base_of(const descriptor* folder) { return folder != nullptr ? folder->get()
 
 } // namespace
 
+descriptor above_standard_streams(descriptor file) {
+  return !file || file.get() > STDERR_FILENO
+             ? std::move(file)
+             : descriptor(fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
 descriptor open_to_read(const std::string& path, const descriptor* folder) {
   return descriptor(openat(base_of(folder), path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 }

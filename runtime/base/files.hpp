@@ -25,11 +25,17 @@ public:
   }
 
   int get() const { return number_; }
+  /// Gives it up without closing it.
+  int release() { return std::exchange(number_, -1); }
   explicit operator bool() const { return number_ >= 0; }
 
 private:
   int number_;
 };
+
+/// The same file under a number above 2. A program that has closed its standard streams may still
+/// write to their numbers, and a child gets its own there.
+descriptor above_standard_streams(descriptor file);
 
 /// Opens without waiting, as it would on a pipe. `folder` is where a relative `path` starts.
 descriptor open_to_read(const std::string& path, const descriptor* folder = nullptr);

@@ -1,10 +1,8 @@
 // Runs a program to its end, with its input and output in memory.
 #include "base/process.hpp"
 
-#include "base/files.hpp"
 #include "base/text.hpp"
 
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <spawn.h>
@@ -12,6 +10,18 @@
 #include <sys/wait.h>
 
 namespace kiln {
+namespace {
+
+/// It needs no folder, and unlike a pipe it never fills up.
+descriptor file_in_memory() {
+  return above_standard_streams(descriptor(memfd_create("kiln", MFD_CLOEXEC)));
+}
+
+process_result not_started(const std::string& program, int cause) {
+  return {.errors = concat("cannot run ", program, ": ", std::strerror(cause))};
+}
+
+} // namespace
 
 std::vector<char*> argument_vector(const std::vector<std::string>& command) {
   std::vector<char*> words;
@@ -24,34 +34,36 @@ std::vector<char*> argument_vector(const std::vector<std::string>& command) {
 }
 
 process_result run_process(const std::vector<std::string>& command, std::string_view input) {
-  const auto not_started = [&](int cause) {
-    return process_result{.errors = concat("cannot run ", command[0], ": ", std::strerror(cause))};
-  };
-  // Files in memory need no folder, and unlike pipes they never fill up.
-  std::array<descriptor, 3> streams;
-  for (descriptor& stream : streams) {
-    stream = descriptor(memfd_create("kiln", MFD_CLOEXEC));
+  const descriptor file = file_in_memory();
+  if (!file || !write_all(file, input) || lseek(file.get(), 0, SEEK_SET) != 0) {
+    return not_started(command[0], errno);
   }
-  if (!streams[2] || !write_all(streams[0], input) || lseek(streams[0].get(), 0, SEEK_SET) != 0) {
-    return not_started(errno);
+  return run_process(command, file);
+}
+
+process_result run_process(const std::vector<std::string>& command, const descriptor& input) {
+  const descriptor output = file_in_memory();
+  const descriptor errors = file_in_memory();
+  if (!output || !errors) {
+    return not_started(command[0], errno);
   }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int number = 0; number < 3; ++number) {
-    posix_spawn_file_actions_adddup2(&actions, streams[number].get(), number);
-  }
+  posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
   pid_t child = 0;
   const int cause = posix_spawn(&child, command[0].c_str(), &actions, nullptr,
                                 argument_vector(command).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (cause != 0) {
-    return not_started(cause);
+    return not_started(command[0], cause);
   }
   // A program that ignores SIGCHLD never gets the status; the wait still lasts until the end.
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  return {status == 0, read_all(streams[1]).value_or(""), read_all(streams[2]).value_or("")};
+  return {status == 0, read_all(output).value_or(""), read_all(errors).value_or("")};
 }
 
 } // namespace kiln

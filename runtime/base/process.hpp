@@ -1,6 +1,8 @@
 // Runs a program to its end, with its input and output in memory.
 #pragma once
 
+#include "base/files.hpp"
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +17,7 @@ struct process_result {
 
 /// `command` starts with the program's path.
 process_result run_process(const std::vector<std::string>& command, std::string_view input = {});
+process_result run_process(const std::vector<std::string>& command, const descriptor& input);
 
 /// The words as `exec` takes them, ending with null. They point into `command`.
 std::vector<char*> argument_vector(const std::vector<std::string>& command);

@@ -44,7 +44,7 @@ import_walk walk_imports(const unit& kernel, const codelet_set* codelets) {
         place->second = find_in_program(import.name, user.unit != nullptr ? *user.unit : kernel);
       }
       const auto& [function, code] = place->second;
-      walk.bindings.push_back({&import, function, code});
+      walk.bindings.push_back({&import, function, code, user.source});
       if (function != nullptr && std::ranges::find(walk.reached, code.record,
                                                    &reached_code::record) == walk.reached.end()) {
         walk.reached.push_back(code);

@@ -23,6 +23,7 @@ struct binding {
   const format::symbol* import;
   const format::symbol* definition; ///< Null if nothing does.
   reached_code definer;
+  const codelet* caller; ///< Null for the program's own code.
 };
 
 struct import_walk {

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "program/codelet.hpp"
 #include "program/import_walk.hpp"
+#include "program/layout_check.hpp"
 
 #include <algorithm>
 #include <map>
@@ -104,9 +105,19 @@ private:
 
   void bind(const binding& call) {
     imported_.insert(call.import->name);
-    if (call.definition != nullptr && is_typed(*call.import) && is_typed(*call.definition) &&
+    if (call.definition == nullptr) {
+      return;
+    }
+    const std::string definer = describe(call.definer.source);
+    if (is_typed(*call.import) && is_typed(*call.definition) &&
         call.import->signature != call.definition->signature) {
-      mismatch(*call.import, *call.definition, describe(call.definer.source));
+      mismatch(*call.import, *call.definition, definer);
+    }
+    if (const auto differs = compare_layouts(call.import->layouts, call.definition->layouts)) {
+      refuse(concat("it calls ", describe(*call.import),
+                    ", but the two sides disagree on the layout of '", differs->type, "': it has ",
+                    differs->in_caller, " in ", describe(call.caller), ", and ",
+                    differs->in_definition, " in ", definer, "; define it alike in both"));
     }
   }
 

@@ -1,4 +1,4 @@
-// The libraries that hold LLVM and Clang, which are loaded only when something must be compiled.
+// The libraries that hold LLVM, which are loaded only when something must be compiled.
 #include "program/modules.hpp"
 
 #include "base/error.hpp"
@@ -7,6 +7,7 @@
 #include "base/lifecycle/libraries.hpp"
 #include "base/paths.hpp"
 #include "base/settings.hpp"
+#include "jobs/source_job.hpp"
 
 #include <dlfcn.h>
 
@@ -47,15 +48,17 @@ void* load_from_module(const char* name, const char* symbol) {
   return address;
 }
 
+void preload_module(const char* name) { open_library(module_path(name)); }
+
 const format::digest& build_identity() {
   static const format::digest identity = [] {
     // A library's first page holds its build id, the linker's hash of all of it.
     constexpr std::size_t first_page = 4096;
     format::writer parts;
-    for (const char* name : {"kiln", "kiln-jit", "kiln-rtc"}) {
-      parts(read_all(open_to_read(module_path(name)), first_page).value_or(""));
+    for (const std::string& path : {module_path("kiln"), module_path("kiln-jit"), front_end_path(),
+                                    std::string(KILN_LLVM_LIBRARY)}) {
+      parts(read_all(open_to_read(path), first_page).value_or(""));
     }
-    parts(read_all(open_to_read(KILN_LLVM_LIBRARY), first_page).value_or(""));
     return format::hash_bytes(parts.bytes);
   }();
   return identity;

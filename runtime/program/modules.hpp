@@ -1,4 +1,4 @@
-// The libraries that hold LLVM and Clang, which are loaded only when something must be compiled.
+// The libraries that hold LLVM, which are loaded only when something must be compiled.
 #pragma once
 
 #include "base/format/hash.hpp"
@@ -8,6 +8,9 @@ namespace kiln::program {
 /// The address of `symbol` in the installation's `lib<name>.so`, which stays loaded.
 /// Throws sycl::exception if it cannot be loaded.
 void* load_from_module(const char* name, const char* symbol);
+
+/// Loads it ahead of need, if that can be done.
+void preload_module(const char* name);
 
 /// Changes with every build of the runtime, its modules or LLVM. Loads nothing.
 const format::digest& build_identity();

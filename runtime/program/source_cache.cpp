@@ -6,6 +6,7 @@
 #include "base/paths.hpp"
 #include "base/trace.hpp"
 #include "program/cached_build.hpp"
+#include "program/front_end.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
 
@@ -13,17 +14,6 @@ namespace kiln::program {
 namespace {
 
 constexpr std::size_t max_source_bytes = std::size_t{1} << 20;
-
-source_result run_front_end(const source_job& job) {
-  static auto* const compile = reinterpret_cast<decltype(&kiln_rtc_compile)>(
-      load_from_module("kiln-rtc", "kiln_rtc_compile"));
-  source_result result;
-  compile(job, result);
-  if (result.record.empty()) {
-    fail(errc::build, "the codelet '", job.name, "' does not compile:\n", result.diagnostics);
-  }
-  return result;
-}
 
 class codelet_recipe final : public recipe {
 public:
@@ -41,6 +31,9 @@ public:
   product build() override {
     const cache::dependency_recorder recorder;
     source_result compiled = run_front_end(job_);
+    if (compiled.record.empty()) {
+      fail(errc::build, "the codelet '", job_.name, "' does not compile:\n", compiled.diagnostics);
+    }
     ++statistics.codelets_compiled;
     record = std::move(compiled.record);
     const auto dependencies = recorder.finish(compiled.paths);
@@ -58,19 +51,20 @@ private:
 
 } // namespace
 
-std::shared_ptr<const codelet> compile_source(const source_job& job) {
+std::shared_ptr<const codelet> compile_source(source_job job) {
   if (const std::size_t size = job.text.size() + job.definitions.size(); size > max_source_bytes) {
     fail(errc::build, "the codelet '", job.name, "' is too large: it has ", size,
          " bytes, and the limit is ", max_source_bytes);
   }
   const trace_span span("codelet", job.name);
-  const auto search_path = [](const char* variable) {
-    const char* value = std::getenv(variable);
-    return std::string(value != nullptr ? value : "");
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
   };
-  const format::digest key = format::hash_values(
-      "codelet", build_identity(), install_prefix(), job.text, job.name, job.definitions, job.flags,
-      search_path("CPATH"), search_path("CPLUS_INCLUDE_PATH"));
+  job.cpath = variable("CPATH");
+  job.cplus_include_path = variable("CPLUS_INCLUDE_PATH");
+  const format::digest key =
+      format::hash_values("codelet", build_identity(), install_prefix(), job);
   codelet_recipe text(job);
   load_or_build(key, text);
   return std::make_shared<codelet>(std::move(text.record));

@@ -6,7 +6,7 @@
 
 namespace kiln::program {
 
-/// Throws sycl::exception (errc::build) with the diagnostics.
-std::shared_ptr<const codelet> compile_source(const source_job& job);
+/// Adds the environment to `job`. Throws sycl::exception (errc::build) with the diagnostics.
+std::shared_ptr<const codelet> compile_source(source_job job);
 
 } // namespace kiln::program

@@ -3,19 +3,22 @@
 
 #include "base/files.hpp"
 #include "base/paths.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "jobs/source_job.hpp"
-#include "program/modules.hpp"
 
 #include <sycl/ext/kiln/codelet.hpp>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 namespace kiln::cli {
 
 int emit_codelet(const arguments& words) {
   sycl::ext::kiln::codelet_options options;
+  std::vector<std::string> flags;
   std::string input;
   std::string output;
   for (auto word = words.begin(); word != words.end(); ++word) {
@@ -35,10 +38,10 @@ int emit_codelet(const arguments& words) {
                      equals == std::string::npos ? "1" : definition.substr(equals + 1));
     } else if (*word == "-I" || *word == "-U" || *word == "-isystem" || *word == "-include" ||
                *word == "-iquote") {
-      options.flag(*word);
-      options.flag(value_after(word->size()));
+      flags.push_back(*word);
+      flags.push_back(value_after(word->size()));
     } else if (word->starts_with('-')) {
-      options.flag(*word);
+      flags.push_back(*word);
     } else if (!std::exchange(input, *word).empty()) {
       throw usage_error("a codelet is compiled from one file");
     }
@@ -54,18 +57,24 @@ int emit_codelet(const arguments& words) {
     const std::string name = input.substr(input.rfind('/') + 1);
     output = name.substr(0, name.rfind('.')) + ".kcl";
   }
-  sycl::ext::kiln::codelet::from_source(*text, options.name(input)).save(output);
+  // This text is a file, so the headers beside it come first, as with any compiler.
+  const std::filesystem::path folder = std::filesystem::path(input).parent_path();
+  options.flag("-iquote").flag(folder.empty() ? "." : folder.string());
+  for (const std::string& flag : flags) {
+    options.flag(flag);
+  }
+  const auto code = sycl::ext::kiln::codelet::from_source(*text, options.name(input));
+  std::fputs(code.log().c_str(), stderr);
+  code.save(output);
   return 0;
 }
 
 int write_prelude(const arguments& words) {
   expect_no_arguments(words);
   make_folders(install_prefix() + "/lib/kiln", 0777);
-  std::string diagnostics;
-  reinterpret_cast<decltype(&kiln_rtc_write_prelude)>(
-      program::load_from_module("kiln-rtc", "kiln_rtc_write_prelude"))(diagnostics);
-  if (!diagnostics.empty()) {
-    throw std::runtime_error("the prelude cannot be precompiled:\n" + diagnostics);
+  const process_result run = run_process({program::front_end_path(), "prelude"});
+  if (!run.succeeded) {
+    throw std::runtime_error("the prelude cannot be precompiled:\n" + run.errors);
   }
   return 0;
 }

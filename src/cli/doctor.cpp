@@ -8,6 +8,7 @@
 #include "base/paths.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "jobs/source_job.hpp"
 #include "program/modules.hpp"
 
 #include <sycl/runtime.hpp>
@@ -95,6 +96,8 @@ int doctor(const arguments& words) {
   expect_no_arguments(words);
   report checks;
   checks.add_file("Clang", clang_path(), "the toolchain is gone; install Kiln again");
+  checks.add_file("the compiler of text", program::front_end_path(),
+                  "codelet::from_source needs it");
   checks.add_file("the SPIR-V translator", spirv_translator_path(),
                   "PoCL and Intel's devices need it", false);
   checks.add_file("libdevice", program::libdevice_path(),

@@ -66,7 +66,7 @@ codelet codelet::from_source(std::string_view text, const codelet_options& optio
   for (const auto& [name, value] : options.definitions_) {
     job.definitions += definition_line(name, value);
   }
-  return codelet(program::codelet_set::create({program::compile_source(job)}));
+  return codelet(program::codelet_set::create({program::compile_source(std::move(job))}));
 }
 
 codelet codelet::from_symbols(const char* declared, const char* definition, const void* binary) {
@@ -93,5 +93,7 @@ void codelet::save(const std::string& path) const {
     fail(errc::invalid, "cannot write the codelet '", path, "': ", std::strerror(errno));
   }
 }
+
+std::string codelet::log() const { return set_of(handle_).codelets().front()->record().log; }
 
 } // namespace sycl::ext::kiln

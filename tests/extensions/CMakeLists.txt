@@ -9,5 +9,6 @@ kiln_program(test_bounds bounds.cpp)
 target_link_libraries(test_bounds PRIVATE kiln_test_main)
 kiln_device_test(bounds ${CMAKE_COMMAND} -E env KILN_CHECK=bounds $<TARGET_FILE:test_bounds>)
 
-kiln_unit_suite(front_end front_end.cpp)
+kiln_unit_suite(front_end front_end.cpp includes.cpp layouts.cpp)
 kiln_compile_with_kiln(test_front_end)
+kiln_run_lines(extensions *.test)

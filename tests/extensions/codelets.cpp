@@ -168,7 +168,7 @@ BOOST_AUTO_TEST_CASE(that_does_not_fit_is_refused_and_the_queue_goes_on) {
   check_contains(refusal(good, named("other", "int slot(int) { return 0; }")),
                  "'int slot(int)' is defined twice, by the codelets 'good' and 'other'");
   check_contains(refusal(named("d", R"(
-      template <int N> int f(int x) { if constexpr (N == 0) return x * x; else return f<N - 1>(f<N - 1>(x)); }
+      template <int N> int f(int x) { if constexpr (N == 0) return x; else return f<N - 1>(f<N - 1>(x)); }
       int slot(int x) { return f<60>(x); })")),
                  "more than 4000000 instructions");
   BOOST_TEST(slot_of(6, good) == 6);

@@ -28,7 +28,7 @@ function(sanitizer_test name)
   endif()
 endfunction()
 
-# The compilers in libkiln-jit and libkiln-rtc stay as they are, like the LLVM that they call.
+# The compilers in libkiln-jit and kiln-rtc stay as they are, like the LLVM that they call.
 function(sanitize kind is_slow)
   set(flags ${ARGN} -fno-sanitize-recover=all)
   add_library(kiln_${kind} STATIC)

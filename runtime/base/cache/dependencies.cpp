@@ -17,7 +17,11 @@ format::digest state_of(const std::string& path) {
       path.starts_with(install_prefix() + "/lib/")) {
     return file_stamp(path);
   }
-  const std::optional<std::string> contents = read_file(path);
+  constexpr std::size_t most_read = std::size_t{16} << 20; // `__has_include` may name any file.
+  const std::optional<std::string> contents = read_all(open_to_read(path), most_read);
+  if (contents && contents->size() == most_read) {
+    return file_stamp(path);
+  }
   return format::hash_values(path_exists(path), contents.value_or(""));
 }
 

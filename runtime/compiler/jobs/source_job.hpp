@@ -1,10 +1,19 @@
 // What the C++ front end is asked to compile and what it hands back. No Clang type appears here.
+//
+// The front end is a program, `kiln-rtc`. With a socket as its input, `kiln-rtc serve` answers each
+// message (base/channel.hpp) of a `source_job` and a working folder with one of a `source_result`.
+// `kiln-rtc prelude` writes the installation's precompiled prelude.
 #pragma once
+
+#include "base/format/serial.hpp"
+#include "base/paths.hpp"
 
 #include <string>
 #include <vector>
 
 namespace kiln::program {
+
+inline std::string front_end_path() { return install_prefix() + "/libexec/kiln-rtc"; }
 
 struct source_job {
   std::string text;
@@ -12,6 +21,9 @@ struct source_job {
   /// `#define` lines. They follow the prelude, so that a macro called `N` or `T` cannot break it.
   std::string definitions;
   std::vector<std::string> flags;
+  /// The program's CPATH and CPLUS_INCLUDE_PATH.
+  std::string cpath;
+  std::string cplus_include_path;
 };
 
 struct source_result {
@@ -23,11 +35,17 @@ struct source_result {
 
 } // namespace kiln::program
 
-// The exports of libkiln-rtc. Thread-safe.
-extern "C" {
-[[gnu::visibility("default")]] void kiln_rtc_compile(const kiln::program::source_job& job,
-                                                     kiln::program::source_result& result);
+template <>
+struct kiln::format::layout<kiln::program::source_job> {
+  static void visit(auto& archive, auto& job) {
+    auto& [text, name, definitions, flags, cpath, cplus_include_path] = job;
+    archive(text, name, definitions, flags, cpath, cplus_include_path);
+  }
+};
 
-/// Writes the installation's precompiled prelude. Sets `diagnostics` if it fails.
-[[gnu::visibility("default")]] void kiln_rtc_write_prelude(std::string& diagnostics);
-}
+template <>
+struct kiln::format::layout<kiln::program::source_result> {
+  static void visit(auto& archive, auto& result) {
+    archive(result.record, result.diagnostics, result.paths);
+  }
+};

@@ -17,7 +17,7 @@ namespace kiln::plugin {
 
 /// The functions that are linked at run time, with their signatures. A call to one stays a call
 /// to a declaration, even where the translation unit defines it.
-using external_functions = llvm::MapVector<llvm::Function*, std::string>;
+using external_functions = llvm::MapVector<llvm::Function*, format::symbol>;
 
 /// Copies lazily, and each function once however many kernels use it.
 class device_code final : private llvm::ValueMaterializer {

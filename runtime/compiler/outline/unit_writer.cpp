@@ -75,6 +75,12 @@ void read_attributes(device_code& code, llvm::Function& entry, format::kernel_at
   }
 }
 
+format::symbol symbol_of(const device_code& code, llvm::Function& function) {
+  format::symbol symbol = code.externals().lookup(&function);
+  symbol.name = function.getName();
+  return symbol;
+}
+
 written_unit write_unit(device_code& code, object_set objects, format::record& unit) {
   written_unit written;
   for (std::size_t next = 0; next < objects.size(); ++next) {
@@ -97,7 +103,7 @@ written_unit write_unit(device_code& code, object_set objects, format::record& u
       written.specialization_ids.push_back(facts.original);
     } else if (function != nullptr && object.isDeclaration() && !function->isIntrinsic() &&
                !function->getName().starts_with("__kiln_")) {
-      unit.imports.push_back({function->getName().str(), code.externals().lookup(function)});
+      unit.imports.push_back(symbol_of(code, *function));
     }
   }
   const std::string bitcode = write_bitcode(code, objects);
@@ -119,13 +125,12 @@ written_unit write_kernel(device_code& code, llvm::Function& entry, format::reco
 }
 
 written_unit write_functions(device_code& code, llvm::ArrayRef<llvm::Function*> functions,
-                             std::string name) {
-  format::record unit{.name = std::move(name)};
+                             format::record unit) {
   object_set roots;
   for (llvm::Function* function : functions) {
     roots.insert(
         &code.add_root(*function, llvm::Twine(format::export_prefix) + function->getName()));
-    unit.exports.push_back({function->getName().str(), code.externals().lookup(function)});
+    unit.exports.push_back(symbol_of(code, *function));
   }
   return write_unit(code, std::move(roots), unit);
 }

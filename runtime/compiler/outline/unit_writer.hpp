@@ -14,8 +14,9 @@ struct written_unit {
 /// `kernel` has the name, the kind and the closure's layout; the rest comes from the code.
 written_unit write_kernel(device_code& code, llvm::Function& entry, format::record kernel);
 
-/// A unit that exports `functions`, which must be among `code.externals()`.
+/// A unit that exports `functions`, which must be among `code.externals()`. `unit` has the
+/// name and the log.
 written_unit write_functions(device_code& code, llvm::ArrayRef<llvm::Function*> functions,
-                             std::string name);
+                             format::record unit);
 
 } // namespace kiln::plugin

@@ -3,10 +3,12 @@
 // Every text starts from the prelude, all of SYCL and <cmath>. Its precompiled form is read
 // lazily, in a few milliseconds; where a flag or a changed header rules that out, the headers are
 // parsed.
-#include "base/large_stack.hpp"
+#include "text/compile.hpp"
+
 #include "base/paths.hpp"
 #include "outline/signature.hpp"
 #include "outline/unit_writer.hpp"
+#include "text/code_limits.hpp"
 #include "text/limits.hpp"
 #include "text/session.hpp"
 
@@ -44,8 +46,8 @@ private:
 
 class codelet_action final : public clang::ASTFrontendAction {
 public:
-  codelet_action(const std::string& name, std::string& record, bool& has_prelude)
-      : name_(name), record_(record), has_prelude_(has_prelude) {}
+  codelet_action(const std::string& name, program::source_result& result, bool& has_prelude)
+      : name_(name), result_(result), has_prelude_(has_prelude) {}
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -83,17 +85,21 @@ private:
           !(function.hasExternalLinkage() || function.hasWeakLinkage())) {
         continue;
       }
-      externals.insert({&function, plugin::signature_of(*source)});
+      externals.insert(
+          {&function,
+           {.signature = plugin::signature_of(*source), .layouts = plugin::layouts_of(*source)}});
       if (!function.isDeclaration()) {
         exports.push_back(&function);
       }
     }
     plugin::device_code code(module, externals);
-    record_ = plugin::write_functions(code, exports, name_).record;
+    result_.record =
+        plugin::write_functions(code, exports, {.name = name_, .log = result_.diagnostics}).record;
+    enforce_code_limits(code.module());
   }
 
   const std::string& name_;
-  std::string& record_;
+  program::source_result& result_;
   bool& has_prelude_;
   llvm::LLVMContext context_;
   clang::CodeGenerator* generator_ = nullptr;
@@ -109,8 +115,8 @@ bool compile_with(const std::vector<std::string>& prelude, const program::source
                                  llvm::MemoryBuffer::getMemBufferCopy(job.definitions).release());
     preprocessor.Includes.emplace_back(definitions_file);
   };
-  if (!run_clang(std::make_unique<codelet_action>(job.name, result.record, has_prelude), job,
-                 prelude, add_definitions, result)) {
+  if (!run_clang(std::make_unique<codelet_action>(job.name, result, has_prelude), job, prelude,
+                 add_definitions, result)) {
     result.record.clear();
   }
   return has_prelude;
@@ -126,21 +132,18 @@ bool keeps_prelude(const std::vector<std::string>& flags) {
 }
 
 } // namespace
-} // namespace kiln::rtc
 
-void kiln_rtc_compile(const kiln::program::source_job& job, kiln::program::source_result& result) {
-  using namespace kiln::rtc;
-  kiln::run_on_large_stack([&] {
-    if (!keeps_prelude(job.flags) ||
-        !compile_with({"-include-pch", precompiled_prelude()}, job, result)) {
-      compile_with({"-include", prelude_header()}, job, result);
-    }
-  });
+program::source_result compile(const program::source_job& job) {
+  program::source_result result;
+  if (!keeps_prelude(job.flags) ||
+      !compile_with({"-include-pch", precompiled_prelude()}, job, result)) {
+    compile_with({"-include", prelude_header()}, job, result);
+  }
+  return result;
 }
 
-void kiln_rtc_write_prelude(std::string& diagnostics) {
-  using namespace kiln::rtc;
-  kiln::program::source_result result;
+std::optional<std::string> write_prelude() {
+  program::source_result result;
   const auto write_header = [](clang::CompilerInvocation& invocation) {
     clang::FrontendOptions& front_end = invocation.getFrontendOpts();
     front_end.Inputs = {clang::FrontendInputFile(
@@ -149,9 +152,10 @@ void kiln_rtc_write_prelude(std::string& diagnostics) {
     front_end.IncludeTimestamps = false; // Copying an installation changes them.
     invocation.getLangOpts().PCHInstantiateTemplates = true;
   };
-  kiln::run_on_large_stack([&] {
-    if (!run_clang(std::make_unique<clang::GeneratePCHAction>(), {}, {}, write_header, result)) {
-      diagnostics = result.diagnostics;
-    }
-  });
+  if (run_clang(std::make_unique<clang::GeneratePCHAction>(), {}, {}, write_header, result)) {
+    return std::nullopt;
+  }
+  return result.diagnostics;
 }
+
+} // namespace kiln::rtc

@@ -1,8 +1,11 @@
-// Stops a text that would exhaust the compiler's stack, memory or the user's patience.
+// Refuses the usual ways for a text to grow without bound, sooner than its budget would and by
+// name.
 #include "text/limits.hpp"
 
 #include "base/text.hpp"
+#include "text/budget.hpp"
 
+#include <clang/AST/DeclTemplate.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
@@ -20,12 +23,10 @@ constexpr std::uint64_t max_parser_stack_bytes = std::uint64_t{4} << 20;
 constexpr std::uint64_t max_tokens = 8'000'000;
 constexpr std::uint64_t max_expanded_bytes = std::uint64_t{64} << 20;
 constexpr std::uint64_t max_instantiations = 1'000'000;
+/// `pair<T, T>` doubles a type at no cost, until something has to go through all of it.
+constexpr std::uint64_t max_type_parts = 1'000'000;
 
-void limit(std::uint64_t count, std::uint64_t most, const char* what) {
-  if (count > most) {
-    throw limit_exceeded(concat("it exceeds the limit of ", most, " ", what));
-  }
-}
+constexpr std::uint64_t tokens_between_measurements = 4096;
 
 class token_counter {
 public:
@@ -34,6 +35,9 @@ public:
   void operator()(const clang::Token& token) {
     limit(++tokens_, max_tokens, "tokens, with those of macros and headers");
     limit(sources_.getNextLocalOffset(), max_expanded_bytes, "bytes of expanded text");
+    if (tokens_ % tokens_between_measurements == 0) {
+      budget::note_files(bytes_of_files());
+    }
     // A comma in braces separates the elements of a table, which is flat however long it is.
     const bool ends_statement = token.isOneOf(tok::semi, tok::l_brace, tok::r_brace, tok::eod);
     parentheses_ += static_cast<int>(token.is(tok::l_paren)) - token.is(tok::r_paren);
@@ -48,6 +52,14 @@ public:
   }
 
 private:
+  std::uint64_t bytes_of_files() const {
+    std::uint64_t bytes = 0;
+    for (const auto& file : llvm::make_range(sources_.fileinfo_begin(), sources_.fileinfo_end())) {
+      bytes += file.second->getSizeBytesMapped();
+    }
+    return bytes;
+  }
+
   const clang::SourceManager& sources_;
   std::uint64_t tokens_ = 0;
   std::uint64_t expression_tokens_ = 0;
@@ -58,15 +70,53 @@ private:
 class instantiation_counter final : public clang::TemplateInstantiationCallback {
   void initialize(const clang::Sema&) override {}
   void finalize(const clang::Sema&) override {}
-  void atTemplateBegin(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {
+  void atTemplateBegin(const clang::Sema&, const clang::Sema::CodeSynthesisContext& step) override {
     limit(++count_, max_instantiations, "steps of template instantiation");
+    if (const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(step.Entity);
+        function != nullptr && function->getTemplateSpecializationArgs() != nullptr) {
+      parts_of(function->getTemplateSpecializationArgs()->asArray());
+    } else {
+      parts_of(step.Entity);
+    }
   }
   void atTemplateEnd(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {}
 
+  std::uint64_t parts_of(const clang::Decl* entity) {
+    const auto* instance = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(entity);
+    if (instance == nullptr) {
+      return 1;
+    }
+    if (!parts_.contains(instance)) {
+      const std::uint64_t parts = parts_of(instance->getTemplateArgs().asArray());
+      parts_[instance] = parts;
+    }
+    return parts_[instance];
+  }
+
+  std::uint64_t parts_of(llvm::ArrayRef<clang::TemplateArgument> arguments) {
+    std::uint64_t parts = 1;
+    for (const clang::TemplateArgument& argument : arguments) {
+      if (argument.getKind() == clang::TemplateArgument::Pack) {
+        parts += parts_of(argument.pack_elements());
+      } else if (argument.getKind() == clang::TemplateArgument::Type) {
+        parts += parts_of(argument.getAsType()->getAsCXXRecordDecl());
+      }
+    }
+    limit(parts, max_type_parts, "parts in a type, with its template arguments written out");
+    return parts;
+  }
+
   std::uint64_t count_ = 0;
+  llvm::DenseMap<const clang::Decl*, std::uint64_t> parts_;
 };
 
 } // namespace
+
+void limit(std::uint64_t count, std::uint64_t most, const char* what) {
+  if (count > most) {
+    budget::refuse(concat("it exceeds the limit of ", most, " ", what));
+  }
+}
 
 void enforce_limits(clang::CompilerInstance& compiler) {
   // Macros can grow inside arguments and #if lines, where no token reaches the parser.

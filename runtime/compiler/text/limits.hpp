@@ -1,7 +1,8 @@
-// Stops a text that would exhaust the compiler's stack, memory or the user's patience.
+// Refuses the usual ways for a text to grow without bound, sooner than its budget would and by
+// name.
 #pragma once
 
-#include <stdexcept>
+#include <cstdint>
 
 namespace clang {
 class CompilerInstance;
@@ -9,10 +10,8 @@ class CompilerInstance;
 
 namespace kiln::rtc {
 
-/// Thrown through Clang, which has no way to be stopped. Its state must then be abandoned.
-struct limit_exceeded : std::runtime_error {
-  using runtime_error::runtime_error;
-};
+/// Refuses the text, and does not return, if `count` is above `most`.
+void limit(std::uint64_t count, std::uint64_t most, const char* what);
 
 /// Call once the compiler has its Sema.
 void enforce_limits(clang::CompilerInstance& compiler);

@@ -5,8 +5,9 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "outline/recording_file_system.hpp"
-#include "text/limits.hpp"
+#include "text/include_search.hpp"
 
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
@@ -15,13 +16,56 @@
 namespace kiln::rtc {
 namespace {
 
+/// Once the messages are this long only errors are added, and no one message is longer.
+constexpr std::size_t max_message_bytes = std::size_t{64} << 10;
+
+class bounded_printer final : public clang::TextDiagnosticPrinter {
+public:
+  bounded_printer(llvm::raw_string_ostream& messages, clang::DiagnosticOptions& options)
+      : TextDiagnosticPrinter(messages, &options), text_(messages.str()) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& message) override {
+    const std::size_t before = text_.size();
+    if (before >= max_message_bytes && level < clang::DiagnosticsEngine::Error) {
+      text_ +=
+          std::exchange(is_full_, true) ? "" : "note: further warnings and notes are left out\n";
+      return;
+    }
+    TextDiagnosticPrinter::HandleDiagnostic(level, message);
+    if (text_.size() - before > max_message_bytes) {
+      text_.replace(before + max_message_bytes, std::string::npos, "...\n");
+    }
+  }
+
+private:
+  std::string& text_;
+  bool is_full_ = false;
+};
+
+/// The optimiser deletes each path that runs off the end of a function, and the kernel with it.
+void require_returns(clang::DiagnosticsEngine& diagnostics) {
+  namespace diag = clang::diag;
+  if (diagnostics.getIgnoreAllWarnings()) { // As -w asks, which would silence these too.
+    diagnostics.setIgnoreAllWarnings(false);
+    diagnostics.setSeverityForAll(diag::Flavor::WarningOrError, diag::Severity::Ignored);
+  }
+  for (const diag::kind missing :
+       {diag::warn_falloff_nonvoid_function, diag::warn_maybe_falloff_nonvoid_function,
+        diag::warn_falloff_nonvoid_lambda, diag::warn_maybe_falloff_nonvoid_lambda,
+        diag::ext_return_missing_expr}) {
+    diagnostics.setSeverity(missing, diag::Severity::Error, {});
+  }
+}
+
 std::unique_ptr<clang::CompilerInvocation>
 make_invocation(const program::source_job& job, const std::vector<std::string>& arguments,
-                llvm::raw_ostream& messages) {
+                const include_search& search, llvm::raw_ostream& messages) {
   // -O2 gives the IR the information that the JIT's optimiser needs; no pass runs here.
   std::vector<std::string> command{clang_path(), "-std=c++20", "-O2", "-fno-math-errno",
                                    "-ferror-limit=10"};
-  for (const auto& flags : {standard_library_flags(), sycl_flags(), arguments, job.flags}) {
+  for (const auto& flags :
+       {standard_library_flags(), sycl_flags(), arguments, job.flags, search.environment_flags()}) {
     llvm::append_range(command, flags);
   }
   llvm::append_range(command, std::array{"-x", "c++", "-"});
@@ -57,32 +101,28 @@ bool run_clang(std::unique_ptr<clang::FrontendAction> action, const program::sou
                program::source_result& result) {
   result.diagnostics.clear();
   llvm::raw_string_ostream messages(result.diagnostics);
-  std::shared_ptr<clang::CompilerInvocation> invocation = make_invocation(job, arguments, messages);
+  const include_search search(job);
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      make_invocation(job, arguments, search, messages);
   if (invocation == nullptr) {
     return false;
   }
   read_from_memory(*invocation, job);
+  const std::string name = invocation->getCodeGenOpts().MainFileName;
   adjust(*invocation);
 
-  auto compiler = std::make_unique<clang::CompilerInstance>();
-  compiler->setInvocation(invocation);
-  compiler->createDiagnostics(
-      new clang::TextDiagnosticPrinter(messages, &compiler->getDiagnosticOpts()));
-  compiler->setVerboseOutputStream(llvm::nulls());
+  clang::CompilerInstance compiler;
+  compiler.setInvocation(invocation);
+  compiler.createDiagnostics(new bounded_printer(messages, compiler.getDiagnosticOpts()));
+  require_returns(compiler.getDiagnostics());
+  compiler.setVerboseOutputStream(llvm::nulls());
   const llvm::IntrusiveRefCntPtr files(new plugin::recording_file_system);
-  compiler->createFileManager(files);
-  try {
-    const bool succeeded = compiler->ExecuteAction(*action);
-    files->paths.erase(job.name);
-    result.paths.assign(files->paths.begin(), files->paths.end());
-    action.reset();
-    return succeeded;
-  } catch (const limit_exceeded& refusal) {
-    messages << job.name << ": error: " << refusal.what() << "\n";
-    std::ignore = action.release();
-    std::ignore = compiler.release();
-    return false;
-  }
+  compiler.createFileManager(search.hide_neighbours(files, name));
+  const bool succeeded = compiler.ExecuteAction(*action);
+  files->paths.erase(name);
+  result.paths.assign(files->paths.begin(), files->paths.end());
+  action.reset();
+  return succeeded;
 }
 
 } // namespace kiln::rtc

@@ -99,6 +99,9 @@ public:
   static codelet from_file(const std::string& path);
   void save(const std::string& path) const;
 
+  /// Clang's warnings, also if the codelet came from the cache or from a file.
+  std::string log() const;
+
 private:
   friend class detail::codelet_handle;
 

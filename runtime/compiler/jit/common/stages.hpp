@@ -31,6 +31,9 @@ llvm::Error check_bounds(compilation& work);
 /// Replaces questions about the launch with constants, parameters and the three kinds of id.
 llvm::Error lower_geometry(compilation& work);
 
+/// Drops the unroll pragmas that would make the kernel too large to compile.
+llvm::Error limit_unroll_hints(compilation& work);
+
 /// Optimises, without the transformations that would hinder a vectoriser or suit only one target.
 llvm::Error simplify(compilation& work);
 
