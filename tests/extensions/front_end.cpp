@@ -155,6 +155,11 @@ BOOST_AUTO_TEST_CASE(a_short_text_that_asks_for_something_huge_is_refused) {
           }
           int g(int x) { return f<18>(x); })",
        "'g(int)' has 262144 operations"},
+      {R"(template <int N> double f(double x) {
+            if constexpr (N == 0) return sycl::sin(x); else return f<N - 1>(f<N - 1>(x));
+          }
+          double g(double x) { return f<14>(x); })",
+       "with every call inlined 'g(double)'"},
       {"#include \"/dev/zero\"", "/dev/zero"}};
   for (const auto& [text, message] : cases) {
     check_contains(diagnostics_for(text), message);

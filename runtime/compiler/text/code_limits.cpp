@@ -31,6 +31,15 @@ constexpr std::uint64_t operations_per_call = 50;
 /// A loop takes the JIT as long as about this many.
 constexpr std::uint64_t operations_per_loop = 150;
 
+/// Clang turns these functions of the maths library into intrinsics, though no processor has them.
+bool is_transcendental(const llvm::Function& function) {
+  namespace id = llvm::Intrinsic;
+  return llvm::is_contained({id::sin, id::cos, id::tan, id::asin, id::acos, id::atan, id::sinh,
+                             id::cosh, id::tanh, id::exp, id::exp2, id::exp10, id::log, id::log2,
+                             id::log10, id::pow},
+                            function.getIntrinsicID());
+}
+
 /// Counts what is likely to be left of functions once all is inlined.
 class operation_counter {
 public:
@@ -52,7 +61,7 @@ private:
   std::uint64_t count(const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-    if (callee == nullptr || callee->isIntrinsic()) {
+    if (callee == nullptr || (callee->isIntrinsic() && !is_transcendental(*callee))) {
       const bool vanishes =
           instruction.isLifetimeStartOrEnd() ||
           llvm::isa<llvm::AllocaInst, llvm::GetElementPtrInst, llvm::ReturnInst>(instruction);
