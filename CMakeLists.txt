@@ -8,6 +8,11 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   message(FATAL_ERROR "Kiln's headers need Clang: pass -DCMAKE_CXX_COMPILER=clang++-19")
 endif()
 
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(FATAL_ERROR "Kiln runs only on x86-64, in 64-bit mode, and this build is for "
+                      "${CMAKE_SYSTEM_PROCESSOR} with ${CMAKE_SIZEOF_VOID_P}-byte pointers")
+endif()
+
 include(cmake/dependencies.cmake)
 include(cmake/extras.cmake)
 include(cmake/targets.cmake)

@@ -1,7 +1,5 @@
 # The host device's compiler and loader.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  kiln_run_lines(cpu *.ll)
-endif()
+kiln_run_lines(cpu *.ll)
 
 kiln_unit_suite(native_loader loader.cpp $<FILTER:$<TARGET_OBJECTS:kiln_host>,INCLUDE,/native/>)
 target_link_libraries(test_native_loader PRIVATE kiln_program_layer kiln_lifecycle kiln_base)

@@ -113,11 +113,9 @@ BOOST_AUTO_TEST_CASE(is_saved_and_loaded) {
                  "none.kcl': No such file");
 }
 
-#ifdef __x86_64__
 BOOST_AUTO_TEST_CASE(in_format_version_1_still_opens) {
   BOOST_TEST(slot_of(4, codelet::from_file(KILN_STORED_FILES "/version1.kcl")) == 42);
 }
-#endif
 
 BOOST_AUTO_TEST_CASE(differs_between_threads_that_share_a_kernel) {
   std::vector<std::thread> threads;

@@ -21,12 +21,8 @@ T frexp(T x, int* exponent) {
 
 template <typename T>
 int ilogb(T x) {
-  // What <cmath> calls FP_ILOGB0 and FP_ILOGBNAN depends on the processor.
-#if defined(__x86_64__) || defined(__i386__)
+  // What <cmath> calls FP_ILOGB0 and FP_ILOGBNAN on x86-64.
   constexpr int of_zero = INT_MIN, of_nan = INT_MIN;
-#else
-  constexpr int of_zero = -INT_MAX, of_nan = INT_MAX;
-#endif
   int exponent = 0;
   frexp(x, &exponent);
   return x == 0 ? of_zero : isnan(x) ? of_nan : fabs(x) == infinity<T> ? INT_MAX : exponent - 1;

@@ -5,22 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cpuid.h>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 #include <unistd.h>
 
-#ifdef __x86_64__
-#include <cpuid.h>
-#else
-#include <fstream>
-#include <sys/auxv.h>
-#endif
-
 namespace kiln::host {
 namespace {
-
-#ifdef __x86_64__
 
 struct registers {
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
@@ -96,19 +88,6 @@ void identify(processor& cpu) {
     cpu.identity += concat(' ', word);
   }
 }
-
-#else
-
-void identify(processor& cpu) {
-  const auto* platform = reinterpret_cast<const char*>(getauxval(AT_PLATFORM));
-  std::string model;
-  std::ifstream("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") >> model;
-  cpu.vendor = platform != nullptr ? platform : "unknown";
-  cpu.identity =
-      concat(cpu.vendor, ' ', model, ' ', getauxval(AT_HWCAP), ' ', getauxval(AT_HWCAP2));
-}
-
-#endif
 
 /// The first number that `format` finds on a line of a file, or zero.
 double scan_file(const char* path, const char* format) {
