@@ -8,7 +8,7 @@
 ; RUN: kiln-opt %t/members.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=MEMBERS
 ; RUN: kiln-opt %t/columns.ll --processor=haswell --dimensions=2 --until=cpu-simplify | FileCheck %s --check-prefix=COLUMNS
 ; RUN: kiln-opt %t/counter.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=COUNTER
-; RUN: kiln-opt %t/taps.ll --processor=haswell --until=cpu-prepare | FileCheck %s --check-prefix=TAPS
+; RUN: kiln-opt %t/taps.ll --processor=haswell --until=cpu-sink-loads | FileCheck %s --check-prefix=TAPS
 ; RUN: kiln-opt %t/search.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=SEARCH
 
 ; AVX2: remarks: vectorised, 32 lanes

@@ -7,7 +7,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/TargetParser/Host.h>
@@ -128,8 +127,8 @@ int main(int argc, char** argv) {
   jit::compilation work{job, context, nullptr, artifact};
   for (const jit::stage& step : jit::pipeline_for(job.target.format)) {
     check(step.run(work));
-    if (artifact.code.empty() && llvm::verifyModule(*work.module, &llvm::errs())) {
-      check(llvm::createStringError(llvm::Twine("invalid IR after ") + step.name));
+    if (llvm::Error error = jit::verify(work)) {
+      check(llvm::createStringError(step.name + (": " + llvm::toString(std::move(error)))));
     }
     if (step.name == last_stage) {
       print_state(work);

@@ -1,13 +1,14 @@
 // Runs a job through the pipeline, and lets nothing that goes wrong in LLVM end the process.
 #include "base/large_stack.hpp"
+#include "base/settings.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "jit/errors.hpp"
 #include "jit/pipeline.hpp"
+#include "jit/targets/targets.hpp"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -46,27 +47,22 @@ void write_file(const std::string& path, llvm::function_ref<void(llvm::raw_ostre
   file.clear_error(); // A dump that cannot be written is no reason to fail.
 }
 
-/// Whoever asks for dumps is looking for a fault, so each stage's result is verified too.
-llvm::Error dump(const compilation& work, std::size_t index, const char* stage_name) {
+void dump(const compilation& work, std::size_t index, const char* stage_name) {
   const std::string stem =
       concat(work.job.dump_prefix, index < 10 ? "0" : "", index, "-", stage_name);
-  if (!work.artifact.code.empty()) {
-    constexpr const char* extensions[] = {".o", ".spv", ".ptx"};
-    write_file(stem + extensions[static_cast<int>(work.job.target.format)],
+  if (work.artifact.code.empty()) {
+    write_file(stem + ".ll", [&](llvm::raw_ostream& out) { work.module->print(out, nullptr); });
+  } else {
+    write_file(stem + hooks_for(work.job.target.format).file_extension,
                [&](llvm::raw_ostream& out) { out << work.artifact.code; });
-    return llvm::Error::success();
   }
-  write_file(stem + ".ll", [&](llvm::raw_ostream& out) { work.module->print(out, nullptr); });
-  std::string faults;
-  llvm::raw_string_ostream out(faults);
-  return llvm::verifyModule(*work.module, &out) ? llvm::createStringError(faults)
-                                                : llvm::Error::success();
 }
 
 void run_pipeline(compilation& work, program::job_result& result, const char*& current) {
   std::string diagnostics;
   work.context.setDiagnosticHandlerCallBack(collect_error, &diagnostics);
-  work.context.setDiscardValueNames(work.job.dump_prefix.empty());
+  const bool is_dumping = !work.job.dump_prefix.empty();
+  work.context.setDiscardValueNames(!is_dumping);
   for (const stage& step : pipeline_for(work.job.target.format)) {
     current = step.name;
     const stopwatch watch;
@@ -75,8 +71,12 @@ void run_pipeline(compilation& work, program::job_result& result, const char*& c
     if (!error && !diagnostics.empty()) {
       error = llvm::createStringError(diagnostics);
     }
-    if (!error && !work.job.dump_prefix.empty()) {
-      error = dump(work, result.times.size(), step.name);
+    if (!error && is_dumping) {
+      dump(work, result.times.size(), step.name);
+    }
+    // Whoever asks for dumps is looking for a fault.
+    if (!error && (is_dumping || settings::get().verify == "1")) {
+      error = verify(work);
     }
     if (error) {
       llvm::handleAllErrors(

@@ -3,6 +3,9 @@
 
 #include "jit/common/stages.hpp"
 #include "jit/math/math.hpp"
+#include "jit/targets/targets.hpp"
+
+#include <llvm/IR/Verifier.h>
 
 namespace kiln::jit {
 namespace {
@@ -27,23 +30,20 @@ constexpr stage common_stages[] = {{"link", link_units},
                                    {"signature", finish_signature},
                                    {"measure", measure}};
 
-std::span<const stage> target_stages(program::code_format format) {
-  switch (format) {
-  case program::code_format::spirv:
-    return spirv_stages();
-  case program::code_format::ptx:
-    return ptx_stages();
-  default:
-    return cpu_stages();
-  }
-}
-
 } // namespace
 
 std::vector<stage> pipeline_for(program::code_format format) {
   std::vector<stage> stages(std::begin(common_stages), std::end(common_stages));
-  llvm::append_range(stages, target_stages(format));
+  llvm::append_range(stages, hooks_for(format).stages);
   return stages;
+}
+
+llvm::Error verify(const compilation& work) {
+  std::string faults = "it left invalid IR: ";
+  llvm::raw_string_ostream out(faults);
+  return work.artifact.code.empty() && llvm::verifyModule(*work.module, &out)
+             ? llvm::createStringError(faults)
+             : llvm::Error::success();
 }
 
 } // namespace kiln::jit

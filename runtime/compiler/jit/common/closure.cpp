@@ -7,6 +7,7 @@
 #include "jit/kernel_ir.hpp"
 #include "jit/parameters.hpp"
 #include "jit/passes.hpp"
+#include "jit/targets/targets.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -220,7 +221,7 @@ llvm::Error finish_signature(compilation& work) {
   const std::uint64_t bytes = artifact.parameters.size() * sizeof(std::uint64_t) +
                               artifact.closure_size + reserved_parameter_bytes;
   if (artifact.closure != program::closure_passing::none &&
-      work.job.target.format != program::code_format::cpu &&
+      hooks_for(work.job.target.format).takes_closure_by_value &&
       bytes <= work.job.target.max_parameter_bytes &&
       work.job.closure_alignment <= alignof(std::uint64_t)) {
     artifact.closure = program::closure_passing::by_value;

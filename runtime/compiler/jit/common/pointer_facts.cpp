@@ -19,7 +19,7 @@ namespace {
 using llvm::LLVMContext;
 
 /// Allocations count from zero. Global memory is any allocation, known or not.
-enum region : int { local_region = -1, some_global_region = -2, unknown_region = -3 };
+enum area : int { local_area = -1, some_global_area = -2, unknown_area = -3 };
 
 const program::pointer_fact* fact_for(const compilation& work, const llvm::Value* origin) {
   const std::optional<std::uint32_t> offset = captured_at(work, origin);
@@ -29,29 +29,29 @@ const program::pointer_fact* fact_for(const compilation& work, const llvm::Value
 }
 
 /// Private and constant memory need no help, and are left out.
-std::set<int> regions_of(const compilation& work, const memory_access& access) {
-  std::set<int> regions;
+std::set<int> areas_of(const compilation& work, const memory_access& access) {
+  std::set<int> areas;
   for (const llvm::Value* origin : access.origins) {
     if (const program::pointer_fact* fact = fact_for(work, origin)) {
-      regions.insert(fact->allocation);
+      areas.insert(fact->allocation);
     } else if (is_call_to(origin, "__kiln_device_local_memory")) {
-      regions.insert(local_region);
+      areas.insert(local_area);
     } else if (captured_at(work, origin)) {
-      regions.insert(some_global_region);
+      areas.insert(some_global_area);
     } else if (!llvm::isa<llvm::AllocaInst, llvm::GlobalVariable, llvm::Argument>(origin)) {
-      regions.insert(unknown_region);
+      areas.insert(unknown_area);
     }
   }
-  return regions;
+  return areas;
 }
 
-bool may_overlap(int region, const std::set<int>& others) {
+bool may_overlap(int area, const std::set<int>& others) {
   return llvm::any_of(others, [&](int other) {
-    if (region == other || region == unknown_region || other == unknown_region) {
+    if (area == other || area == unknown_area || other == unknown_area) {
       return true;
     }
-    return region != local_region && other != local_region &&
-           (region == some_global_region || other == some_global_region);
+    return area != local_area && other != local_area &&
+           (area == some_global_area || other == some_global_area);
   });
 }
 
@@ -109,18 +109,18 @@ llvm::Error apply_pointer_facts(compilation& work) {
   llvm::MDBuilder builder(work.context);
   llvm::MDNode* domain = builder.createAnonymousAliasScopeDomain();
   for (const memory_access& access : memory_accesses(work)) {
-    for (const int region : regions_of(work, access)) {
-      touched[access.instruction].insert(region);
+    for (const int area : areas_of(work, access)) {
+      touched[access.instruction].insert(area);
       if (access.writes) {
-        written.insert(region);
+        written.insert(area);
       }
-      if (!scopes.contains(region)) {
-        scopes[region] = builder.createAnonymousAliasScope(domain);
+      if (!scopes.contains(area)) {
+        scopes[area] = builder.createAnonymousAliasScope(domain);
       }
     }
-    // An access that may also be to private memory is not confined to its regions' scopes.
+    // An access that may also be to private memory is not confined to its areas' scopes.
     if (llvm::any_of(access.origins, llvm::IsaPred<llvm::AllocaInst>)) {
-      touched[access.instruction].insert(unknown_region);
+      touched[access.instruction].insert(unknown_area);
     }
   }
 
@@ -128,18 +128,18 @@ llvm::Error apply_pointer_facts(compilation& work) {
       llvm::none_of(llvm::instructions(work.kernel()), [&](llvm::Instruction& instruction) {
         return writes_unseen(instruction) ||
                (synchronizes_with_outside(instruction) &&
-                touched.lookup(&instruction) != std::set<int>{local_region});
+                touched.lookup(&instruction) != std::set<int>{local_area});
       });
-  for (const auto& [instruction, regions] : touched) {
-    if (regions.contains(unknown_region)) {
+  for (const auto& [instruction, areas] : touched) {
+    if (areas.contains(unknown_area)) {
       continue;
     }
     llvm::SmallVector<llvm::Metadata*> own;
     llvm::SmallVector<llvm::Metadata*> apart;
-    for (const auto& [region, scope] : scopes) {
-      if (regions.contains(region)) {
+    for (const auto& [area, scope] : scopes) {
+      if (areas.contains(area)) {
         own.push_back(scope);
-      } else if (!may_overlap(region, regions)) {
+      } else if (!may_overlap(area, areas)) {
         apart.push_back(scope);
       }
     }
@@ -148,7 +148,7 @@ llvm::Error apply_pointer_facts(compilation& work) {
 
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(instruction);
     if (load != nullptr && load->isSimple() && knows_every_writer &&
-        llvm::none_of(regions, [&](int region) { return may_overlap(region, written); })) {
+        llvm::none_of(areas, [&](int area) { return may_overlap(area, written); })) {
       instruction->setMetadata(LLVMContext::MD_invariant_load, llvm::MDNode::get(work.context, {}));
     }
   }

@@ -1,7 +1,9 @@
 // Makes the choices that LLVM's maths leaves open, which would otherwise depend on what is known.
 #include "jit/kernel_ir.hpp"
+#include "jit/math/library.hpp"
 #include "jit/math/math.hpp"
-#include "jit/math/targets.hpp"
+#include "jit/math/table.hpp"
+#include "jit/targets/targets.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -56,7 +58,7 @@ Value* with_ordered_zeros(llvm::CallInst& call, bool is_maximum) {
 } // namespace
 
 void math::settle_contraction(llvm::Module& module, const program::target& target) {
-  const bool fuses = !target.is_cpu || has_fused_multiply_add(target);
+  const bool fuses = hooks_for(target.format).has_fused_multiply_add(target);
   for (llvm::CallInst* call : calls_of(module, llvm::Intrinsic::fmuladd)) {
     llvm::IRBuilder<> builder(call);
     builder.setFastMathFlags(call->getFastMathFlags());

@@ -2,7 +2,8 @@
 #include "jit/math/library.hpp"
 #include "jit/math/math.hpp"
 #include "jit/math/simplify.hpp"
-#include "jit/math/targets.hpp"
+#include "jit/math/table.hpp"
+#include "jit/targets/targets.hpp"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Instructions.h>
@@ -18,16 +19,6 @@ constexpr llvm::StringLiteral fused_functions[] = {
 #define KILN_MATH_FUSED(name, signature) #name,
 #include "devicelib/fused.def"
 };
-
-/// OpenCL has them all, but on a processor it is slower, and PoCL's sinpi, cospi, tanpi and atanpi
-/// give zeros of the wrong sign.
-bool needs_derived(const math::function& function, const program::target& target) {
-  if (function.origin == math::origin::c) {
-    return false;
-  }
-  return target.format == program::code_format::ptx ? !math::ptx_implements(function)
-                                                    : target.is_cpu;
-}
 
 /// Inlines the definition in the group `prefix` for each call that `wanted` picks. The calls in
 /// those definitions are left as they are.
@@ -69,18 +60,19 @@ llvm::Error inline_group(compilation& work, llvm::StringRef prefix,
 llvm::Error expand_math(compilation& work) {
   llvm::Module& module = *work.module;
   const program::target& target = work.job.target;
+  const target_hooks& hooks = hooks_for(target.format);
   math::reduce_powers(work.kernel());
   if (auto error = inline_group(work, derived_prefix, [&](const math::function& function) {
-        return needs_derived(function, target);
+        return function.origin != math::origin::c && hooks.prefers_library(target, function);
       })) {
     return error;
   }
   math::reduce_powers(work.kernel());
 
-  if (target.is_cpu && target.format != program::code_format::ptx &&
-      math::has_fused_multiply_add(target)) {
-    if (auto error = inline_group(work, fused_prefix, [](const math::function& function) {
-          return llvm::is_contained(fused_functions, function.name);
+  if (hooks.has_fused_multiply_add(target)) {
+    if (auto error = inline_group(work, fused_prefix, [&](const math::function& function) {
+          return llvm::is_contained(fused_functions, function.name) &&
+                 hooks.prefers_library(target, function);
         })) {
       return error;
     }

@@ -1,6 +1,8 @@
 // Links definitions from a library of bitcode, reading only those that are needed.
 #pragma once
 
+#include "jobs/job.hpp"
+
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBufferRef.h>
@@ -16,5 +18,8 @@ llvm::Expected<bool> link_needed(llvm::Module& module, llvm::MemoryBufferRef lib
 
 /// Rewrites calls to libm and to LLVM's inexact intrinsics in normal form. It links nothing.
 void rewrite_in_normal_form(llvm::Module& module);
+
+/// Turns each product and sum that may be fused into one that is, or one that is not.
+void settle_contraction(llvm::Module& module, const program::target& target);
 
 } // namespace kiln::jit::math

@@ -1,4 +1,4 @@
-// The stages that carry a kernel's maths from however it was written to a target's own functions.
+// The stages that bring a kernel's maths to a normal form, which each target lowers in its own way.
 //
 // In normal form, an operation with an exactly defined result is one of LLVM's intrinsics (sqrt,
 // fma, fabs, copysign, floor, ceil, trunc, rint, round, minnum, maxnum, is.fpclass), which
@@ -9,12 +9,6 @@
 #pragma once
 
 #include "jit/stage.hpp"
-
-#include <llvm/ADT/ArrayRef.h>
-
-namespace llvm {
-class IRBuilderBase;
-}
 
 namespace kiln::jit {
 
@@ -38,23 +32,5 @@ llvm::Error expand_math(compilation& work);
 /// Makes fmin and fmax take -0 as less than +0, as LLVM does for constants and NVIDIA's GPUs always
 /// do. For a target whose own instructions go by the order of the operands.
 llvm::Error order_zeros(compilation& work);
-
-/// Calls the built-ins of OpenCL.std. Run after the last optimisation.
-llvm::Error lower_math_to_spirv(compilation& work);
-
-/// Uses PTX's instructions, and links what else is needed from libdevice as internal functions. Run
-/// once the triple is NVPTX, and follow with NVVMReflect and inlining. An empty path is an
-/// `unsupported_kernel` error only if libdevice is needed.
-llvm::Error lower_math_to_ptx(compilation& work, llvm::StringRef libdevice_path);
-
-/// For the host's vectoriser: applies `function`, for which `is_math_function` holds, to vectors of
-/// any one length. It emits calls to the widest routines that `work.machine` can run.
-llvm::Value* emit_vector_math(compilation& work, llvm::IRBuilderBase& builder,
-                              llvm::Function& function, llvm::ArrayRef<llvm::Value*> arguments);
-
-/// Binds the scalar calls that are left to routines that give the same results as the vector ones.
-/// Run after the last optimisation, with `work.machine` set. A routine is in libsleef if its name
-/// starts with `Sleef_`, and otherwise in libm.
-llvm::Error lower_math_to_host(compilation& work);
 
 } // namespace kiln::jit

@@ -1,7 +1,7 @@
 // Brings every spelling of a maths function to normal form.
 #include "jit/math/library.hpp"
 #include "jit/math/math.hpp"
-#include "jit/math/targets.hpp"
+#include "jit/math/table.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IRBuilder.h>

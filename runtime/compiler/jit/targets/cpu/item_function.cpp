@@ -130,24 +130,6 @@ private:
   std::array<Value*, 3> global_id_{};
 };
 
-/// One thread runs a whole group, so atomics on local memory need not lock. Those that both read
-/// and write keep a mark, because the lanes of a vector must still take turns.
-void relax_local_atomic(Instruction& instruction) {
-  const auto relax = [](auto* access, auto... ordering) {
-    if (access != nullptr && access->isAtomic() && is_in_arena(access->getPointerOperand())) {
-      if constexpr (sizeof...(ordering) == 0) {
-        access->setSyncScopeID(SyncScope::SingleThread);
-      } else {
-        access->setAtomic(ordering...);
-      }
-    }
-  };
-  relax(dyn_cast<LoadInst>(&instruction), AtomicOrdering::NotAtomic);
-  relax(dyn_cast<StoreInst>(&instruction), AtomicOrdering::NotAtomic);
-  relax(dyn_cast<AtomicRMWInst>(&instruction));
-  relax(dyn_cast<AtomicCmpXchgInst>(&instruction));
-}
-
 } // namespace
 
 item_space choose_item_space(const compilation& work) {
@@ -176,6 +158,7 @@ item_space choose_item_space(const compilation& work) {
 
 Function& make_item_function(compilation& work, const item_space& space) {
   Function& item = move_body(work.kernel());
+  work.kernel().eraseFromParent();
   query_lowering queries(work, space, item);
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
     if (Value* value = queries.lower(instruction)) {
@@ -183,7 +166,6 @@ Function& make_item_function(compilation& work, const item_space& space) {
       instruction.eraseFromParent();
     }
   }
-  for_each(instructions(item), relax_local_atomic);
   return item;
 }
 

@@ -52,7 +52,7 @@ struct item_space {
 
 item_space choose_item_space(const compilation& work);
 
-/// Moves the kernel's body to a new function, and replaces its ids and memory queries by arguments.
+/// Replaces the kernel by a function that takes its ids and the arena as arguments.
 llvm::Function& make_item_function(compilation& work, const item_space& space);
 
 /// An empty function with the arguments of `model`.

@@ -24,6 +24,7 @@ std::size_t size_of(const Loop& loop) {
 }
 
 bool deserves_unmasked_copy(const shape_analysis& shapes, const Loop& loop) {
+  // In a longer loop, masks are a small part of the time, and the copy would slow compilation.
   constexpr std::size_t largest_copied = 200;
   const schedule& order = shapes.schedule();
   if (!loop.isInnermost() || order.node_of(loop.getHeader()).mask_owner == 0 ||
@@ -100,6 +101,7 @@ void add_unmasked_copy(const Loop& loop, bool is_divergent) {
 } // namespace
 
 bool mark_row_walks(Function& region) {
+  // In a longer loop, gathers are a small part of the time, and four copies would slow compilation.
   constexpr std::size_t largest_unrolled = 60;
   constexpr std::int64_t piece_bytes = 16;
   const shape_analysis shapes(region, {.width = 8});

@@ -83,11 +83,6 @@ llvm::Error select_machine(compilation& work) {
 
 vector_unit vector_unit_of(const compilation& work) {
   vector_unit unit;
-  if (!work.machine->getTargetTriple().isX86()) {
-    unit.registers = 32;
-    return unit;
-  }
-  unit.has_streaming_stores = true;
   const llvm::MCSubtargetInfo& processor = *work.machine->getMCSubtargetInfo();
   if (processor.checkFeatures("+avx")) {
     unit.bytes = 32;
@@ -114,10 +109,9 @@ void set_target_attributes(const compilation& work, llvm::Function& function) {
 
 llvm::Error emit_object(compilation& work) {
   llvm::SmallString<0> object;
-  llvm::raw_svector_ostream stream(object);
+  llvm::raw_svector_ostream out(object);
   llvm::legacy::PassManager passes;
-  if (work.machine->addPassesToEmitFile(passes, stream, nullptr,
-                                        llvm::CodeGenFileType::ObjectFile)) {
+  if (work.machine->addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     return llvm::createStringError("LLVM cannot write object files for this processor");
   }
   passes.run(*work.module);

@@ -12,7 +12,6 @@ struct vector_unit {
   /// The smallest element that loads and stores can mask, in bytes.
   unsigned masked_element_bytes = UINT32_MAX;
   bool has_mask_registers = false;
-  bool has_streaming_stores = false;
   /// Whether a gather instruction beats separate loads.
   bool has_fast_gather = false;
 };

@@ -9,25 +9,49 @@ namespace {
 
 using namespace llvm;
 
+// Like those of costs.hpp, these are estimates, and `./dev bench cpu` is the check on a change.
+
+/// A mask must fit in one 64-bit integer.
 constexpr unsigned most_lanes = 64;
+/// Rows in a band: as many floats as share a cache line down a column.
 constexpr unsigned scattered_band = 16;
 /// A region with more instructions is compiled once, with a mask, to keep compile time down.
 constexpr unsigned most_duplicated = 2000;
+/// A longer region has enough independent work of its own to hide latency.
+constexpr unsigned most_interleaved = 400;
+/// Up to this length, the loop round a bundle and its scalar work are a large part of the time.
+constexpr unsigned short_region = 100;
+/// In a divergent loop, more lanes than this wait longer for the slowest than they gain.
+constexpr unsigned most_divergent_lanes = 16;
+/// Registers for each value: four cover the latency of a multiply-add, and two share scalar work.
+constexpr unsigned full_interleaving = 4;
+constexpr unsigned light_interleaving = 2;
+/// Registers for each value of a tile: eight sums keep two multiply-add units busy.
+constexpr unsigned full_tile = 8;
+/// A tile's rows share their loaded values, so it may seem to need this multiple of the registers.
+constexpr double tile_overcommitment = 1.5;
+/// Weighted, so that a tile needs a loop or a stencil to be worth its rows.
+constexpr double fewest_tile_accesses = 8;
+/// Programs are usually written for the order of axes that SYCL defines, so another must win by
+/// more than the estimates' error.
+constexpr double other_axis_share = 0.7;
+
+/// A scattered access costs many regular ones, so a third of them take most of the time.
+bool mostly_scatters(const profile& work) { return work.scattered * 3 > work.accesses; }
 
 /// How many registers' worth of lanes run together. More hide latency and share scalar work, until
 /// the values no longer fit in registers or too many lanes wait for the slowest.
 unsigned interleaving(const profile& work, unsigned natural, const vector_unit& unit) {
-  constexpr unsigned most_divergent_lanes = 16;
-  constexpr unsigned most_interleaved = 400;
-  constexpr unsigned short_region = 100;
-  const bool scatters = work.scattered * 3 > work.accesses;
+  const bool scatters = mostly_scatters(work);
   if (work.varying_instructions > most_interleaved || (scatters && !work.has_loop)) {
     return 1;
   }
   const bool is_simple =
       work.has_loop || (work.varying_instructions <= short_region && work.divergent_branches == 0);
-  const bool waits_long = work.has_divergent_loop && natural * 4 > most_divergent_lanes;
-  const unsigned most = is_simple && !scatters && !waits_long ? 4 : 2;
+  const bool waits_long =
+      work.has_divergent_loop && natural * full_interleaving > most_divergent_lanes;
+  const unsigned most =
+      is_simple && !scatters && !waits_long ? full_interleaving : light_interleaving;
   return std::clamp(bit_floor(static_cast<unsigned>(unit.registers / work.registers_in_use)), 1U,
                     most);
 }
@@ -60,8 +84,7 @@ struct row_estimate {
 
 bool shares_loads_between_rows(Function& region, const row_estimate& one_row,
                                const vector_unit& unit) {
-  constexpr double fewest_accesses = 8;
-  if (one_row.work->accesses <= fewest_accesses || one_row.work->has_divergent_loop) {
+  if (one_row.work->accesses <= fewest_tile_accesses || one_row.work->has_divergent_loop) {
     return false;
   }
   const profile two_rows(region, {.width = one_row.width, .rows = 2, .may_decline = true}, unit);
@@ -100,12 +123,11 @@ void choose_lane_axis(const compilation& work, Function& item, item_space& space
     std::swap(space.size[0], space.size[coordinate]);
   };
   const auto cost = [&] { return row_estimate(item, space.size[0], vector_unit_of(work)); };
-  // Programs are usually written for the order that SYCL defines, so another must win clearly.
   const row_estimate usual = cost();
   if (usual.work->scattered == 0 && usual.width == usual.natural) {
     return;
   }
-  double least = 0.7 * std::min(usual.cost_per_item, usual.work->scalar_cost);
+  double least = other_axis_share * std::min(usual.cost_per_item, usual.work->scalar_cost);
   unsigned best = 0;
   for (unsigned coordinate = 1; coordinate < 3 && space.size[coordinate] != 1; ++coordinate) {
     exchange(coordinate);
@@ -128,8 +150,7 @@ plan choose_plan(const compilation& work, Function& region, const item_space& sp
   const unsigned width = has_sub_groups ? work.artifact.sub_group_size : one_row.width;
   const profile& estimate = *one_row.work;
   plan chosen;
-  if (row == 0 && space.size[1] != 1 && !space.has_groups &&
-      estimate.scattered * 3 > estimate.accesses) {
+  if (row == 0 && space.size[1] != 1 && !space.has_groups && mostly_scatters(estimate)) {
     // What is scattered along a row is often consecutive down a column.
     chosen.band = scattered_band;
   }
@@ -153,12 +174,14 @@ plan choose_plan(const compilation& work, Function& region, const item_space& sp
   };
   if (has_rows && shares_loads_between_rows(region, one_row, unit)) {
     // A tile of registers, as in a matrix product. Each row holds only its own results.
-    const unsigned registers = std::clamp(
-        bit_floor(static_cast<unsigned>(1.5 * unit.registers / estimate.registers_in_use)), 2U, 8U);
-    const bool is_two_wide =
-        registers == 8 && estimate.scattered == 0 && one_row.natural * 8 <= most_lanes;
+    const unsigned registers =
+        std::clamp(bit_floor(static_cast<unsigned>(tile_overcommitment * unit.registers /
+                                                   estimate.registers_in_use)),
+                   light_interleaving, full_tile);
+    const bool is_two_wide = registers == full_tile && estimate.scattered == 0 &&
+                             one_row.natural * full_tile <= most_lanes;
     fill(one_row.natural * (is_two_wide ? 2 : 1),
-         one_row.natural * (is_two_wide ? 8 : std::min(registers, 4U)));
+         one_row.natural * (is_two_wide ? full_tile : std::min(registers, full_interleaving)));
     chosen.band = estimate.has_loop && !space.has_groups ? plan::whole_box : 0;
     return chosen;
   }
@@ -169,8 +192,23 @@ plan choose_plan(const compilation& work, Function& region, const item_space& sp
     // An index such as `i / 8` is regular only in a narrow row.
     fill(width, width);
   }
-  fast.may_stream = fast.rows == 1 && chosen.band == 0 && (row == 0 || space.size[1] == 1);
+  fast.may_bypass_caches = fast.rows == 1 && chosen.band == 0 && (row == 0 || space.size[1] == 1);
   return chosen;
+}
+
+std::string describe(ArrayRef<plan> plans, const item_space& space) {
+  if (none_of(plans, [](const plan& each) { return each.careful.has_value(); })) {
+    return "scalar: vectors would be slower, mostly by gathers and scatters";
+  }
+  constexpr std::size_t most_listed = 16;
+  std::string text;
+  for (const plan& each : plans.take_front(most_listed)) {
+    const bundle lanes = each.fast.value_or(each.careful.value_or(bundle{}));
+    text += (text.empty() ? "" : ", ") + std::to_string(lanes.width);
+    text += lanes.rows > 1 ? "x" + std::to_string(lanes.rows) : "";
+  }
+  return "vectorised, " + text + (plans.size() > most_listed ? ", ... lanes" : " lanes") +
+         (space.axis[0] != 0 ? " along axis " + std::to_string(space.axis[0]) : "");
 }
 
 } // namespace kiln::jit::cpu

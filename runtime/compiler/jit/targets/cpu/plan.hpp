@@ -26,4 +26,7 @@ void choose_lane_axis(const compilation& work, llvm::Function& item, item_space&
 
 plan choose_plan(const compilation& work, llvm::Function& region, const item_space& space);
 
+/// The lanes of each region, for the log.
+std::string describe(llvm::ArrayRef<plan> plans, const item_space& space);
+
 } // namespace kiln::jit::cpu

@@ -3,6 +3,7 @@
 
 #include "jit/math/math.hpp"
 #include "jit/targets/cpu/access_groups.hpp"
+#include "jit/targets/cpu/costs.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -15,8 +16,7 @@ namespace {
 using namespace llvm;
 
 double weight_of(const Loop* loop) {
-  constexpr double trips = 16;
-  return std::pow(trips, loop != nullptr ? loop->getLoopDepth() : 0);
+  return std::pow(cost::loop_trips, loop != nullptr ? loop->getLoopDepth() : 0);
 }
 
 /// Addressing modes and register allocation absorb these.
@@ -29,17 +29,20 @@ bool is_free(const Instruction& instruction) {
 double basic_cost(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (call != nullptr && is_math_function(*call->getCalledFunction())) {
-    return 40;
+    return cost::math_call;
   }
   if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ||
       (call != nullptr && call->getIntrinsicID() == Intrinsic::sqrt)) {
-    return instruction.isIntDivRem() && isa<Constant>(instruction.getOperand(1)) ? 5 : 12;
+    return instruction.isIntDivRem() && isa<Constant>(instruction.getOperand(1))
+               ? cost::division_by_constant
+               : cost::division;
   }
   return is_free(instruction) ? 0 : 1;
 }
 
 /// Whether a load's address comes from what it read in the last iteration, as in a search.
 bool follows_itself(const Instruction& load, const Loop& loop) {
+  // In instructions. The step of a search is far shorter, and the limit keeps the analysis linear.
   constexpr std::size_t longest_search = 64;
   SmallSetVector<const User*, 16> reached(load.user_begin(), load.user_end());
   for (std::size_t next = 0; next < std::min(reached.size(), longest_search); ++next) {
@@ -64,7 +67,7 @@ bool is_vectorisable_alone(const Loop& loop) {
         return false;
       }
       walks = true;
-    } else if (instruction.mayReadOrWriteMemory() || basic_cost(instruction) > 12 ||
+    } else if (instruction.mayReadOrWriteMemory() || basic_cost(instruction) > cost::division ||
                (isa<PHINode>(instruction) && instruction.getType()->isFloatingPointTy())) {
       return false;
     }
@@ -117,7 +120,7 @@ void profile::add_block(const schedule::node& node) {
     vector += vector_cost_of(instruction, is_masked);
     scalar += basic_cost(instruction);
     if (isa<PHINode>(instruction) && instruction.getType()->isFloatingPointTy()) {
-      scalar += 6; // One item's chain of operations leaves most of a core idle.
+      scalar += cost::carried_real;
     }
     if (!is_vector_work(instruction)) {
       continue;
@@ -125,7 +128,7 @@ void profile::add_block(const schedule::node& node) {
     ++varying_instructions;
     if (isa<LoadInst>(instruction) && node.loop != nullptr &&
         follows_itself(instruction, *node.loop)) {
-      scalar += 30; // One item waits for each load, where lanes wait together.
+      scalar += cost::dependent_load;
     }
     const Value* pointer = getLoadStorePointerOperand(&instruction);
     Type* type = pointer != nullptr ? getLoadStoreType(&instruction) : instruction.getType();
@@ -143,14 +146,16 @@ void profile::add_block(const schedule::node& node) {
   }
   if (order.is_divergent(node.block)) {
     ++divergent_branches;
-    vector += 4;
-    scalar += 3; // Some are mispredicted.
+    vector += cost::divergent_branch;
+    scalar += cost::misprediction;
   }
-  // In a divergent loop, lanes wait for the slowest.
-  vector_cost += weight * vector * (node.loop != nullptr && order.is_divergent(node.loop) ? 2 : 1);
-  scalar_cost +=
-      weight * scalar /
-      (node.loop != nullptr && is_vectorisable_alone(*node.loop) ? unit_.bytes / 8.0 : 1);
+  vector_cost +=
+      weight * vector *
+      (node.loop != nullptr && order.is_divergent(node.loop) ? cost::divergent_loop_factor : 1);
+  scalar_cost += weight * scalar /
+                 (node.loop != nullptr && is_vectorisable_alone(*node.loop)
+                      ? unit_.bytes / cost::loop_vectorizer_lane_bytes
+                      : 1);
 }
 
 double profile::access_cost(Instruction& access, bool is_masked) const {
@@ -159,16 +164,20 @@ double profile::access_cost(Instruction& access, bool is_masked) const {
   const bool is_store = isa<StoreInst>(access);
   const double registers = registers_for(access);
   if (address.is_strided && std::abs(address.stride) <= bytes) {
-    return registers * (is_store && lanes_.is_partial && !unit_.has_mask_registers ? 16 : 1);
+    return registers * (is_store && lanes_.is_partial && !unit_.has_mask_registers
+                            ? cost::slow_masked_store
+                            : 1);
   }
-  const double extraction = address.is_strided && !is_masked ? 0 : 1.5;
+  const double extraction = address.is_strided && !is_masked ? 0 : cost::address_extraction;
   if (grouped_.contains(&access) && (!is_store || address.is_strided)) {
-    return lanes_.lanes() * (0.8 + extraction / 3);
+    return lanes_.lanes() * (cost::grouped_access + extraction / cost::usual_group_size);
   }
-  if (!is_store && address.is_strided && !is_masked && std::abs(address.stride) <= 4 * bytes) {
-    return registers * 6;
+  if (!is_store && address.is_strided && !is_masked &&
+      std::abs(address.stride) <= cost::longest_spanned_stride * bytes) {
+    return registers * cost::spanned_load;
   }
-  return lanes_.lanes() * (1.5 + extraction + (is_masked ? 0.5 : 0));
+  return lanes_.lanes() *
+         (cost::scattered_access + extraction + (is_masked ? cost::masked_lane : 0));
 }
 
 double profile::vector_cost_of(Instruction& instruction, bool is_masked) const {
@@ -179,14 +188,16 @@ double profile::vector_cost_of(Instruction& instruction, bool is_masked) const {
     return access_cost(instruction, is_masked);
   }
   if (instruction.mayWriteToMemory()) {
-    return shapes_[instruction.getOperand(0)].is_uniform() ? 0 : 3 * lanes_.lanes();
+    return shapes_[instruction.getOperand(0)].is_uniform()
+               ? 0
+               : cost::replicated_write * lanes_.lanes();
   }
   if (instruction.getType()->isIntegerTy() && instruction.getType()->getIntegerBitWidth() > 32) {
     if (instruction.isIntDivRem() || instruction.getType()->getIntegerBitWidth() > 64) {
-      return (basic_cost(instruction) + 2) * lanes_.lanes();
+      return (basic_cost(instruction) + cost::lane_round_trip) * lanes_.lanes();
     }
     if (instruction.getOpcode() == Instruction::Mul) {
-      return 4 * registers_for(instruction);
+      return cost::wide_multiplication * registers_for(instruction);
     }
   }
   return basic_cost(instruction) * registers_for(instruction);

@@ -6,7 +6,7 @@
 
 namespace kiln::jit::cpu {
 
-/// Costs are roughly in simple instructions. They and the counts in `double` are weighted, each
+/// Costs are those of costs.hpp. They and the counts in `double` are weighted, each
 /// level of loop as many trips.
 class profile {
 public:

@@ -18,45 +18,6 @@ namespace {
 
 using namespace llvm;
 
-/// Rewrites each loop variable that starts from a value of the item's own and takes uniform steps
-/// as that value plus a uniform sum. It then keeps its stride across a barrier.
-void split_inductions(Function& item) {
-  const shape_analysis shapes(item);
-  for (Loop* loop : shapes.schedule().loops().getLoopsInPreorder()) {
-    const auto is_barrier = [](Instruction& each) {
-      return collective_of(each) == collective::barrier;
-    };
-    if (none_of(loop->blocks(), [&](BasicBlock* block) { return any_of(*block, is_barrier); })) {
-      continue;
-    }
-    for (PHINode& phi : make_early_inc_range(loop->getHeader()->phis())) {
-      Value* start = phi.getIncomingValueForBlock(loop->getLoopPreheader());
-      auto* next = dyn_cast<Instruction>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
-      if (next == nullptr || shapes[start].is_uniform() || next->getNumOperands() != 2 ||
-          !is_contained(next->operands(), &phi)) {
-        continue;
-      }
-      Value* step = next->getOperand(next->getOperand(0) == &phi ? 1 : 0);
-      auto* address = dyn_cast<GetElementPtrInst>(next);
-      if (!shapes[step].is_uniform() ||
-          (address != nullptr ? !step->getType()->isIntegerTy(64)
-                              : next->getOpcode() != Instruction::Add)) {
-        continue;
-      }
-      IRBuilder<> builder(&phi);
-      PHINode* sum = builder.CreatePHI(step->getType(), 2, "steps");
-      sum->addIncoming(Constant::getNullValue(step->getType()), loop->getLoopPreheader());
-      builder.SetInsertPoint(next);
-      sum->addIncoming(builder.CreateAdd(sum, step), loop->getLoopLatch());
-      builder.SetInsertPoint(loop->getHeader()->getFirstInsertionPt());
-      phi.replaceAllUsesWith(address != nullptr
-                                 ? builder.CreateGEP(address->getSourceElementType(), start, sum)
-                                 : builder.CreateAdd(start, sum));
-      phi.eraseFromParent();
-    }
-  }
-}
-
 /// The blocks at whose start `value` is live.
 SmallPtrSet<BasicBlock*, 16> live_blocks(Instruction& value) {
   SmallVector<BasicBlock*> pending;
@@ -408,6 +369,7 @@ private:
     }
   }
 
+  /// In instructions: enough for the index arithmetic of three dimensions.
   static constexpr unsigned too_costly = 32;
 
   Function& item_;
@@ -423,53 +385,10 @@ private:
 
 } // namespace
 
-void exchange_through_memory(Function& item, private_memory& memory, unsigned sub_group_size,
-                             Value* group_size) {
-  constexpr std::uint64_t word = sizeof(std::uint64_t);
-  const std::uint64_t position = memory.reserve(word, Align(word));
-  const FunctionCallee wait = item.getParent()->getOrInsertFunction(
-      "__kiln_device_sub_group_barrier", Type::getVoidTy(item.getContext()));
-  for (CallInst* call : find_collectives(item)) {
-    const collective kind = collective_of(*call);
-    if (kind != collective::shuffle && kind != collective::ballot) {
-      continue;
-    }
-    IRBuilder<> builder(call);
-    Type* type = builder.getInt64Ty();
-    Value* mine = memory.address(builder, position, word);
-    builder.CreateStore(builder.CreateZExt(call->getArgOperand(0), type), mine);
-    builder.CreateCall(wait);
-
-    Value* id = argument(item, item_argument::item);
-    Value* lane = builder.CreateAnd(id, sub_group_size - 1);
-    const auto read = [&](Value* other) {
-      return builder.CreateLoad(type,
-                                builder.CreateGEP(type, mine, builder.CreateSub(other, lane)));
-    };
-    Value* result = builder.getInt64(0);
-    if (kind == collective::shuffle) {
-      result = read(
-          builder.CreateAnd(builder.CreateZExt(call->getArgOperand(1), type), sub_group_size - 1));
-    } else {
-      Value* present = builder.CreateSub(group_size, builder.CreateSub(id, lane));
-      for (unsigned other = 0; other < sub_group_size; ++other) {
-        Value* index = builder.getInt64(other);
-        result = builder.CreateSelect(
-            builder.CreateICmpULT(index, present),
-            builder.CreateOr(result, builder.CreateShl(read(index), other)), result);
-      }
-    }
-    call->replaceAllUsesWith(builder.CreateTrunc(result, call->getType()));
-    builder.CreateCall(wait);
-    call->eraseFromParent();
-  }
-}
-
 region_graph cut_at_barriers(Function& item, private_memory& memory, bool at_sub_groups) {
   if (!at_sub_groups && !stops_for_group(item)) {
     return {.regions = {{&item, {region_graph::finished}}}};
   }
-  split_inductions(item);
   const cut_list places = make_cuts(item, at_sub_groups);
   return cutter(item, memory, places).run(places.out_of_step, at_sub_groups);
 }

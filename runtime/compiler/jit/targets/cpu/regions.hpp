@@ -31,10 +31,6 @@ struct region_graph {
   unsigned last_within_group = 0;
 };
 
-/// Replaces shuffles and ballots by private memory between sub-group barriers, for scalar code.
-void exchange_through_memory(llvm::Function& item, private_memory& memory, unsigned sub_group_size,
-                             llvm::Value* group_size);
-
 /// Consumes `item`, which must suit `schedule`. Sub-group barriers cut it too if `at_sub_groups`.
 region_graph cut_at_barriers(llvm::Function& item, private_memory& memory, bool at_sub_groups);
 

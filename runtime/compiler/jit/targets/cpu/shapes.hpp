@@ -15,7 +15,7 @@ struct bundle {
   /// The function may test its guesses before it has any effect, and return false if one fails.
   bool may_decline = false;
   /// Neighbours along x run one after another, so stores can fill cache lines without reading them.
-  bool may_stream = false;
+  bool may_bypass_caches = false;
 
   unsigned lanes() const { return width * rows; }
 };

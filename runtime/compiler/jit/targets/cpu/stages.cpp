@@ -2,18 +2,19 @@
 #include "jit/math/math.hpp"
 #include "jit/passes.hpp"
 #include "jit/targets/cpu/atomic_extrema.hpp"
-#include "jit/targets/cpu/driver.hpp"
+#include "jit/targets/cpu/entry.hpp"
+#include "jit/targets/cpu/exchange.hpp"
+#include "jit/targets/cpu/inductions.hpp"
+#include "jit/targets/cpu/local_atomics.hpp"
 #include "jit/targets/cpu/loops.hpp"
 #include "jit/targets/cpu/machine.hpp"
 #include "jit/targets/cpu/masks.hpp"
+#include "jit/targets/cpu/math.hpp"
 #include "jit/targets/cpu/pieces.hpp"
+#include "jit/targets/cpu/prepare.hpp"
 #include "jit/targets/cpu/waits.hpp"
-
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PassInstrumentation.h>
-#include <llvm/Transforms/Scalar/Scalarizer.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include "jit/targets/processor.hpp"
+#include "jit/targets/targets.hpp"
 
 namespace kiln::jit {
 namespace cpu {
@@ -21,218 +22,195 @@ namespace {
 
 using namespace llvm;
 
-/// Hints hold for one work-item, and would be false of an inactive lane or across a barrier.
-void remove_hints(Function& kernel) {
-  const bool has_local_scopes = any_of(instructions(kernel), [](const Instruction& each) {
-    return isa<NoAliasScopeDeclInst>(each);
-  });
-  // Memory may hold another type after a barrier, which is about to become no instruction at all.
-  const bool forgets_types = !find_collectives(kernel).empty();
-  for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
-    if (forgets_types) {
-      instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
-    }
-    if (has_local_scopes) {
-      instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
-      instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
-    }
-    const auto* hint = dyn_cast<IntrinsicInst>(&instruction);
-    if (hint != nullptr && hint->isAssumeLikeIntrinsic() && hint->use_empty()) {
-      instruction.eraseFromParent();
-    }
-  }
+/// What passes from stage to stage while the kernel is apart, from cpu-item on.
+struct kernel_parts {
+  item_space space;
+  DISubprogram* source = nullptr; ///< The kernel's debug information.
+  Function* item = nullptr;       ///< Until it is cut into regions.
+  std::string obstacle;           ///< Why the whole kernel is scalar, if it is.
+  bool cuts_sub_groups = false;   ///< Scalar code stops at each operation of a sub-group.
+  private_memory memory{item_argument::lane};
+  region_graph graph;
+  std::vector<plan> plans;
+  std::vector<region_code> code;
+
+  bool may_vectorize() const { return obstacle.empty(); }
+};
+
+kernel_parts& parts_of(compilation& work) {
+  return *std::any_cast<kernel_parts>(&work.target_state);
 }
 
-/// Where sub-groups or groups have one work-item, there is nobody to wait for.
-void remove_lone_collectives(Function& kernel, bool is_alone_in_group, unsigned sub_group_size) {
-  for (CallInst* call : find_collectives(kernel)) {
-    if (is_alone_in_group || (sub_group_size == 1 && collective_of(*call) != collective::barrier)) {
-      if (!call->use_empty()) {
-        call->replaceAllUsesWith(
-            IRBuilder<>(call).CreateZExt(call->getArgOperand(0), call->getType()));
-      }
-      call->eraseFromParent();
+bool is_one_item(const compilation& work) { return choose_item_space(work).is_one_item(); }
+
+/// A stage that runs `Pass` on each function that is defined.
+template <void (*Pass)(Function&)>
+Error on_functions(compilation& work) {
+  for (Function* function : to_vector(make_pointer_range(*work.module))) {
+    if (!function->isDeclaration()) {
+      Pass(*function);
     }
   }
+  return Error::success();
 }
 
-/// The lanes belong to work-items, so each element of the kernel's own vectors becomes a value.
-void split_vectors(Function& kernel) {
-  FunctionAnalysisManager analyses;
-  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-  analyses.registerPass([] { return DominatorTreeAnalysis(); });
-  ScalarizerPass pass;
-  pass.setScalarizeLoadStore(true);
-  pass.run(kernel, analyses);
+/// A stage that a single task, or a group of one work-item, does without.
+template <Error (*Stage)(compilation&)>
+Error unless_one_item(compilation& work) {
+  return is_one_item(work) ? Error::success() : Stage(work);
 }
 
-/// LLVM can leave the loads of an unrolled loop piled up at the start of a block. Their values
-/// would then seem to fill the registers, and too few lanes would run together.
-void move_loads_to_uses(BasicBlock& block) {
-  SmallPtrSet<Value*, 16> movable;
-  for (Instruction& instruction : block) {
-    if (instruction.mayHaveSideEffects()) {
-      movable.clear();
-      continue;
-    }
-    for (Value* operand : instruction.operand_values()) {
-      if (movable.erase(operand)) {
-        cast<Instruction>(operand)->moveBefore(&instruction);
-      }
-    }
-    if (instruction.hasMetadata(LLVMContext::MD_invariant_load) && instruction.hasOneUse()) {
-      movable.insert(&instruction);
-    }
-  }
+Error remove_collectives(compilation& work) {
+  remove_lone_collectives(work.kernel(), is_one_item(work), work.artifact.sub_group_size);
+  return Error::success();
 }
 
-void merge_exits(Function& function) {
-  SmallVector<BasicBlock*> exits;
-  for (BasicBlock& block : function) {
-    if (succ_empty(&block)) {
-      exits.push_back(&block);
-    }
-  }
-  if (exits.size() == 1 && isa<ReturnInst>(exits.front()->getTerminator())) {
-    return;
-  }
-  auto* exit = BasicBlock::Create(function.getContext(), "exit", &function);
-  ReturnInst::Create(function.getContext(), exit);
-  for (BasicBlock* block : exits) {
-    ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(exit));
-  }
-}
+void sink_loads(Function& kernel) { for_each(kernel, move_loads_to_uses); }
 
-/// Brings every function to the form that `schedule` needs.
-Error normalize_control_flow(compilation& work, StringRef first_passes) {
-  if (Error error = run_passes(work, ("function(" + first_passes + ",lower-switch)").str())) {
-    return error;
-  }
-  for (Function& function : *work.module) {
-    if (!function.isDeclaration()) {
-      merge_exits(function);
-    }
-  }
-  return run_passes(work, "function(fix-irreducible,loop-simplify,lcssa)");
-}
-
-Error prepare(compilation& work) {
-  if (Error error = select_machine(work)) {
-    return error;
-  }
-  Function& kernel = work.kernel();
-  remove_hints(kernel);
-  const bool is_one_item = choose_item_space(work).is_one_item();
-  remove_lone_collectives(kernel, is_one_item, work.artifact.sub_group_size);
-  if (is_one_item) {
-    return Error::success();
-  }
-  expand_memory_intrinsics(kernel);
-  split_vectors(kernel);
-  for_each(kernel, move_loads_to_uses);
-  return normalize_control_flow(work, "instsimplify");
-}
+Error order_control_flow(compilation& work) { return normalize_control_flow(work, "instsimplify"); }
 
 Error pause_at_waits(compilation& work) {
-  const item_space space = choose_item_space(work);
-  return space.has_groups && !space.is_one_item() && pause_in_waits(work.kernel())
+  return choose_item_space(work).has_groups && pause_in_waits(work.kernel())
              ? run_kernel_passes(work, "loop-simplify,lcssa")
              : Error::success();
 }
 
-std::string describe(ArrayRef<plan> plans, const item_space& space) {
-  if (none_of(plans, [](const plan& each) { return each.careful.has_value(); })) {
-    return "scalar: vectors would be slower, mostly by gathers and scatters";
-  }
-  constexpr std::size_t most_listed = 16;
-  std::string text;
-  for (const plan& each : plans.take_front(most_listed)) {
-    const bundle lanes = each.fast.value_or(each.careful.value_or(bundle{}));
-    text += (text.empty() ? "" : ", ") + std::to_string(lanes.width);
-    text += lanes.rows > 1 ? "x" + std::to_string(lanes.rows) : "";
-  }
-  return "vectorised, " + text + (plans.size() > most_listed ? ", ... lanes" : " lanes") +
-         (space.axis[0] != 0 ? " along axis " + std::to_string(space.axis[0]) : "");
+Error make_item(compilation& work) {
+  auto& parts = work.target_state.emplace<kernel_parts>();
+  parts.space = choose_item_space(work);
+  parts.source = work.kernel().getSubprogram();
+  parts.item = &make_item_function(work, parts.space);
+  parts.obstacle = reason_for_scalar(work, *parts.item, parts.space);
+  parts.cuts_sub_groups = !parts.may_vectorize() && uses_sub_groups(*parts.item);
+  return Error::success();
 }
 
-Value* group_size(Function& item) {
-  IRBuilder<> builder(&*item.getEntryBlock().getFirstInsertionPt());
-  return builder.CreateMul(builder.CreateMul(argument(item, item_argument::size_x),
-                                             argument(item, item_argument::size_y)),
-                           argument(item, item_argument::size_z));
+Error place_private_arrays(compilation& work) {
+  kernel_parts& parts = parts_of(work);
+  if (parts.cuts_sub_groups || stops_for_group(*parts.item)) {
+    parts.memory = private_memory(item_argument::item);
+  }
+  return parts.memory.adopt_allocas(*parts.item);
 }
 
-Error build_work_item_loops(compilation& work) {
-  item_space space = choose_item_space(work);
-  Function& item = make_item_function(work, space);
-  const std::string obstacle = reason_for_scalar(work, item, space);
-  const bool cuts_sub_groups = !obstacle.empty() && uses_sub_groups(item);
-  const bool is_cut = cuts_sub_groups || stops_for_group(item);
+Error choose_axis(compilation& work) {
+  if (kernel_parts& parts = parts_of(work); parts.may_vectorize()) {
+    choose_lane_axis(work, *parts.item, parts.space);
+  }
+  return Error::success();
+}
 
-  private_memory memory(is_cut ? item_argument::item : item_argument::lane);
-  if (Error error = memory.adopt_allocas(item)) {
-    return error;
+Error exchange_in_memory(compilation& work) {
+  if (kernel_parts& parts = parts_of(work); parts.cuts_sub_groups) {
+    exchange_through_memory(*parts.item, parts.memory, work.artifact.sub_group_size);
   }
-  if (obstacle.empty()) {
-    choose_lane_axis(work, item, space);
+  return Error::success();
+}
+
+Error cut_into_regions(compilation& work) {
+  kernel_parts& parts = parts_of(work);
+  parts.graph =
+      cut_at_barriers(*std::exchange(parts.item, nullptr), parts.memory, parts.cuts_sub_groups);
+  return Error::success();
+}
+
+Error tidy_regions(compilation& work) {
+  const kernel_parts& parts = parts_of(work);
+  return parts.may_vectorize() && parts.graph.regions.size() > 1
+             ? normalize_control_flow(work, "early-cse,adce,simplifycfg")
+             : Error::success();
+}
+
+Error unroll_row_walks(compilation& work) {
+  const kernel_parts& parts = parts_of(work);
+  const auto mark = [](const region& each) { return mark_row_walks(*each.body); };
+  if (!parts.may_vectorize() || count_if(parts.graph.regions, mark) == 0) {
+    return Error::success();
   }
-  if (cuts_sub_groups) {
-    exchange_through_memory(item, memory, work.artifact.sub_group_size, group_size(item));
+  return normalize_control_flow(
+      work, "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,simplifycfg");
+}
+
+Error plan_regions(compilation& work) {
+  kernel_parts& parts = parts_of(work);
+  for (const region& each : parts.graph.regions) {
+    parts.plans.push_back(
+        parts.may_vectorize() && !each.waits ? choose_plan(work, *each.body, parts.space) : plan{});
   }
-  const region_graph graph = cut_at_barriers(item, memory, cuts_sub_groups);
-  std::vector<plan> plans(graph.regions.size());
-  if (obstacle.empty()) {
-    if (Error error = is_cut ? normalize_control_flow(work, "early-cse,adce,simplifycfg")
-                             : Error::success()) {
-      return error;
-    }
-    if (count_if(graph.regions, [](const region& each) { return mark_row_walks(*each.body); }) !=
-        0) {
-      if (Error error = normalize_control_flow(
-              work, "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,simplifycfg")) {
-        return error;
-      }
-    }
-    for (auto [chosen, each] : zip(plans, graph.regions)) {
-      chosen = each.waits ? plan{} : choose_plan(work, *each.body, space);
-    }
-  }
-  emit_driver(work, space, graph, plans, memory);
   std::string& remarks = work.artifact.remarks;
   remarks += remarks.empty() ? "" : "; ";
-  remarks += obstacle.empty() ? describe(plans, space) : "scalar: " + obstacle;
+  remarks +=
+      parts.may_vectorize() ? describe(parts.plans, parts.space) : "scalar: " + parts.obstacle;
   return Error::success();
 }
 
-Error split_function(compilation& work) {
-  split_large_function(work.kernel());
+Error vectorize_regions(compilation& work) {
+  kernel_parts& parts = parts_of(work);
+  parts.code = compile_regions(work, parts.space, parts.graph, parts.plans);
   return Error::success();
 }
 
-Error split_blocks(compilation& work) {
-  for_each(*work.module, split_long_blocks);
+Error write_entry(compilation& work) {
+  const kernel_parts& parts = parts_of(work);
+  emit_entry(work, parts.space, parts.graph, parts.code, parts.memory).setSubprogram(parts.source);
+  return Error::success();
+}
+
+Error inline_into_entry(compilation& work) {
+  inline_regions(work.kernel());
   return Error::success();
 }
 
 Error simplify(compilation& work) {
-  for_each(*work.module, read_extrema_first);
+  const auto is_scalar = [](const plan& each) { return !each.careful; };
   std::string passes = "sroa,early-cse<memssa>,simplifycfg,adce,loop-mssa(licm,loop-deletion)";
-  if (work.kernel().hasFnAttribute(has_scalar_regions)) {
+  if (work.job.vectorize && any_of(parts_of(work).plans, is_scalar)) {
     passes += ",loop-vectorize,slp-vectorizer,early-cse,adce";
   }
   return run_passes(work, "function(" + passes + ",simplifycfg)");
 }
 
-constexpr std::array stages{
-    stage{"cpu-zeros", order_zeros},     stage{"cpu-prepare", prepare},
-    stage{"cpu-waits", pause_at_waits},  stage{"cpu-work-items", build_work_item_loops},
-    stage{"cpu-pieces", split_function}, stage{"cpu-simplify", simplify},
-    stage{"cpu-masks", widen_masks},     stage{"cpu-math", lower_math_to_host},
-    stage{"cpu-blocks", split_blocks},   stage{"cpu-emit", emit_object}};
+constexpr stage stages[] = {{"cpu-zeros", order_zeros},
+                            {"cpu-machine", select_machine},
+                            {"cpu-hints", on_functions<remove_hints>},
+                            {"cpu-collectives", remove_collectives},
+                            {"cpu-copies", unless_one_item<on_functions<expand_memory_intrinsics>>},
+                            {"cpu-scalarize", unless_one_item<on_functions<split_vectors>>},
+                            {"cpu-sink-loads", unless_one_item<on_functions<sink_loads>>},
+                            {"cpu-control-flow", unless_one_item<order_control_flow>},
+                            {"cpu-waits", unless_one_item<pause_at_waits>},
+                            {"cpu-item", make_item},
+                            {"cpu-relax-atomics", on_functions<relax_local_atomics>},
+                            {"cpu-private", place_private_arrays},
+                            {"cpu-axis", choose_axis},
+                            {"cpu-exchange", exchange_in_memory},
+                            {"cpu-inductions", on_functions<split_inductions>},
+                            {"cpu-regions", cut_into_regions},
+                            {"cpu-tidy", tidy_regions},
+                            {"cpu-row-walks", unroll_row_walks},
+                            {"cpu-plan", plan_regions},
+                            {"cpu-vectorize", vectorize_regions},
+                            {"cpu-entry", write_entry},
+                            {"cpu-inline", inline_into_entry},
+                            {"cpu-lower-atomics", on_functions<lower_local_atomics>},
+                            {"cpu-extrema", on_functions<read_extrema_first>},
+                            {"cpu-pieces", on_functions<split_large_function>},
+                            {"cpu-simplify", simplify},
+                            {"cpu-masks", widen_masks},
+                            {"cpu-math", lower_math},
+                            {"cpu-blocks", on_functions<split_long_blocks>},
+                            {"cpu-emit", emit_object}};
 
 } // namespace
 } // namespace cpu
 
-std::span<const stage> cpu_stages() { return cpu::stages; }
+constinit const target_hooks cpu_hooks{
+    .stages = cpu::stages,
+    .file_extension = ".o",
+    .takes_closure_by_value = false,
+    .has_fused_multiply_add =
+        [](const program::target& device) { return processor_has_fma(device.processor); },
+    // Inlined, the library's code is vectorised with the kernel.
+    .prefers_library = [](const program::target&, const math::function&) { return true; }};
 
 } // namespace kiln::jit

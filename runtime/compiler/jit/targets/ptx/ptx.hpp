@@ -11,6 +11,11 @@ unsigned ptx_architecture(const program::target& device);
 /// Lowers ids, barriers and sub-group operations, and makes the function an OpenCL kernel.
 llvm::Error lower_to_nvvm(compilation& work);
 
+/// Uses PTX's instructions, and links what else is needed from libdevice as internal functions. Run
+/// once the triple is NVPTX, and follow with NVVMReflect and inlining. A job without its path is an
+/// `unsupported_kernel` error only if libdevice is needed.
+llvm::Error lower_math_to_ptx(compilation& work);
+
 /// LLVM 19 ignores the ordering of atomic operations on NVPTX and cannot select fences. This makes
 /// each operation relaxed, with fences around it that reach the whole GPU.
 llvm::Error lower_ptx_atomics(compilation& work);

@@ -1,9 +1,10 @@
 // The pipeline from a simplified kernel to PTX.
 #include "jit/bulk_memory.hpp"
-#include "jit/math/math.hpp"
+#include "jit/math/table.hpp"
 #include "jit/passes.hpp"
 #include "jit/targets/opencl/opencl.hpp"
 #include "jit/targets/ptx/ptx.hpp"
+#include "jit/targets/targets.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
@@ -43,16 +44,11 @@ llvm::Error select_target(compilation& work) {
   return llvm::Error::success();
 }
 
-llvm::Error lower_math(compilation& work) {
-  return lower_math_to_ptx(work, work.job.libdevice_path);
+llvm::Error specify_address_spaces(compilation& work) {
+  return infer_address_spaces(work, generic_space);
 }
 
-llvm::Error optimize(compilation& work) {
-  if (llvm::Error error = infer_address_spaces(work, generic_space)) {
-    return error;
-  }
-  return run_passes(work, "default<O3>");
-}
+llvm::Error optimize(compilation& work) { return run_passes(work, "default<O3>"); }
 
 /// From 128 bytes up, LLVM's back end copies and fills one byte at a time.
 llvm::Error widen_bulk_operations(compilation& work) {
@@ -80,7 +76,8 @@ llvm::Error emit(compilation& work) {
 
 constexpr stage stages[] = {{"ptx-target", select_target},
                             {"ptx-lower", lower_to_nvvm},
-                            {"ptx-math", lower_math},
+                            {"ptx-math", lower_math_to_ptx},
+                            {"ptx-address-spaces", specify_address_spaces},
                             {"ptx-optimize", optimize},
                             {"ptx-bulk", widen_bulk_operations},
                             {"ptx-loops", make_reducible},
@@ -98,6 +95,15 @@ unsigned ptx_architecture(const program::target& device) {
   return found != std::end(known) ? *found : *std::rbegin(known);
 }
 
-std::span<const stage> ptx_stages() { return stages; }
+constinit const target_hooks ptx_hooks{
+    .stages = stages,
+    .file_extension = ".ptx",
+    .takes_closure_by_value = true,
+    .has_fused_multiply_add = [](const program::target&) { return true; },
+    // libdevice has C's functions and rsqrt. Its powi is too inaccurate for pown.
+    .prefers_library =
+        [](const program::target&, const math::function& function) {
+          return function.origin == math::origin::sycl && function.name != "rsqrt";
+        }};
 
 } // namespace kiln::jit

@@ -36,6 +36,9 @@ llvm::Error assign_address_spaces(compilation& work);
 /// Keeps a kernel away from the parts of PoCL that would miscompile it.
 llvm::Error avoid_pocl_faults(compilation& work);
 
+/// Calls the built-ins of OpenCL.std. Run after the last optimisation.
+llvm::Error lower_math_to_spirv(compilation& work);
+
 /// Runs llvm-spirv as a child process: as a library, it calls `exit` on IR that it does not like.
 llvm::Error translate_to_spirv(compilation& work);
 

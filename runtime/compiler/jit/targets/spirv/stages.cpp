@@ -2,7 +2,9 @@
 #include "jit/common/stages.hpp"
 #include "jit/math/math.hpp"
 #include "jit/targets/opencl/opencl.hpp"
+#include "jit/targets/processor.hpp"
 #include "jit/targets/spirv/spirv.hpp"
+#include "jit/targets/targets.hpp"
 
 namespace kiln::jit {
 namespace {
@@ -24,6 +26,15 @@ constexpr stage stages[] = {{"spirv-barriers", leave_barriers_together},
 
 } // namespace
 
-std::span<const stage> spirv_stages() { return stages; }
+constinit const target_hooks spirv_hooks{
+    .stages = stages,
+    .file_extension = ".spv",
+    .takes_closure_by_value = true,
+    .has_fused_multiply_add =
+        [](const program::target& device) { return !device.is_cpu || processor_has_fma(); },
+    // OpenCL has every function, but on a processor it is slower, and PoCL's sinpi, cospi, tanpi
+    // and atanpi give zeros of the wrong sign.
+    .prefers_library = [](const program::target& device,
+                          const math::function&) { return device.is_cpu; }};
 
 } // namespace kiln::jit

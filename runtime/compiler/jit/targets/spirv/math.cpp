@@ -1,6 +1,6 @@
 // Lowers maths calls to OpenCL.std, which has every function of math.def under the same name.
-#include "jit/math/math.hpp"
 #include "jit/math/table.hpp"
+#include "jit/targets/spirv/spirv.hpp"
 
 #include <llvm/IR/Instructions.h>
 

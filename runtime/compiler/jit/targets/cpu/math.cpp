@@ -1,15 +1,15 @@
 // Lowers the maths calls that were not inlined to SLEEF, or to libm one lane at a time.
-#include "jit/math/math.hpp"
-#include "jit/math/targets.hpp"
+#include "jit/targets/cpu/math.hpp"
+
+#include "jit/math/table.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/X86TargetParser.h>
 
-namespace kiln::jit {
+namespace kiln::jit::cpu {
 namespace {
 
 using llvm::Value;
@@ -32,16 +32,14 @@ struct instruction_set {
 };
 
 /// Best first. Zero bits stands for a scalar.
-constexpr instruction_set x86_sets[] = {{512, "+avx512f,+evex512", "avx512f", true},
-                                        {256, "+avx2,+fma", "avx2", true},
-                                        {128, "+avx2,+fma", "avx2128", true},
-                                        {0, "+avx2,+fma", "purecfma", true},
-                                        {256, "+avx", "avx", false},
-                                        {128, "+sse4.1", "sse4", false},
-                                        {128, "+sse2", "sse2", false},
-                                        {0, "+sse2", "purec", false}};
-constexpr instruction_set arm_sets[] = {{128, "+neon", "advsimd", true},
-                                        {0, "+neon", "purecfma", true}};
+constexpr instruction_set sets[] = {{512, "+avx512f,+evex512", "avx512f", true},
+                                    {256, "+avx2,+fma", "avx2", true},
+                                    {128, "+avx2,+fma", "avx2128", true},
+                                    {0, "+avx2,+fma", "purecfma", true},
+                                    {256, "+avx", "avx", false},
+                                    {128, "+sse4.1", "sse4", false},
+                                    {128, "+sse2", "sse2", false},
+                                    {0, "+sse2", "purec", false}};
 
 struct routine {
   std::string name;
@@ -51,12 +49,6 @@ struct routine {
 /// The widest routine whose lane count divides `lanes`.
 routine find_routine(const llvm::TargetMachine& machine, const math::function& function,
                      const llvm::Type* real, unsigned lanes) {
-  llvm::ArrayRef<instruction_set> sets;
-  if (machine.getTargetTriple().isX86()) {
-    sets = x86_sets;
-  } else if (machine.getTargetTriple().isAArch64()) {
-    sets = arm_sets;
-  }
   const llvm::StringRef accuracy = sleef_accuracy(function.name);
   for (const instruction_set& set : sets) {
     const unsigned width = std::max(set.bits / real->getScalarSizeInBits(), 1U);
@@ -93,21 +85,6 @@ Value* call_each_lane(llvm::IRBuilderBase& builder, llvm::Function& function,
 
 } // namespace
 
-bool math::has_fused_multiply_add([[maybe_unused]] const program::target& target) {
-#ifdef __x86_64__
-  if (target.format != program::code_format::cpu || target.processor.empty()) {
-    return __builtin_cpu_supports("fma");
-  }
-  llvm::SmallVector<llvm::StringRef> features;
-  if (llvm::X86::parseArchX86(target.processor) != llvm::X86::CK_None) {
-    llvm::X86::getFeaturesForCPU(target.processor, features);
-  }
-  return llvm::is_contained(features, "fma");
-#else
-  return true;
-#endif
-}
-
 Value* emit_vector_math(compilation& work, llvm::IRBuilderBase& builder, llvm::Function& function,
                         llvm::ArrayRef<Value*> arguments) {
   llvm::Type* real = function.getReturnType();
@@ -133,7 +110,7 @@ Value* emit_vector_math(compilation& work, llvm::IRBuilderBase& builder, llvm::F
   return results.size() == 1 ? results[0] : llvm::concatenateVectors(builder, results);
 }
 
-llvm::Error lower_math_to_host(compilation& work) {
+llvm::Error lower_math(compilation& work) {
   for (llvm::Function& declaration : llvm::make_early_inc_range(*work.module)) {
     if (const math::function* function = math::identify(declaration)) {
       const routine scalar = find_routine(*work.machine, *function, declaration.getReturnType(), 1);
@@ -145,4 +122,4 @@ llvm::Error lower_math_to_host(compilation& work) {
   return llvm::Error::success();
 }
 
-} // namespace kiln::jit
+} // namespace kiln::jit::cpu

@@ -1,5 +1,7 @@
 // Loads and stores the neighbouring elements of each lane together, and transposes them.
-#include "jit/targets/cpu/vectorizer.hpp"
+#include "jit/targets/cpu/vector/grouped_access.hpp"
+
+#include "jit/targets/cpu/vector/replicate.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -36,13 +38,13 @@ void transpose_pieces(IRBuilderBase& builder, SmallVectorImpl<Value*>& rows) {
 
 } // namespace
 
-void vectorizer::find_groups(BasicBlock& block) {
+group_writer::group_writer(lane_values& values, const vector_unit& unit, BasicBlock& block)
+    : access_writer(values, unit) {
   const auto is_scattered = [&](Instruction& access) {
     const auto stride = element_stride(access);
     return !getLoadStoreType(&access)->isPointerTy() && (!stride || std::abs(*stride) > 1);
   };
   groups_ = find_access_groups(block, is_scattered);
-  group_of_.clear();
   for (const access_group& group : groups_) {
     Instruction& first = *group.members.front().access;
     const std::int64_t stride = element_stride(first).value_or(0);
@@ -58,44 +60,28 @@ void vectorizer::find_groups(BasicBlock& block) {
   }
 }
 
+bool group_writer::emit(Instruction& instruction) {
+  const access_group* group = group_of_.lookup(&instruction);
+  if (group == nullptr) {
+    return false;
+  }
+  if (isa<LoadInst>(instruction) && &instruction == group->members.front().access) {
+    load_group(*group);
+  } else if (isa<StoreInst>(instruction) && &instruction == group->members.back().access) {
+    store_group(*group);
+  }
+  return true;
+}
+
 /// Whether to load all that lies between the lanes, and pick from it.
-bool vectorizer::spans(Instruction& load, unsigned length) const {
+bool group_writer::spans(Instruction& load, unsigned length) const {
   const std::int64_t stride = element_stride(load).value_or(0);
   const bool is_small = layout_.getTypeAllocSize(load.getType()) < 4;
-  return mask_ == nullptr && shapes_[getLoadStorePointerOperand(&load)].is_exact() && stride != 0 &&
-         std::abs(stride) <= (is_small ? 4 : 2) && length <= lanes_.width;
+  return builder_.mask == nullptr && shapes_[getLoadStorePointerOperand(&load)].is_exact() &&
+         stride != 0 && std::abs(stride) <= (is_small ? 4 : 2) && length <= lanes_.width;
 }
 
-SmallVector<Value*, 4> vectorizer::load_span(LoadInst& load, Value* start, unsigned length) {
-  const std::int64_t stride = *element_stride(load);
-  const std::int64_t bytes = layout_.getTypeAllocSize(load.getType());
-  const int width = lanes_.width;
-  const int reach = std::abs(stride) * (width - 1);
-  const int total = reach + length;
-  Value* lowest = advance(start, stride < 0 ? -reach * bytes : 0);
-  // The last load overlaps the one before, so that it ends where the lanes' elements do.
-  value_list parts;
-  for (int at = 0; at < total; at += width) {
-    parts.push_back(builder_.CreateAlignedLoad(FixedVectorType::get(load.getType(), width),
-                                               advance(lowest, std::min(at, total - width) * bytes),
-                                               Align(1)));
-  }
-  const int last = (parts.size() - 1) * width;
-  Value* all = parts.size() == 1 ? parts.front() : concatenateVectors(builder_, parts);
-  value_list columns;
-  for (int position = 0; position < static_cast<int>(length); ++position) {
-    SmallVector<int, 32> picks;
-    for (int index = 0; index < width; ++index) {
-      const int at = (stride < 0 ? reach : 0) + index * stride + position;
-      picks.push_back(at < last ? at : at + last + width - total);
-    }
-    columns.push_back(builder_.CreateShuffleVector(all, picks));
-  }
-  return columns;
-}
-
-SmallVector<Value*, 4> vectorizer::load_transposed(LoadInst& load, std::int64_t offset,
-                                                   unsigned length) {
+value_list group_writer::load_transposed(LoadInst& load, std::int64_t offset, unsigned length) {
   Value* address = load.getPointerOperand();
   const unsigned bytes = layout_.getTypeAllocSize(load.getType());
   const unsigned side = piece_bytes / bytes;
@@ -104,19 +90,20 @@ SmallVector<Value*, 4> vectorizer::load_transposed(LoadInst& load, std::int64_t 
     append_range(starts, value_list(starts));
   }
   for (Value*& start : starts) {
-    start = advance(start, offset);
+    start = builder_.advance(start, offset);
   }
   const unsigned count = starts.size();
   const auto load_piece = [&](unsigned index, unsigned position) {
     // A short piece may run on into the next lane's elements.
     const shape form = shapes_[address];
     const bool is_followed =
-        mask_ == nullptr && form.is_exact() && (index + 1) % lanes_.width != 0 && form.stride > 0 &&
-        form.stride + static_cast<std::int64_t>(length) * bytes >= piece_bytes &&
+        builder_.mask == nullptr && form.is_exact() && (index + 1) % lanes_.width != 0 &&
+        form.stride > 0 && form.stride + static_cast<std::int64_t>(length) * bytes >= piece_bytes &&
         form.stride <= longest_overrun_stride;
     const unsigned size = is_followed ? side : std::min(side, length);
-    Value* piece = builder_.CreateAlignedLoad(FixedVectorType::get(load.getType(), size),
-                                              advance(starts[index], position * bytes), Align(1));
+    Value* piece =
+        builder_.CreateAlignedLoad(FixedVectorType::get(load.getType(), size),
+                                   builder_.advance(starts[index], position * bytes), Align(1));
     return builder_.CreateShuffleVector(piece, createSequentialMask(0, size, side - size));
   };
 
@@ -132,7 +119,7 @@ SmallVector<Value*, 4> vectorizer::load_transposed(LoadInst& load, std::int64_t 
         for (unsigned index = first + row; index < first + per_register; index += side) {
           pieces.push_back(load_piece(index, position));
         }
-        rows.push_back(join(pieces));
+        rows.push_back(builder_.join(pieces));
       }
       transpose_pieces(builder_, rows);
       for (unsigned column = 0; column < side; ++column) {
@@ -141,13 +128,13 @@ SmallVector<Value*, 4> vectorizer::load_transposed(LoadInst& load, std::int64_t 
     }
     for (unsigned column = 0; column < side; ++column) {
       columns[position + column] =
-          join(value_list(lanes_.lanes() / count, join(registers[column])));
+          builder_.join(value_list(lanes_.lanes() / count, builder_.join(registers[column])));
     }
   }
   return columns;
 }
 
-void vectorizer::load_group(const access_group& group) {
+void group_writer::load_group(const access_group& group) {
   auto& first = cast<LoadInst>(*group.members.front().access);
   const std::int64_t offset = -static_cast<std::int64_t>(group.members.front().position *
                                                          layout_.getTypeAllocSize(first.getType()));
@@ -155,24 +142,25 @@ void vectorizer::load_group(const access_group& group) {
   if (spans(first, group.length)) {
     std::vector<value_list> rows(group.length);
     for (unsigned row = 0; row < lanes_.rows; ++row) {
-      Value* start = advance(scalar(first.getPointerOperand(), row), offset);
+      Value* start = builder_.advance(values_.scalar(first.getPointerOperand(), row), offset);
       for (auto [column, part] : zip(rows, load_span(first, start, group.length))) {
         column.push_back(part);
       }
     }
     for (const value_list& column : rows) {
-      columns.push_back(join(column));
+      columns.push_back(builder_.join(column));
     }
   } else {
     columns = load_transposed(first, offset, group.length);
   }
   for (const auto& [access, position] : group.members) {
-    vectors_[access] = builder_.CreateBitCast(columns[position], wide_type(access->getType()));
+    values_.set_vector(
+        access, builder_.CreateBitCast(columns[position], builder_.wide_type(access->getType())));
   }
 }
 
 /// The group has no gaps, and nor has the row.
-void vectorizer::store_group(const access_group& group) {
+void group_writer::store_group(const access_group& group) {
   auto& first = cast<StoreInst>(*group.members.front().access);
   Type* type = getLoadStoreType(&first);
   const auto interleaved = [&]() -> Value* {
@@ -180,27 +168,28 @@ void vectorizer::store_group(const access_group& group) {
     for (unsigned row = 0; row < lanes_.rows; ++row) {
       value_list columns(group.length);
       for (const auto& [access, position] : group.members) {
-        Value* values = builder_.CreateBitCast(vector(access->getOperand(0)), wide_type(type));
-        columns[position] = row_of(values, row);
+        Value* values =
+            builder_.CreateBitCast(values_.vector(access->getOperand(0)), builder_.wide_type(type));
+        columns[position] = builder_.row_of(values, row);
       }
       builder_.CreateAlignedStore(
-          builder_.CreateShuffleVector(join(columns),
+          builder_.CreateShuffleVector(builder_.join(columns),
                                        createInterleaveMask(lanes_.width, group.length)),
-          advance(scalar(first.getPointerOperand(), row), -offset), Align(1));
+          builder_.advance(values_.scalar(first.getPointerOperand(), row), -offset), Align(1));
     }
     return nullptr;
   };
   const auto one_by_one = [&]() -> Value* {
     for (const access_group::member& each : group.members) {
-      replicate(*each.access);
+      replicate(values_, *each.access);
     }
     return nullptr;
   };
-  Value* is_regular = has_its_shape(first.getPointerOperand());
-  if (mask_ != nullptr) {
-    is_regular = builder_.CreateAnd(is_regular, builder_.CreateAndReduce(mask_));
+  Value* is_regular = values_.has_its_shape(first.getPointerOperand());
+  if (builder_.mask != nullptr) {
+    is_regular = builder_.CreateAnd(is_regular, builder_.CreateAndReduce(builder_.mask));
   }
-  choose(is_regular, interleaved, one_by_one);
+  values_.choose(is_regular, interleaved, one_by_one);
 }
 
 } // namespace kiln::jit::cpu

@@ -1,7 +1,7 @@
 // Lowers maths calls to PTX's instructions and to NVIDIA's libdevice.
 #include "jit/math/library.hpp"
-#include "jit/math/math.hpp"
-#include "jit/math/targets.hpp"
+#include "jit/math/table.hpp"
+#include "jit/targets/ptx/ptx.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -97,12 +97,8 @@ void pair_sines(llvm::Module& module) {
 
 } // namespace
 
-bool math::ptx_implements(const function& function) {
-  // libdevice's powi multiplies repeatedly, which is too inaccurate for pown.
-  return function.origin != origin::sycl || function.name == "rsqrt";
-}
-
-llvm::Error lower_math_to_ptx(compilation& work, llvm::StringRef libdevice_path) {
+llvm::Error lower_math_to_ptx(compilation& work) {
+  const std::string& libdevice_path = work.job.libdevice_path;
   llvm::Module& module = *work.module;
   pair_sines(module);
   for (const math::call_site& site : math::find_calls(module)) {
