@@ -81,11 +81,17 @@ private:
   void run(const prepared_launch& launch) {
     timed_kernel& kernel = kernel_of(launch);
     const program::launch_block& block = launch.layout.block;
-    const std::uint64_t cost =
-        runner_.run(kernel.native->work_count(block), estimate(launch),
-                    [&](std::uint64_t begin, std::uint64_t end) {
-                      kernel.native->run(launch.closure.data(), block, begin, end);
-                    });
+    const std::uint64_t count = kernel.native->work_count(block);
+    const auto work = [&](std::uint64_t begin, std::uint64_t end) {
+      kernel.native->run(launch.closure.data(), block, begin, end);
+    };
+    // Reading the clock would be a tenth of such a launch.
+    const cost_estimate expected = estimate(launch);
+    if (!may_be_shared(expected)) {
+      work(0, count);
+      return;
+    }
+    const std::uint64_t cost = runner_.run(count, expected, work);
     kernel.cost_per_item.store(cost * 1000 / launch.layout.points, std::memory_order_relaxed);
   }
   void run(const copy_operation& copy) { run_over_bytes(copy, 1); }
@@ -112,7 +118,7 @@ std::unique_ptr<program::executable> timing_loader::load(program::artifact& comp
   auto kernel = std::make_unique<timed_kernel>();
   kernel->native.reset(static_cast<native_kernel*>(native_.load(compiled, name).release()));
   kernel->native->name = name;
-  if (compiled.item_steps != UINT64_MAX) {
+  if (compiled.item_steps < UINT64_MAX / cost_per_step) {
     kernel->cost_per_item = kernel->most_cost_per_item = compiled.item_steps * cost_per_step;
   }
   std::string code = std::exchange(compiled.code, {});

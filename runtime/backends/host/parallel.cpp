@@ -1,6 +1,7 @@
 // Shares a range of independent units among as many threads as it is worth.
 #include "host/parallel.hpp"
 
+#include "base/float_environment.hpp"
 #include "base/lifecycle/processors.hpp"
 #include "base/stopwatch.hpp"
 
@@ -58,6 +59,8 @@ tbb::task_arena& arena() {
 
 } // namespace
 
+bool may_be_shared(cost_estimate cost) { return cost.most >= 2 * least_thread_cost; }
+
 std::uint64_t unit_runner::run(std::uint64_t count, cost_estimate cost, unit_function work) {
   const auto most_threads =
       static_cast<unsigned>(std::min<std::uint64_t>(processor_count(), count));
@@ -90,6 +93,8 @@ std::uint64_t unit_runner::run_in_team(std::uint64_t count, unsigned threads, un
       return;
     }
     const auto take_part = [&](unsigned) {
+      // TBB's workers are the program's too, and may have any modes.
+      const default_float_environment modes;
       working.take_part(tbb::this_task_arena::current_thread_index(), pieces);
     };
     arena().execute([&] { tbb::parallel_for(0U, threads, take_part, tbb::static_partitioner()); });

@@ -11,6 +11,9 @@ struct cost_estimate {
   std::uint64_t most;
 };
 
+/// Whether work of this cost could pay for a second thread.
+bool may_be_shared(cost_estimate cost);
+
 /// One thread at a time may use it.
 class unit_runner {
 public:

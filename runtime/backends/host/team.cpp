@@ -1,7 +1,6 @@
 // The threads' shares of a range of independent units.
 #include "host/team.hpp"
 
-#include "base/float_environment.hpp"
 #include "base/stopwatch.hpp"
 
 #include <sycl/detail/race_detector.hpp>
@@ -41,8 +40,6 @@ team::team(std::span<share> shares, std::uint64_t count, unit_function work)
 
 void team::take_part(std::size_t own, piece_rule pieces) {
   KILN_NOTE_ORDER(acquire, this);
-  // TBB's workers are the program's too, and may have any modes.
-  const default_float_environment modes;
   const std::uint64_t start = monotonic_nanoseconds();
   bool did_work = false;
   for (std::size_t i = 0; i < shares_.size(); ++i) {

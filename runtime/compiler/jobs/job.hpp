@@ -163,7 +163,7 @@ struct artifact {
   std::uint32_t scratch_bytes = 0;
   /// The variables of one work-item that did not become registers.
   std::uint64_t private_bytes = 0;
-  /// About the most instructions that one work-item can run. UINT64_MAX if it has a loop.
+  /// About the most instructions that one work-item can run. UINT64_MAX if there is no bound.
   std::uint64_t item_steps = UINT64_MAX;
   /// The message for each place where the kernel can fail.
   std::vector<std::string> failure_sites;

@@ -1,8 +1,13 @@
 // Tells the runtime how much memory and time one work-item can take.
 #include "jit/common/stages.hpp"
 
-#include <llvm/ADT/SCCIterator.h>
-#include <llvm/IR/CFG.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -11,6 +16,8 @@ namespace {
 
 /// What a call or a division counts as: about a scalar `exp`.
 constexpr std::uint64_t slow_steps = 40;
+/// A kernel with more is taken to be long, so that counting its rounds never slows its build.
+constexpr std::size_t most_counted_loops = 8;
 
 /// UINT64_MAX if that depends on the operands.
 std::uint64_t steps_of(const llvm::Instruction& step) {
@@ -23,29 +30,49 @@ std::uint64_t steps_of(const llvm::Instruction& step) {
   return step.isDebugOrPseudoInst() ? 0 : is_slow ? slow_steps : 1;
 }
 
-bool has_cycle(llvm::Function& kernel) {
-  for (auto component = llvm::scc_begin(&kernel); !component.isAtEnd(); ++component) {
-    if (component.hasCycle()) {
-      return true;
-    }
+/// As if every branch were taken, and every loop ran as often as it can.
+std::uint64_t most_steps(llvm::Function& kernel) {
+  llvm::DominatorTree dominators(kernel);
+  llvm::LoopInfo loops(dominators);
+  llvm::ReversePostOrderTraversal<const llvm::Function*> blocks(&kernel);
+  if (loops.getLoopsInPreorder().size() > most_counted_loops ||
+      llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, loops)) {
+    return UINT64_MAX;
   }
-  return false;
+  const llvm::TargetLibraryInfoImpl known_functions;
+  llvm::TargetLibraryInfo library(known_functions);
+  llvm::AssumptionCache assumptions(kernel);
+  llvm::ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
+  std::uint64_t total = 0;
+  for (const llvm::BasicBlock* block : blocks) {
+    std::uint64_t steps = 0;
+    for (const llvm::Instruction& step : *block) {
+      steps = llvm::SaturatingAdd(steps, steps_of(step));
+    }
+    for (const llvm::Loop* loop = loops.getLoopFor(block); loop; loop = loop->getParentLoop()) {
+      const std::uint64_t rounds = evolution.getSmallConstantMaxTripCount(loop);
+      if (rounds == 0) {
+        return UINT64_MAX;
+      }
+      steps = llvm::SaturatingMultiply(steps, rounds);
+    }
+    total = llvm::SaturatingAdd(total, steps);
+  }
+  return total;
 }
 
 } // namespace
 
 llvm::Error measure(compilation& work) {
-  std::uint64_t steps = has_cycle(work.kernel()) ? UINT64_MAX : 0;
   std::uint64_t bytes = 0;
   for (const llvm::Instruction& step : llvm::instructions(work.kernel())) {
-    steps = llvm::SaturatingAdd(steps, steps_of(step));
     if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&step)) {
       const auto size = variable->getAllocationSize(work.module->getDataLayout());
       bytes =
           llvm::SaturatingAdd(bytes, llvm::alignTo(size->getFixedValue(), variable->getAlign()));
     }
   }
-  work.artifact.item_steps = steps;
+  work.artifact.item_steps = most_steps(work.kernel());
   work.artifact.private_bytes = bytes;
   return llvm::Error::success();
 }
