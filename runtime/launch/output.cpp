@@ -1,6 +1,7 @@
 // Memory in which kernels leave text for the host to print.
 #include "launch/output.hpp"
 
+#include "base/float_environment.hpp"
 #include "base/format/print_log.hpp"
 
 #include <cstdio>
@@ -25,6 +26,7 @@ void kernel_output::clear_header() {
 }
 
 void kernel_output::drain() {
+  const default_float_environment modes; // They decide how numbers are written.
   if (memory_->is_on_host()) {
     consume_(memory_->data, bytes_);
   } else {

@@ -160,6 +160,7 @@ private:
 } // namespace
 
 job_result compile(const job& work) {
+  check_llvm_is_whole();
   static auto* const run_jit = reinterpret_cast<decltype(&kiln_jit_compile)>(
       load_from_module("kiln-jit", "kiln_jit_compile"));
   job_result result;

@@ -4,6 +4,8 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format/serial.hpp"
+#include "base/lifecycle/exit.hpp"
+#include "base/lifecycle/late_destructors.hpp"
 #include "base/lifecycle/libraries.hpp"
 #include "base/paths.hpp"
 #include "base/settings.hpp"
@@ -49,6 +51,14 @@ void* load_from_module(const char* name, const char* symbol) {
 }
 
 void preload_module(const char* name) { open_library(module_path(name)); }
+
+void check_llvm_is_whole() {
+  void* llvm = is_exiting() ? dlopen(KILN_LLVM_LIBRARY, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (llvm != nullptr && !has_late_destructors(dlsym(llvm, "LLVMContextCreate"))) {
+    fail(errc::build, "nothing can be compiled while this program exits, because it loaded LLVM "
+                      "before Kiln did, perhaps through OpenCL; launch the kernel once before");
+  }
+}
 
 const format::digest& build_identity() {
   static const format::digest identity = [] {

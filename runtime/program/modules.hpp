@@ -12,6 +12,9 @@ void* load_from_module(const char* name, const char* symbol);
 /// Loads it ahead of need, if that can be done.
 void preload_module(const char* name);
 
+/// Throws errc::build if the process is exiting, and LLVM's static objects may be gone.
+void check_llvm_is_whole();
+
 /// Changes with every build of the runtime, its modules or LLVM. Loads nothing.
 const format::digest& build_identity();
 

@@ -35,7 +35,7 @@ void command::reset() {
   }
   event.device = nullptr;
   event.sinks.clear();
-  event.is_profiled = is_awaited = false;
+  event.is_profiled = event.is_lost = is_awaited = false;
   entry = {};
   owner = nullptr;
   dependencies.clear();

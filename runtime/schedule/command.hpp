@@ -36,6 +36,7 @@ struct event_record {
   std::vector<ref<error_sink>> sinks;
   ref<counted> native; ///< What stands for it in its back end's own API.
   bool is_profiled = false;
+  bool is_lost = false; ///< It was pending when this process was forked, and never ran here.
 };
 
 class command : public counted {

@@ -12,15 +12,6 @@ void error_sink::add(std::exception_ptr error) {
   has_errors_ = true;
 }
 
-void error_sink::deliver_on_request() {
-  if (has_lost_commands_ && has_lost_commands_.exchange(false)) {
-    add(std::make_exception_ptr(sycl::exception(
-        errc::runtime, "a command that was pending at the fork did not run to its end in this "
-                       "child process; wait for the queue before forking")));
-  }
-  deliver();
-}
-
 void error_sink::deliver() {
   if (!has_errors_) {
     return;

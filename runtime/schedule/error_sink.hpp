@@ -22,11 +22,6 @@ public:
   /// Calls the handler, if there are errors that it has not seen.
   void deliver();
 
-  /// A fork has cut off some of the queue's commands. Only a child that asks for errors hears of
-  /// it, so that one which has no use for the queue can still exit.
-  void note_lost_commands() { has_lost_commands_ = true; }
-  void deliver_on_request();
-
   /// Whether the queue has no handles and no commands left, and every error was delivered.
   bool is_spent() const { return is_closed_ && !has_errors_; }
   void close() { is_closed_ = true; }
@@ -39,7 +34,6 @@ private:
   std::mutex mutex_;
   std::vector<std::exception_ptr> errors_;
   std::atomic<bool> has_errors_ = false;
-  std::atomic<bool> has_lost_commands_ = false;
   std::atomic<bool> is_closed_ = false;
 };
 

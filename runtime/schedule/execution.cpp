@@ -23,6 +23,11 @@ void reporting_to(command& subject, const Step& step) {
   }
 }
 
+bool uses_a_mutex(const command& user) {
+  return std::ranges::any_of(user.action.requirements,
+                             [](const requirement& use) { return use.buffer->mutex != nullptr; });
+}
+
 /// Runs `work` to its end with the program's mutexes locked. The program may change the host's
 /// copy of such a buffer before, and expects to read it after.
 template <typename Work>
@@ -91,11 +96,6 @@ void move_buffers(command& user) {
       use.buffer->mark_written(use.device, use.begin, use.end);
     }
   }
-}
-
-bool uses_a_mutex(const command& user) {
-  return std::ranges::any_of(user.action.requirements,
-                             [](const requirement& use) { return use.buffer->mutex != nullptr; });
 }
 
 start_cost predict_start(const command& next) {

@@ -11,9 +11,6 @@ namespace kiln::runtime {
 /// Brings each buffer that the command requires to the memory where it is used.
 void move_buffers(command& user);
 
-/// Whether it locks a mutex of the program's, and so may wait for any of the program's threads.
-bool uses_a_mutex(const command& user);
-
 /// The one step that runs with the lock.
 start_cost predict_start(const command& next);
 void start_on_stream(command& next);

@@ -31,7 +31,9 @@ void queue::check_invariants() const {
 // The stream's destructor calls its driver.
 void queue::destroy() noexcept {
   KILN_ASSERT(oldest == nullptr);
-  errors->close();
+  if (errors) {
+    errors->close();
+  }
   scheduler_lock::run_unlocked([this] { delete this; });
 }
 

@@ -63,9 +63,9 @@ public:
   void check_invariants() const;
 
   runtime::device* const device;
-  std::unique_ptr<runtime::stream> stream; ///< Only a fork changes it.
+  const std::unique_ptr<runtime::stream> stream;
   const bool is_in_order;
-  const ref<error_sink> errors;
+  ref<error_sink> errors; ///< Until it is abandoned.
   shared_scratch scratch;
 
   // Only the holder of the scheduler's lock touches the rest.
@@ -84,6 +84,7 @@ public:
   queue_roles roles;
   std::uint32_t generation = fork_generation(); ///< Of the threads in `roles`.
   bool is_abandoned = false;                    ///< No handle is left that could wait for it.
+  bool has_lost_commands = false;               ///< At a fork, and the child has not been told.
 
 private:
   void destroy() noexcept override;

@@ -28,14 +28,23 @@ void run_for(Scheduler& self, queue& owner) {
   });
 }
 
+bool needs_lost(const command& added) {
+  const auto is_lost = [](const ref<command>& before) { return before && before->event.is_lost; };
+  const auto reads_lost = [&](const requirement& use) {
+    return use.needs_contents && use.buffer->has_writer_that(is_lost, use.begin, use.end);
+  };
+  return std::ranges::any_of(added.dependencies, is_lost) ||
+         std::ranges::any_of(added.action.requirements, reads_lost);
+}
+
 } // namespace
 
 thread_local const command* scheduler::own_task_ = nullptr;
 
 scheduler::scheduler() : detached_(new queue(nullptr, nullptr, false, nullptr)) {
   before_exit([] {
-    // A host task that exits would wait for itself, and a parent's work is the parent's to finish.
-    if (!is_background_thread() && !get().is_inherited_) {
+    // A host task that exits would wait for itself.
+    if (!is_background_thread()) {
       get().drain();
     }
   });
@@ -60,6 +69,10 @@ void scheduler::submit(command& added) {
     lock held(*this);
     if (owner.generation != fork_generation()) {
       forget_parents_threads(owner);
+    }
+    if (fork_generation() != 0 &&
+        (std::exchange(owner.has_lost_commands, false) || needs_lost(added))) {
+      refuse_lost_command();
     }
     submitting_to_ = &owner;
     graph_.submit(added);
@@ -168,10 +181,6 @@ void scheduler::start_commands(lock& held, queue& owner, std::uint64_t last_tick
   }
   while (owner.ordered.front() != nullptr && owner.ordered.front()->entry.ticket <= last_ticket &&
          (most == start_cost::long_lasting || predict_start(*owner.ordered.front()) <= most)) {
-    if (is_forking_) {
-      held.release_for([] { std::this_thread::sleep_for(starter_delay); });
-      continue;
-    }
     command& next = owner.ordered.pop();
     next.state.store(stage::starting, std::memory_order_relaxed);
     const command* previous = owner.started.back();
@@ -263,10 +272,16 @@ void scheduler::wait(command& awaited) {
     lock held(*this);
     await(held, awaited);
   }
+  if (awaited.event.is_lost) {
+    refuse_lost_command();
+  }
 }
 
 void scheduler::wait(queue& awaited) {
   lock held(*this);
+  if (std::exchange(awaited.has_lost_commands, false)) {
+    refuse_lost_command();
+  }
   const std::uint64_t last = graph_.last_sequence();
   while (awaited.oldest != nullptr && awaited.oldest->sequence <= last) {
     command* newest = awaited.newest;
@@ -328,6 +343,9 @@ std::vector<ref<command>> scheduler::dependencies_of(const command& asked) {
 
 void scheduler::acquire(command& hold) {
   lock held(*this);
+  if (fork_generation() != 0 && needs_lost(hold)) {
+    refuse_lost_command();
+  }
   graph_.submit(hold);
   // The newest first, so that one wait covers a whole stream.
   for (auto before = hold.dependencies.rbegin(); before != hold.dependencies.rend(); ++before) {
@@ -343,9 +361,14 @@ void scheduler::finish(command& hold) {
 }
 
 void scheduler::abandon(queue& left) {
+  ref<error_sink> errors; // Its handler is the program's, and is destroyed without the lock.
   const lock held(*this);
   left.is_abandoned = true;
-  if (left.started.back() != nullptr && !is_exiting()) {
+  if (left.oldest == nullptr) {
+    // A starter's timer may keep the queue a little longer.
+    errors = std::move(left.errors);
+    errors->close();
+  } else if (left.started.back() != nullptr && !is_exiting()) {
     awaited(*left.started.back());
   }
 }

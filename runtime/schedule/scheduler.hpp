@@ -9,6 +9,9 @@ namespace kiln::runtime {
 /// Thread-safe. Work goes to whichever thread is already there: the submitter starts what is
 /// certainly brief, a waiter starts what it waits for, and only the rest needs a background thread.
 /// queue.hpp has the roles that those threads take.
+///
+/// In a forked child, to wait for a lost command or to use what it was to write throws
+/// errc::runtime. So does the first use of its queue.
 class scheduler final : private task_graph::listener {
 public:
   /// Never destroyed. When the process exits, it first finishes all the work that can run.
@@ -34,7 +37,7 @@ public:
   void acquire(command& hold);
   void finish(command& hold);
 
-  /// The queue has lost its last handle.
+  /// The queue has lost its last handle. If it is idle, its `errors` are taken from it.
   void abandon(queue& left);
 
 private:
@@ -71,13 +74,13 @@ private:
   void resume_after_fork(bool is_child);
   void adopt_from_parent();
   static void forget_parents_threads(queue& inherited);
+  [[noreturn]] static void refuse_lost_command();
 
   std::mutex mutex_;
   task_graph graph_{*this};
   ref<queue> detached_;
   /// The queue whose commands the lock's holder is about to start itself.
   const queue* submitting_to_ = nullptr;
-  bool is_forking_ = false;   ///< No command may start.
   bool is_inherited_ = false; ///< The graph is still as the parent process left it.
   /// The host task that this thread is running.
   static thread_local const command* own_task_;

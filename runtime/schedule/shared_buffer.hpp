@@ -19,6 +19,16 @@ public:
   /// Needs the scheduler's lock.
   void record_use(command& user, const requirement& use, std::vector<ref<command>>& conflicts);
 
+  /// Whether the last writer of any of the bytes, or null for none, passes the test. Needs the
+  /// lock.
+  template <typename Test>
+  bool has_writer_that(Test passes, std::size_t begin, std::size_t end) {
+    bool found = false;
+    users_.for_each(begin, end,
+                    [&](std::size_t, std::size_t, users& part) { found |= passes(part.writer); });
+    return found;
+  }
+
 private:
   struct users {
     ref<command> writer;

@@ -112,6 +112,25 @@ void task_graph::complete(command& done) {
   done.release();
 }
 
+void task_graph::drop_all(const std::function<bool(command&)>& is_dropped) {
+  std::vector<ref<command>> dropped;
+  for (queue* busy : busy_) {
+    for (command* next = busy->oldest; next != nullptr; next = next->newer) {
+      if (is_dropped(*next)) {
+        dropped.emplace_back(next);
+      }
+      next->successors.clear();
+      next->blockers = 0;
+      next->state = stage::started;
+    }
+    busy->started = busy->ordered = {};
+    busy->retired_ticket = busy->last_ticket;
+  }
+  for (const ref<command>& done : dropped) {
+    complete(*done);
+  }
+}
+
 void task_graph::link(command& added) {
   queue& owner = *added.owner;
   if (owner.oldest == nullptr) {

@@ -31,6 +31,10 @@ public:
   /// Ends a started command, which its queue's lists must no longer hold, and lets go of it.
   void complete(command& done);
 
+  /// Ends at once, with no word to the listener, each incomplete command that `is_dropped`. The
+  /// rest must need no stream, and are left started and with no edges.
+  void drop_all(const std::function<bool(command&)>& is_dropped);
+
   /// The queues that have incomplete commands.
   std::span<queue* const> busy_queues() const { return busy_; }
   std::uint64_t last_sequence() const { return sequence_; }

@@ -47,7 +47,7 @@ void event::wait_and_throw() {
   wait();
   if (const command* submitted = command_of(*this)) {
     for (const auto& sink : submitted->event.sinks) {
-      sink->deliver_on_request();
+      sink->deliver();
     }
   }
 }

@@ -37,8 +37,9 @@ detail::queue_state::queue_state(const sycl::context& owner, runtime::device& wo
 
 detail::queue_state::~queue_state() {
   try {
+    const ref<runtime::error_sink> errors = commands->errors;
     scheduler::get().abandon(*commands);
-    commands->errors->deliver();
+    errors->deliver();
   } catch (...) {
     kiln::print_error("a handler threw while its queue was destroyed", std::current_exception());
   }
@@ -75,7 +76,7 @@ KILN_INSTANTIATE(queue, get_info, info::queue::context)
 KILN_INSTANTIATE(queue, get_info, info::queue::device)
 
 void queue::wait() { scheduler::get().wait(*state_->commands); }
-void queue::throw_asynchronous() { state_->commands->errors->deliver_on_request(); }
+void queue::throw_asynchronous() { state_->commands->errors->deliver(); }
 
 void queue::wait_and_throw() {
   wait();

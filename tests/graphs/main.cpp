@@ -14,7 +14,12 @@ int main(int argc, char** argv) {
   for (unsigned long long seed = first; seed < first + count; ++seed) {
     const graphs::plan program = graphs::make_plan(seed);
     const graphs::outcome expected = graphs::run_serially(program);
-    const graphs::outcome got = graphs::run_with_sycl(program);
+    graphs::outcome got;
+    try {
+      got = graphs::run_with_sycl(program);
+    } catch (const std::exception& error) {
+      std::puts(error.what());
+    }
     if (got != expected) {
       std::printf("seed %llu: %zu errors of %zu, and the arrays are %s\n%s", seed, got.errors,
                   expected.errors, got.arrays == expected.arrays ? "right" : "wrong",

@@ -4,6 +4,7 @@
 
 #include <sycl/sycl.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cassert>
 #include <optional>
@@ -19,6 +20,17 @@ struct window {
 
   auto& operator[](std::size_t i) const { return pointer != nullptr ? pointer[i] : elements[i]; }
 };
+
+void rethrow_unless_planned(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception& thrown) {
+    const std::string_view text = thrown.what();
+    if (text != "as planned" && text.find("assert") == std::string_view::npos) {
+      throw;
+    }
+  }
+}
 
 class runner {
 public:
@@ -73,6 +85,7 @@ private:
     const queue_plan& wanted = program_.queues[index];
     const auto count = [errors = errors_](const sycl::exception_list& all) {
       *errors += all.size();
+      std::ranges::for_each(all, rethrow_unless_planned);
     };
     // From the last, so that unified shared memory is on a GPU if there is one.
     return sycl::queue(devices.rbegin()[wanted.device % devices.size()], count,

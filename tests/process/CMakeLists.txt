@@ -6,6 +6,7 @@ set_target_properties(process_library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAK
 kiln_program(runtime_process fork.cpp life.cpp main.cpp threads.cpp)
 target_include_directories(runtime_process PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(runtime_process PRIVATE
+                           KILN_LLVM_LIBRARY="$<TARGET_FILE:LLVM>"
                            KILN_TEST_LIBRARY="$<TARGET_FILE:process_library>")
 add_dependencies(runtime_process process_library)
 find_file(KILN_GOMP libgomp.so.1 HINTS ${LLVM_LIBRARY_DIR} PATH_SUFFIXES lib REQUIRED)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <future>
+#include <optional>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,7 +70,7 @@ SCENARIO(fork_before_the_first_device) {
   });
 }
 
-/// Each child finds the kernels in another state, and some find a compilation running.
+/// Each fork waits for kernels that nothing else has waited for, and some for a compilation.
 SCENARIO(fork_among_kernels) {
   sycl::queue q{sycl::property::queue::in_order()};
   constexpr std::size_t count = 1 << 18;
@@ -90,17 +91,57 @@ SCENARIO(fork_among_kernels) {
   std::puts("");
 }
 
-SCENARIO(fork_during_a_host_task) {
-  sycl::queue q([](const sycl::exception_list& errors) { std::rethrow_exception(*errors.begin()); },
-                sycl::property::queue::in_order());
+/// Prints a letter for a call that throws as it should, and otherwise a dot.
+template <typename Call>
+void expect_loss(char letter, Call call) {
+  try {
+    call();
+    std::putchar('.');
+  } catch (const sycl::exception& error) {
+    std::putchar(std::string_view(error.what()).find("fork") != std::string_view::npos ? letter
+                                                                                       : '?');
+  }
+}
+
+SCENARIO(fork_with_commands_pending) {
+  std::optional<sycl::queue> q(std::in_place, sycl::property::queue::in_order());
+  sycl::buffer<int> written(1);
   std::promise<void> forked;
-  q.submit([&](sycl::handler& group) { group.host_task([&] { forked.get_future().wait(); }); });
-  q.memset(sycl::malloc_device<int>(1, q), 0, sizeof(int));
-  q.submit([&](sycl::handler& group) { group.host_task([] { std::puts(" once"); }); });
-  in_a_child([] {});
-  in_a_child([&] { q.wait_and_throw(); });
+  q->submit([&](sycl::handler& group) { group.host_task([&] { forked.get_future().wait(); }); });
+  sycl::event printed = q->submit([&](sycl::handler& group) {
+    const sycl::stream out(64, 64, group);
+    const sycl::accessor cell(written, group);
+    group.single_task([=] {
+      cell[0] = 1;
+      out << " once" << sycl::endl;
+    });
+  });
+  in_a_child([&] { q.reset(); });
+  in_a_child([&] {
+    expect_loss('q', [&] { q->wait(); });
+    expect_loss('e', [&] { printed.wait(); });
+    expect_loss('b', [&] { const sycl::host_accessor cell(written); });
+    expect_loss('d', [&] { q->prefetch(nullptr, 0, printed); });
+    q->wait();
+  });
   forked.set_value();
-  q.wait_and_throw();
+  q->wait_and_throw();
+}
+
+SCENARIO(fork_while_a_kernel_waits_for_it) {
+  using flag = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::system>;
+  sycl::queue q;
+  int* value = sycl::malloc_shared<int>(1, q);
+  *value = 0;
+  q.single_task([=] {
+    while (flag(*value) == 0) {
+    }
+    *value += 41;
+  });
+  in_a_child([&] { expect_loss('q', [&] { q.wait(); }); });
+  flag(*value).store(1);
+  q.wait();
+  std::printf("%d\n", *value);
 }
 
 } // namespace

@@ -72,6 +72,20 @@ SCENARIO(compile_in_a_static_destructor) {
   last_user.value = compile_and_add<40>(last_user.queue.emplace(), 0);
 }
 
+SCENARIO(compile_in_a_static_destructor_after_loading_llvm) {
+  dlopen(KILN_LLVM_LIBRARY, RTLD_LAZY);
+  static struct last_launch {
+    sycl::queue q;
+    ~last_launch() {
+      try {
+        q.single_task([] {});
+      } catch (const sycl::exception& error) {
+        std::puts(error.what());
+      }
+    }
+  } last;
+}
+
 SCENARIO(keep_signal_handlers) {
   const auto handlers = [] {
     std::vector<void (*)(int)> all;

@@ -19,8 +19,9 @@ expect exit_with_a_host_accessor 42
 expect compile_in_a_static_destructor 42 KILN_CACHE_MAX_MB=0
 expect keep_signal_handlers 42 KILN_CACHE_MAX_MB=0
 expect keep_signal_handlers 42
+expect compile_in_a_static_destructor_after_loading_llvm '*loaded LLVM before*' KILN_CACHE_MAX_MB=0
 expect fork_before_the_first_device 42
-expect fork_during_a_host_task 'a command that was pending at the fork*forking once'
+expect fork_with_commands_pending 'qebd once'
 
 if [[ $KILN_DEVICE == host ]]; then
   # A driver's own allocations and mappings would be counted too.
@@ -28,6 +29,7 @@ if [[ $KILN_DEVICE == host ]]; then
   expect unload_a_library 42
 
   expect fork_when_idle '42 and 21' KILN_CACHE_MAX_MB=0
+  expect fork_while_a_kernel_waits_for_it q42
   expect fork_among_kernels 1111111111 KILN_CACHE_MAX_MB=0
 
   processors=$("$program" start_unpinned)

@@ -118,9 +118,33 @@ BOOST_AUTO_TEST_CASE(large_private_arrays_run_or_are_refused) {
       });
     } catch (const sycl::exception& refusal) {
       BOOST_TEST(items == 256U);
-      BOOST_TEST(std::string(refusal.what()).find("65536 bytes of private") != std::string::npos);
+      BOOST_TEST(std::string(refusal.what()).find("bytes of private memory") != std::string::npos);
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(many_values_across_a_barrier_run_or_are_refused) {
+  constexpr std::size_t kept = 40;
+  const std::size_t items = q.get_device().get_info<sycl::info::device::max_work_group_size>();
+  auto* values = allocate<sycl::long8>(kept * items);
+  q.fill(values, sycl::long8(1), kept * items).wait();
+  const auto code = error_of([&] {
+    q.parallel_for(sycl::nd_range<1>(items, items), [=](sycl::nd_item<1> item) {
+       const std::size_t i = item.get_global_id(0);
+       sycl::long8 own[kept];
+#pragma unroll
+       for (std::size_t k = 0; k < kept; ++k) {
+         own[k] = values[k * items + i];
+       }
+       sycl::group_barrier(item.get_group());
+#pragma unroll
+       for (std::size_t k = 0; k < kept; ++k) {
+         values[k * items + items - 1 - i] = own[k] + 1;
+       }
+     }).wait();
+  });
+  BOOST_TEST((code == sycl::errc::success || code == sycl::errc::memory_allocation));
+  BOOST_TEST(read(values + kept * items - 1)[0][7] == (code == sycl::errc::success ? 2 : 1));
 }
 
 BOOST_AUTO_TEST_CASE(a_buffer_over_shared_memory_sees_what_the_host_and_kernels_last_wrote) {

@@ -183,6 +183,23 @@ BOOST_AUTO_TEST_CASE(an_event_delivers_the_errors_of_what_it_follows_through_a_b
   }
 }
 
+BOOST_AUTO_TEST_CASE(an_idle_queues_handler_ends_with_the_queue) {
+  int* rounds = allocate<int>(2);
+  const auto held = std::make_shared<int>();
+  {
+    sycl::queue own([held](const sycl::exception_list&) {});
+    for (int launch = 0; launch < 3; ++launch) {
+      own.single_task([=] {
+        for (int i = 0; i < rounds[0]; ++i) {
+          rounds[1] = 3 * rounds[1] + i;
+        }
+      });
+      own.wait();
+    }
+  }
+  BOOST_TEST(held.use_count() == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_kernel_runs_though_nothing_waits_for_it) {
   auto* flag = allocate<int>(1, sycl::usm::alloc::host);
   const auto launch = q.single_task(increment{flag});

@@ -23,8 +23,8 @@ constexpr std::uint64_t least_thread_cost = 4'000;
 constexpr std::uint64_t least_slow_cost =
     4 * std::chrono::nanoseconds(reserves::look_interval).count();
 /// Reserves cannot help with a piece that is taken, so work that may be slow is cut into two pieces
-/// for each processor, up to this many. Each costs about 30 ns.
-constexpr unsigned most_pieces_if_slow = 16;
+/// for each processor, up to this many. Each costs about 20 ns.
+constexpr unsigned most_pieces_if_slow = 8;
 
 /// TBB takes the main thread's processors for the process's. Where that thread is pinned, as by
 /// OpenMP, this gives it workers for all of them.

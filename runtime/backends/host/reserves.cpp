@@ -17,22 +17,27 @@ constexpr unsigned most_idle_looks = 40;
 } // namespace
 
 void reserves::open(team& working, unsigned at_once, unsigned if_slow) {
-  const std::lock_guard lock(mutex_);
-  if (if_slow != 0 && !is_looking_) {
-    run_in_background([self = shared_from_this()] { self->look(); });
-    is_looking_ = true;
-  }
-  send(at_once);
+  std::unique_lock lock(mutex_);
   team_ = &working;
   if_slow_ = if_slow;
   ++teams_opened_;
+  const bool starts_looking = if_slow != 0 && !std::exchange(is_looking_, true);
+  lock.unlock();
+  if (starts_looking) {
+    run_in_background([self = shared_from_this()] { self->look(); });
+  }
+  send(at_once);
 }
 
 std::exception_ptr reserves::close() {
   std::unique_lock lock(mutex_);
   team_ = nullptr;
   if_slow_ = 0;
-  all_left_.wait(lock, [&] { return helping_ == 0; });
+  while (const unsigned helping = helping_) {
+    lock.unlock();
+    helping_.wait(helping);
+    lock.lock();
+  }
   return std::exchange(error_, nullptr);
 }
 
@@ -59,26 +64,22 @@ void reserves::help(std::size_t share) {
   }
   lock.lock();
   error_ = error ? error : error_;
-  if (--helping_ == 0) {
-    all_left_.notify_one();
-  }
+  --helping_;
+  lock.unlock();
+  helping_.notify_one();
 }
 
 void reserves::look() {
-  std::unique_lock lock(mutex_);
+  std::uint64_t seen = 0;
   for (unsigned idle_looks = 0; idle_looks < most_idle_looks;) {
-    const std::uint64_t seen = teams_opened_;
-    lock.unlock();
     std::this_thread::sleep_for(look_interval);
-    lock.lock();
-    if (seen != teams_opened_) {
-      idle_looks = 0;
-    } else {
-      send(std::exchange(if_slow_, 0));
-      ++idle_looks;
-    }
+    std::unique_lock lock(mutex_);
+    idle_looks = std::exchange(seen, teams_opened_) == teams_opened_ ? idle_looks + 1 : 0;
+    const unsigned wanted = idle_looks != 0 ? std::exchange(if_slow_, 0) : 0;
+    is_looking_ = idle_looks < most_idle_looks;
+    lock.unlock();
+    send(wanted);
   }
-  is_looking_ = false;
 }
 
 } // namespace kiln::host

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/lifecycle/fork.hpp"
+#include "base/spin_lock.hpp"
 #include "host/team.hpp"
 
 #include <chrono>
-#include <condition_variable>
 #include <memory>
 #include <mutex>
 
@@ -22,8 +22,8 @@ public:
   /// and `if_slow` more if it takes long. Returns when they have left, and throws what any did.
   template <typename Lead>
   void back(team& working, unsigned at_once, unsigned if_slow, const Lead& lead) {
-    open(working, at_once, if_slow);
     try {
+      open(working, at_once, if_slow);
       lead();
     } catch (...) {
       close();
@@ -43,12 +43,11 @@ private:
   void help(std::size_t share);
   void look();
 
-  std::mutex mutex_;
-  std::condition_variable all_left_;
+  spin_lock mutex_;
   team* team_ = nullptr;
   std::uint64_t teams_opened_ = 0;
   unsigned if_slow_ = 0;
-  unsigned helping_ = 0;
+  std::atomic<unsigned> helping_ = 0; ///< Grows only under the lock, and while there is a team.
   bool is_looking_ = false;
   std::exception_ptr error_;
 };

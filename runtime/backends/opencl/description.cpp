@@ -93,15 +93,15 @@ void check_usable(cl_device_id id, const runtime::device_info& d, const driver_t
   }
 }
 
-/// A CPU's driver keeps a whole group's private memory on the stack of one of its threads. A
-/// quarter is left for the values that it keeps across barriers, and for its own calls.
+/// A CPU's driver keeps a whole group's private memory on the stack of one of its threads.
 std::uint64_t private_bytes_on_a_stack() {
+  constexpr std::size_t drivers_own_bytes = std::size_t{256} << 10;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   std::size_t bytes = 0;
   pthread_attr_getstacksize(&attributes, &bytes);
   pthread_attr_destroy(&attributes);
-  return bytes / 4 * 3;
+  return bytes - std::min(drivers_own_bytes, bytes / 2);
 }
 
 void read_limits(cl_device_id id, runtime::device_info& d) {

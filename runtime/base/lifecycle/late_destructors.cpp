@@ -21,6 +21,7 @@ struct destructor {
 };
 
 constinit hook_list<destructor> destructors;
+constinit hook_list<Elf64_Addr> redirected_libraries;
 
 /// Takes the place of `__cxa_atexit`.
 int register_late(void (*destroy)(void*), void* object, void* /*binary*/) {
@@ -94,11 +95,28 @@ void redirect_new_libraries() {
     bool& follows_stub = *static_cast<bool*>(state);
     if (follows_stub) {
       redirect_registrations(*binary);
+      redirected_libraries.add(binary->dlpi_addr);
     }
     follows_stub = follows_stub || binary->dlpi_name == *opening_stub;
     return 0;
   };
   dl_iterate_phdr(visit, &is_new);
+}
+
+/// Where `dlopen` looks, from here, for a name with no folder.
+std::string own_search_path() {
+  Dl_info self{};
+  void* library = nullptr;
+  Dl_serinfo size{};
+  dladdr1(&destructors, &self, &library, RTLD_DL_LINKMAP);
+  dlinfo(library, RTLD_DI_SERINFOSIZE, &size);
+  std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
+  dlinfo(library, RTLD_DI_SERINFO, room.data());
+  std::string folders;
+  for (const Dl_serpath& folder : std::span(&room[0].dls_serpath[0], size.dls_cnt)) {
+    folders += concat(folders.empty() ? "" : ":", folder.dls_name);
+  }
+  return folders;
 }
 
 /// A shared object with no code, which needs the library at `path` and asks for its one constructor
@@ -107,11 +125,11 @@ std::string stub_for(const std::string& path) {
   struct image {
     Elf64_Ehdr header;
     std::array<Elf64_Phdr, 3> segments;
-    std::array<Elf64_Dyn, 8> dynamic;
+    std::array<Elf64_Dyn, 9> dynamic;
     Elf64_Sym no_symbol;
     void (*constructor)();
   };
-  const std::string names = concat('\0', path, '\0');
+  const std::string names = concat('\0', path, '\0', own_search_path(), '\0');
   const std::size_t bytes = sizeof(image) + names.size();
   constexpr std::size_t dynamic = offsetof(image, dynamic);
   constexpr std::uint32_t access = PF_R | PF_W;
@@ -129,6 +147,7 @@ std::string stub_for(const std::string& path) {
          8},
         {PT_GNU_STACK, access}}},
       {{{DT_NEEDED, {1}},
+        {DT_RUNPATH, {path.size() + 2}},
         {DT_STRTAB, {sizeof(image)}},
         {DT_STRSZ, {names.size()}},
         {DT_SYMTAB, {offsetof(image, no_symbol)}},
@@ -142,6 +161,17 @@ std::string stub_for(const std::string& path) {
 }
 
 } // namespace
+
+bool has_late_destructors(const void* address) {
+  Dl_info symbol{};
+  dladdr(address, &symbol);
+  for (const auto* next = redirected_libraries.newest(); next != nullptr; next = next->older) {
+    if (next->hook == reinterpret_cast<Elf64_Addr>(symbol.dli_fbase)) {
+      return true;
+    }
+  }
+  return false;
+}
 
 void* open_with_late_destructors(const std::string& path, int flags) {
   descriptor file(memfd_create("kiln-stub", MFD_CLOEXEC));

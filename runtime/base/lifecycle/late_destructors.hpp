@@ -13,4 +13,7 @@ namespace kiln {
 /// `dlopen` with RTLD_NODELETE. It changes nothing for the libraries that were already loaded.
 void* open_with_late_destructors(const std::string& path, int flags);
 
+/// Whether the library that holds `address` was loaded that way.
+bool has_late_destructors(const void* address);
+
 } // namespace kiln

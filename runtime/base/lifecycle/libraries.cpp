@@ -37,6 +37,12 @@ bool is_guests(void (*handler)(int)) {
   return binary != nullptr || is_llvm(symbol.dli_fname);
 }
 
+/// OpenCL C's integer division must not trap, and a CPU's driver sees to that with a handler.
+bool may_stay(std::size_t number, void (*programs)(int), void (*guests)(int)) {
+  return number == SIGFPE && programs == SIG_DFL &&
+         !is_llvm(binary_holding(reinterpret_cast<void*>(guests)));
+}
+
 /// LLVM installs its handlers once, the first time that anything writes a file, which in a driver
 /// can be at any time and on any thread. This makes it happen now.
 void spend_llvms_signal_handlers(void* library) {
@@ -48,16 +54,20 @@ void spend_llvms_signal_handlers(void* library) {
 } // namespace
 
 guest_call::guest_call() {
+  sigaltstack(nullptr, &stack_);
   for (std::size_t number = 1; number < handlers_.size(); ++number) {
     sigaction(static_cast<int>(number), nullptr, &handlers_[number]);
   }
 }
 
 guest_call::~guest_call() {
+  sigaltstack(&stack_, nullptr);
   for (std::size_t number = 1; number < handlers_.size(); ++number) {
     struct sigaction now{};
     sigaction(static_cast<int>(number), nullptr, &now);
-    if (now.sa_handler != handlers_[number].sa_handler && is_guests(now.sa_handler)) {
+    const auto before = handlers_[number].sa_handler;
+    if (now.sa_handler != before && is_guests(now.sa_handler) &&
+        !may_stay(number, before, now.sa_handler)) {
       sigaction(static_cast<int>(number), &handlers_[number], nullptr);
     }
   }

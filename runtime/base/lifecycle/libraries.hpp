@@ -29,6 +29,7 @@ private:
   unpinned_thread processors_;
   /// By number. The real-time signals, which follow, are of no interest to these libraries.
   std::array<struct sigaction, SIGSYS + 1> handlers_{};
+  stack_t stack_{};
 };
 
 } // namespace kiln

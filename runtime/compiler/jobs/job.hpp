@@ -161,7 +161,7 @@ struct artifact {
   std::uint32_t sub_group_size = 1;
   /// The group algorithms' scratch is this many bytes for each sub-group and for one more.
   std::uint32_t scratch_bytes = 0;
-  /// The variables of one work-item that did not become registers.
+  /// What one work-item keeps in memory: its arrays, and the values that outlive a barrier.
   std::uint64_t private_bytes = 0;
   /// About the most instructions that one work-item can run. UINT64_MAX if there is no bound.
   std::uint64_t item_steps = UINT64_MAX;

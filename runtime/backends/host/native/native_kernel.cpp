@@ -98,11 +98,16 @@ public:
         native::arena_margin;
 
     const auto [width, height, depth] = extent(launch);
-    const std::uint64_t columns = divide_up(width, layout_.unit_width);
-    const std::uint64_t bands = divide_up(height, layout_.unit_height);
     const auto& items = launch.global_size;
     const std::uint64_t cached_bytes_per_item =
         total_cache_bytes() / std::max<std::uint64_t>(items[0] * items[1] * items[2], 1);
+    if (height == 1 && depth == 1) { // The divisions below would be most of a short launch's run.
+      entry_(closure, &launch, arena, arena + local_bytes, begin * layout_.unit_width,
+             std::min(width, end * layout_.unit_width), 0, 1, 0, cached_bytes_per_item);
+      return;
+    }
+    const std::uint64_t columns = divide_up(width, layout_.unit_width);
+    const std::uint64_t bands = divide_up(height, layout_.unit_height);
     while (begin < end) {
       const std::uint64_t column = begin % columns;
       const std::uint64_t band = begin / columns % bands;

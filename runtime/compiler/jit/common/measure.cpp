@@ -1,5 +1,6 @@
 // Tells the runtime how much memory and time one work-item can take.
 #include "jit/common/stages.hpp"
+#include "jit/kernel_ir.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
@@ -31,9 +32,8 @@ std::uint64_t steps_of(const llvm::Instruction& step) {
 }
 
 /// As if every branch were taken, and every loop ran as often as it can.
-std::uint64_t most_steps(llvm::Function& kernel) {
-  llvm::DominatorTree dominators(kernel);
-  llvm::LoopInfo loops(dominators);
+std::uint64_t most_steps(llvm::Function& kernel, llvm::DominatorTree& dominators,
+                         llvm::LoopInfo& loops) {
   llvm::ReversePostOrderTraversal<const llvm::Function*> blocks(&kernel);
   if (loops.getLoopsInPreorder().size() > most_counted_loops ||
       llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, loops)) {
@@ -61,10 +61,52 @@ std::uint64_t most_steps(llvm::Function& kernel) {
   return total;
 }
 
+/// The values that are made on one side of a barrier and used on the other. In linear time, and so
+/// an estimate: a barrier in one arm of a branch counts for the other arm too.
+std::uint64_t bytes_across_barriers(compilation& work, const llvm::LoopInfo& loops) {
+  const auto calls = calls_to(work, "__kiln_device_barrier");
+  if (calls.empty()) {
+    return 0;
+  }
+  const llvm::SmallPtrSet<const llvm::Instruction*, 8> barriers(calls.begin(), calls.end());
+  llvm::SmallPtrSet<const llvm::Loop*, 8> loops_with_barriers;
+  llvm::DenseMap<const llvm::Instruction*, unsigned> barriers_before;
+  unsigned count = 0;
+  for (const auto* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&work.kernel())) {
+    for (const llvm::Instruction& step : *block) {
+      barriers_before[&step] = count;
+      if (barriers.contains(&step)) {
+        ++count;
+        for (const llvm::Loop* loop = loops.getLoopFor(block); loop; loop = loop->getParentLoop()) {
+          loops_with_barriers.insert(loop);
+        }
+      }
+    }
+  }
+  std::uint64_t bytes = 0;
+  for (llvm::Instruction& value : llvm::instructions(work.kernel())) {
+    const auto is_across = [&](const llvm::Use& use) {
+      const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+      if (const auto* join = llvm::dyn_cast<llvm::PHINode>(user)) {
+        user = join->getIncomingBlock(use)->getTerminator();
+      }
+      const llvm::Loop* loop = loops.getLoopFor(user->getParent());
+      return barriers_before.lookup(user) != barriers_before.lookup(&value) ||
+             (loops_with_barriers.contains(loop) && !loop->contains(&value));
+    };
+    if (value.getType()->isSized() && llvm::any_of(value.uses(), is_across)) {
+      bytes += work.module->getDataLayout().getTypeAllocSize(value.getType());
+    }
+  }
+  return bytes;
+}
+
 } // namespace
 
 llvm::Error measure(compilation& work) {
-  std::uint64_t bytes = 0;
+  llvm::DominatorTree dominators(work.kernel());
+  llvm::LoopInfo loops(dominators);
+  std::uint64_t bytes = bytes_across_barriers(work, loops);
   for (const llvm::Instruction& step : llvm::instructions(work.kernel())) {
     if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&step)) {
       const auto size = variable->getAllocationSize(work.module->getDataLayout());
@@ -72,7 +114,7 @@ llvm::Error measure(compilation& work) {
           llvm::SaturatingAdd(bytes, llvm::alignTo(size->getFixedValue(), variable->getAlign()));
     }
   }
-  work.artifact.item_steps = most_steps(work.kernel());
+  work.artifact.item_steps = most_steps(work.kernel(), dominators, loops);
   work.artifact.private_bytes = bytes;
   return llvm::Error::success();
 }
