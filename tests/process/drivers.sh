@@ -29,6 +29,13 @@ OCL_ICD_VENDORS=$folder expect list_devices '\[Kiln host\]'
 OCL_ICD_VENDORS=$folder KILN_DEVICE=1 expect list_devices '*missing.so*not an installable OpenCL driver'
 OCL_ICD_FILENAMES=libm.so.6 expect list_devices "$("$program" list_devices | sed 's/[][]/\\&/g')"
 
+# With PoCL installed, a second one is left out before it is loaded.
+if [[ $("$program" list_devices) == *Portable* ]]; then
+  cp "$2" "$folder/libpocl.so.1"
+  OCL_ICD_FILENAMES=libpocl.so.2:$folder/libpocl.so.1 KILN_DEVICE=99 \
+    expect list_devices '*Portable*libpocl.so.1: another copy of PoCL is loaded*'
+fi
+
 export OCL_ICD_VENDORS=$2
 PRETEND_DRIVER=520.61.05 PRETEND_CAPABILITY=5 expect name_the_default_device 'NVIDIA CUDA'
 for too_old in '515.105.01 9 has driver 515.105.01, and Kiln needs 520' \

@@ -25,6 +25,18 @@ std::string first_line_of(const std::string& path) {
   return line.substr(0, line.find_last_not_of(" \t\r") + 1);
 }
 
+bool is_pocl(const std::string& library) {
+  return library.find("pocl", library.rfind('/') + 1) != std::string::npos;
+}
+
+/// A second copy's modules would bind to the first by its soname, and crash.
+void refuse_second_pocl(const std::string& library) {
+  void* loaded = dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD);
+  if (loaded != nullptr && loaded != dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
+    fail(errc::platform, "another copy of PoCL is loaded, and a process can hold only one");
+  }
+}
+
 /// False if there is no such folder.
 bool add_folder(const std::string& path, std::vector<std::string>& libraries) {
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
@@ -52,6 +64,7 @@ std::vector<std::string> find_libraries() {
   };
   const std::string system_folder = "/etc/OpenCL/vendors";
   std::vector<std::string> libraries = split(variable("OCL_ICD_FILENAMES"), ':');
+  const std::ptrdiff_t named = std::ssize(libraries);
   const std::string vendors = variable("OCL_ICD_VENDORS");
   if (vendors.empty()) {
     add_folder(system_folder, libraries);
@@ -59,7 +72,14 @@ std::vector<std::string> find_libraries() {
     if (path_exists("/dev/nvidiactl")) {
       libraries.emplace_back(nvidia_library);
     }
-    add_folder(toolchain_prefix() + system_folder, libraries);
+    std::vector<std::string> own;
+    add_folder(toolchain_prefix() + system_folder, own);
+    // A process can hold only one PoCL, and Kiln is tested with its toolchain's.
+    if (std::ranges::any_of(own, is_pocl)) {
+      libraries.erase(std::remove_if(libraries.begin() + named, libraries.end(), is_pocl),
+                      libraries.end());
+    }
+    libraries.insert(libraries.end(), own.begin(), own.end());
   } else if (vendors.ends_with(".icd")) {
     libraries.push_back(
         first_line_of(path_exists(vendors) ? vendors : concat(system_folder, '/', vendors)));
@@ -150,6 +170,9 @@ public:
 
 private:
   void load() override {
+    if (is_pocl(library_)) {
+      refuse_second_pocl(library_);
+    }
     const guest_call starting_threads;
     void* library = open_library(library_);
     if (library == nullptr) {
