@@ -174,6 +174,10 @@ private:
       refuse_second_pocl(library_);
     }
     const guest_call starting_threads;
+    if (family() == "nvidia") {
+      // If the driver loaded its compiler itself, that would end before the program's statics do.
+      open_library("libnvidia-ptxjitcompiler.so.1");
+    }
     void* library = open_library(library_);
     if (library == nullptr) {
       fail(errc::platform, dlerror());

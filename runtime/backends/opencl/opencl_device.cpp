@@ -120,8 +120,17 @@ opencl_device::allocate(runtime::memory_kind kind, std::size_t bytes, std::size_
 std::unique_ptr<runtime::allocation> opencl_device::allocate_on_device(std::size_t bytes,
                                                                        std::size_t alignment) {
   cl_context owner = context();
-  void* block = driver_of(owner).clSVMAlloc(owner, CL_MEM_READ_WRITE,
-                                            bytes + padding_for(alignment), natural_alignment);
+  const auto try_once = [&] {
+    return driver_of(owner).clSVMAlloc(owner, CL_MEM_READ_WRITE, bytes + padding_for(alignment),
+                                       natural_alignment);
+  };
+  // With other threads in it, NVIDIA's driver now and then finds no memory, and then does.
+  constexpr int most_retries = 3;
+  void* block = try_once();
+  for (int retry = 0; block == nullptr && retry < most_retries; ++retry) {
+    KILN_CL(clFinish, copy_queue());
+    block = try_once();
+  }
   return block != nullptr ? std::make_unique<device_block>(owner, block, alignment) : nullptr;
 }
 
