@@ -196,16 +196,38 @@ private:
     }
     if (regroup != nullptr) {
       builder_.SetInsertPoint(regroup);
-      auto possible = to_vector(seq<unsigned>(1, starts.size()));
-      possible.push_back(region_graph::finished);
       Value* array = builder_.CreatePtrAdd(
           at(item_argument::private_memory),
           builder_.CreateMul(at(item_argument::slots), number(*graph_.next_regions)));
       const stopped_items items{array, items_, work_.artifact.sub_group_size};
-      dispatch(unless_failed(choose_next_region(builder_, graph_, items, last)), possible);
+      jump_to_any(unless_failed(choose_next_region(builder_, graph_, items, last)), starts,
+                  finished);
     }
     finished->moveAfter(&entry_.back());
     builder_.SetInsertPoint(finished);
+  }
+
+  /// To any region but the first. Where there are many, a second level of choices makes runs of
+  /// them with one entry, so that a large kernel does not fall into a function for each.
+  void jump_to_any(Value* index, ArrayRef<BasicBlock*> starts, BasicBlock* finished) {
+    constexpr unsigned run_length = 16;
+    const auto choose_among = [&](std::size_t first, std::size_t end) {
+      SwitchInst* choice = builder_.CreateSwitch(index, finished);
+      for (std::size_t each = std::max<std::size_t>(first, 1); each < end; ++each) {
+        choice->addCase(builder_.getInt32(each), starts[each]);
+      }
+    };
+    if (starts.size() <= 2 * run_length) {
+      choose_among(0, starts.size());
+      return;
+    }
+    SwitchInst* runs =
+        builder_.CreateSwitch(builder_.CreateUDiv(index, builder_.getInt32(run_length)), finished);
+    for (std::size_t first = 0; first < starts.size(); first += run_length) {
+      builder_.SetInsertPoint(builder_.new_block("run"));
+      runs->addCase(builder_.getInt32(first / run_length), builder_.GetInsertBlock());
+      choose_among(first, std::min(first + run_length, starts.size()));
+    }
   }
 
   /// After a failure the group is abandoned: the others would read what the failed item never
