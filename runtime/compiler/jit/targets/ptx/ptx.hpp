@@ -20,4 +20,8 @@ llvm::Error lower_math_to_ptx(compilation& work);
 /// each operation relaxed, with fences around it that reach the whole GPU.
 llvm::Error lower_ptx_atomics(compilation& work);
 
+/// Turns each negation, fabs and copysign whose bits can be seen into integer operations. Run after
+/// the optimiser, which makes new ones.
+llvm::Error lower_ptx_signs(compilation& work);
+
 } // namespace kiln::jit
