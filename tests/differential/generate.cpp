@@ -118,7 +118,8 @@ private:
     case 'g':
       return "(" + expand(patterns::known_floats, at) + ")";
     case 'h':
-      return expand({"corner($v)", "corner($i + $k)"}, at);
+      // Never a literal in just one variant: LLVM's arithmetic keeps a NaN that NVIDIA's replaces.
+      return expand({"corner($v + zero)", "corner($i + $k + zero)"}, at);
     case 'd':
       return "(double)(" + expand(patterns::doubles, at) + ")";
     case 'r':

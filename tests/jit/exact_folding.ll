@@ -3,6 +3,9 @@
 ; RUN: kiln-opt %s --processor=haswell --known=8:00000040 --until=signature | FileCheck %s --check-prefix=TWO
 ; RUN: kiln-opt %s --processor=haswell --observed=8:000080bf --until=signature | FileCheck %s --check-prefix=MINUS-ONE
 ; RUN: kiln-opt %s --processor=haswell --known=8:000080bf --until=signature | FileCheck %s --check-prefix=MINUS-ONE
+; RUN: kiln-opt %s --target=ptx --known=8:00000080 | FileCheck %s --check-prefix=MINUS-ZERO
+
+; MINUS-ZERO-COUNT-2: fma.rn.f32
 
 ; TWO-NOT: parameter: {{closure\+8|launch}}
 ; TWO: fmul float {{.*}}, 2.000000e+00
@@ -28,5 +31,7 @@ define void @kiln.entry(ptr %closure) {
   store volatile float %fused, ptr %out
   %is_positive = fcmp ogt float %factor, 0.0
   store volatile i1 %is_positive, ptr %out
+  %doubled = call float @llvm.fma.f32(float %factor, float 2.0, float %x)
+  store volatile float %doubled, ptr %out
   ret void
 }

@@ -197,8 +197,9 @@ bool must_stay_unknown(const llvm::Use& operand, Constant* value) {
       llvm::is_contained({Instruction::FMul, Instruction::FDiv}, operation.getOpcode()) ||
       (intrinsic == llvm::Intrinsic::fma && operand.getOperandNo() < 2);
   return any_element(value, [&](const llvm::APFloat& number) {
-    if (multiplies) {
-      return llvm::abs(number).isExactlyValue(1);
+    if (multiplies) { // A fused product of -0 would leave just the third operand.
+      return llvm::abs(number).isExactlyValue(1) ||
+             (intrinsic == llvm::Intrinsic::fma && number.isZero());
     }
     return intrinsic == llvm::Intrinsic::copysign ? number.isNegative() : number.isZero();
   });
