@@ -43,6 +43,24 @@ BOOST_AUTO_TEST_CASE(of_a_million_work_items_is_one_report_and_the_next_kernel_r
   BOOST_TEST(failures.empty());
 }
 
+BOOST_AUTO_TEST_CASE(ends_a_codelet_whose_missing_return_clang_does_not_report) {
+  for (const char* text : {"# 1 \"library.h\" 3\n" // As a system header is.
+                           "int checked_in_codelet(int x) { if (x == 1) return 7; }",
+                           "#pragma clang diagnostic ignored \"-Wreturn-type\"\n"
+                           "int checked_in_codelet(int x) { if (x == 1) return 7; }",
+                           "enum class kind { one = 1 };"
+                           "int checked_in_codelet(int x) {"
+                           "  switch (kind(x)) { case kind::one: return 7; } }"}) {
+    const auto kernel = kiln::link([out = cells] { *out = checked_in_codelet(*out); },
+                                   kiln::codelet::from_source(text));
+    queue.fill(cells, 1, 1);
+    queue.single_task(kernel);
+    BOOST_TEST(cell() == 7);
+    queue.single_task(kernel);
+    check_contains(failure(), "reached a trap");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(of_each_kind_has_its_own_words) {
   const std::pair<int, const char*> kinds[] = {
       {0, "called abort"},

@@ -50,6 +50,12 @@ BOOST_AUTO_TEST_CASE(a_missing_return_is_an_error_whatever_the_flags) {
     extern "C" sycl::float2 g() { return {}; })"));
 }
 
+BOOST_AUTO_TEST_CASE(silencing_the_warnings_lets_no_error_through) {
+  check_contains(
+      diagnostics_for("int f(double x) { return {x}; }", kiln::codelet_options{}.flag("-w")),
+      "cannot be narrowed");
+}
+
 BOOST_AUTO_TEST_CASE(warnings_outlast_the_cache_and_a_file) {
   const std::string text = fresh("int f() { int idle; return 2.5; }");
   const auto options = kiln::codelet_options{}.name("mine.cpp").flag("-Wall");
@@ -153,8 +159,8 @@ BOOST_AUTO_TEST_CASE(a_short_text_that_asks_for_something_huge_is_refused) {
       {R"(template <int N> int f(int x) {
             if constexpr (N == 0) return x * x; else return f<N - 1>(f<N - 1>(x));
           }
-          int g(int x) { return f<18>(x); })",
-       "'g(int)' has 262144 operations"},
+          int g(int x) { return f<19>(x); })",
+       "'g(int)' has 524288 operations"},
       {R"(template <int N> double f(double x) {
             if constexpr (N == 0) return sycl::sin(x); else return f<N - 1>(f<N - 1>(x));
           }
@@ -171,4 +177,20 @@ BOOST_AUTO_TEST_CASE(long_tables_and_sums_within_the_limits_compile) {
   BOOST_CHECK_NO_THROW(kiln::codelet::from_source(
       "#pragma clang __debug parser_crash\nconstexpr int table[] = {" + repeated("1,", 50'000) +
       "}; int f(int x) { return " + repeated("x+", 9000) + "table[x]; }"));
+}
+
+BOOST_AUTO_TEST_CASE(layers_of_operators_over_vectors_are_within_the_limits) {
+  BOOST_CHECK_NO_THROW(kiln::codelet::from_source(R"(
+    template <class T> struct dual {
+      T value, slope;
+      dual operator+(dual b) const { return {value + b.value, slope + b.slope}; }
+      dual operator*(dual b) const { return {value * b.value, value * b.slope + slope * b.value}; }
+    };
+    template <class T> struct matrix {
+      T a, b, c, d;
+      matrix operator*(matrix m) const {
+        return {a * m.a + b * m.c, a * m.b + b * m.d, c * m.a + d * m.c, c * m.b + d * m.d};
+      }
+    };
+    void power(matrix<dual<dual<sycl::double4>>>& m) { m = m * m * m * m * m * m * m * m * m; })"));
 }

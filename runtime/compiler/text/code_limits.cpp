@@ -23,8 +23,8 @@ constexpr std::uint64_t max_variable_bytes = std::uint64_t{64} << 20;
 /// A name can double with each few bytes that the linker knows it by, and messages spell it out.
 constexpr std::uint64_t max_name_length = std::uint64_t{1} << 20;
 /// Functions that each call the last twice double the JIT's work with each line. Code that is long
-/// as it is written has earned its size.
-constexpr std::uint64_t base_operations = 100'000;
+/// as it is written has earned its size. The base is a few seconds of the JIT's time at worst.
+constexpr std::uint64_t base_operations = 400'000;
 constexpr std::uint64_t operations_per_written_instruction = 100;
 /// What the device supplies, such as sin, becomes about this many.
 constexpr std::uint64_t operations_per_call = 50;

@@ -10,6 +10,7 @@
 #include "outline/unit_writer.hpp"
 #include "text/code_limits.hpp"
 #include "text/limits.hpp"
+#include "text/returns.hpp"
 #include "text/session.hpp"
 
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -75,6 +76,7 @@ private:
   }
 
   void outline(llvm::Module& module) {
+    trap_at_marked_ends(module);
     plugin::external_functions externals;
     std::vector<llvm::Function*> exports;
     for (llvm::Function& function : module) {
@@ -109,14 +111,15 @@ private:
 bool compile_with(const std::vector<std::string>& prelude, const program::source_job& job,
                   program::source_result& result) {
   bool has_prelude = false;
-  const auto add_definitions = [&](clang::CompilerInvocation& invocation) {
+  const auto adjust = [&](clang::CompilerInvocation& invocation) {
+    mark_open_ends(invocation);
     clang::PreprocessorOptions& preprocessor = invocation.getPreprocessorOpts();
     preprocessor.addRemappedFile(definitions_file,
                                  llvm::MemoryBuffer::getMemBufferCopy(job.definitions).release());
     preprocessor.Includes.emplace_back(definitions_file);
   };
   if (!run_clang(std::make_unique<codelet_action>(job.name, result, has_prelude), job, prelude,
-                 add_definitions, result)) {
+                 adjust, result)) {
     result.record.clear();
   }
   return has_prelude;

@@ -6,8 +6,8 @@
 #include "base/text.hpp"
 #include "outline/recording_file_system.hpp"
 #include "text/include_search.hpp"
+#include "text/returns.hpp"
 
-#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
@@ -42,21 +42,6 @@ private:
   std::string& text_;
   bool is_full_ = false;
 };
-
-/// The optimiser deletes each path that runs off the end of a function, and the kernel with it.
-void require_returns(clang::DiagnosticsEngine& diagnostics) {
-  namespace diag = clang::diag;
-  if (diagnostics.getIgnoreAllWarnings()) { // As -w asks, which would silence these too.
-    diagnostics.setIgnoreAllWarnings(false);
-    diagnostics.setSeverityForAll(diag::Flavor::WarningOrError, diag::Severity::Ignored);
-  }
-  for (const diag::kind missing :
-       {diag::warn_falloff_nonvoid_function, diag::warn_maybe_falloff_nonvoid_function,
-        diag::warn_falloff_nonvoid_lambda, diag::warn_maybe_falloff_nonvoid_lambda,
-        diag::ext_return_missing_expr}) {
-    diagnostics.setSeverity(missing, diag::Severity::Error, {});
-  }
-}
 
 std::unique_ptr<clang::CompilerInvocation>
 make_invocation(const program::source_job& job, const std::vector<std::string>& arguments,
