@@ -14,9 +14,11 @@ namespace {
 /// Bounds the memory that a program uses when it submits faster than the device runs.
 constexpr std::uint64_t longest_backlog = 1024;
 
-/// How long a command that is probably brief is left for a waiter to run. Waking a thread this
-/// often costs about 1% of a core.
-constexpr std::chrono::milliseconds starter_delay{1};
+/// How long a command that is probably brief is left for a waiter to run. The delay grows for as
+/// long as waiters do run them, since each look takes a processor from a kernel for some
+/// microseconds.
+constexpr std::chrono::milliseconds shortest_starter_delay{1};
+constexpr std::chrono::milliseconds longest_starter_delay{8};
 
 /// Runs `work` in the background, and keeps the queue alive until then. It allocates nothing.
 template <auto Work, typename Scheduler>
@@ -167,10 +169,18 @@ void scheduler::schedule_starter(queue& owner) {
     return;
   }
   run_for<[](scheduler& self, queue& behind) {
-    std::this_thread::sleep_for(starter_delay);
-    lock held(self);
-    behind.roles.is_starter_scheduled = false;
-    self.start_commands(held, behind, UINT64_MAX, start_cost::long_lasting);
+    std::uint64_t seen = 0;
+    for (auto delay = shortest_starter_delay;; delay = std::min(2 * delay, longest_starter_delay)) {
+      std::this_thread::sleep_for(delay);
+      lock held(self);
+      const bool is_idle = std::exchange(seen, behind.last_ticket) == behind.last_ticket;
+      const bool is_needed = behind.ordered.front() != nullptr && !behind.roles.has_starter;
+      if (is_idle || is_needed || behind.is_abandoned) {
+        behind.roles.is_starter_scheduled = false;
+        self.start_commands(held, behind, UINT64_MAX, start_cost::long_lasting);
+        return;
+      }
+    }
   }>(*this, owner);
 }
 

@@ -54,6 +54,7 @@ void overwrite(Elf64_Addr slot, Elf64_Addr base, const Elf64_Phdr& read_only) {
 void redirect_registrations(const dl_phdr_info& binary) {
   Elf64_Phdr read_only{};
   std::array<Elf64_Xword, DT_NUM> value{};
+  std::size_t relative_count = 0; // These come first, name no symbol, and are most of LLVM's.
   for (const Elf64_Phdr& segment : std::span(binary.dlpi_phdr, binary.dlpi_phnum)) {
     if (segment.p_type == PT_GNU_RELRO) {
       read_only = segment;
@@ -63,15 +64,21 @@ void redirect_registrations(const dl_phdr_info& binary) {
            entry->d_tag != DT_NULL; ++entry) {
         if (entry->d_tag < DT_NUM) {
           value[entry->d_tag] = entry->d_un.d_val;
+        } else if (entry->d_tag == DT_RELACOUNT) {
+          relative_count = entry->d_un.d_val;
         }
       }
     }
   }
   const auto* symbols = reinterpret_cast<const Elf64_Sym*>(value[DT_SYMTAB]);
   const auto* names = reinterpret_cast<const char*>(value[DT_STRTAB]);
-  for (const auto& [table, bytes] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}}) {
-    for (const Elf64_Rela& relocation : std::span(reinterpret_cast<Elf64_Rela*>(value[table]),
-                                                  value[bytes] / sizeof(Elf64_Rela))) {
+  const auto table = [&](int start, int bytes) {
+    return std::span(reinterpret_cast<const Elf64_Rela*>(value[start]),
+                     value[bytes] / sizeof(Elf64_Rela));
+  };
+  for (const auto relocations :
+       {table(DT_JMPREL, DT_PLTRELSZ), table(DT_RELA, DT_RELASZ).subspan(relative_count)}) {
+    for (const Elf64_Rela& relocation : relocations) {
       const auto type = ELF64_R_TYPE(relocation.r_info);
       if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) {
         continue;
