@@ -61,8 +61,11 @@ BOOST_AUTO_TEST_CASE(ranges_too_large_to_count_are_refused_unless_empty) {
   constexpr std::size_t huge = std::size_t{1} << 40;
   BOOST_TEST(!plan({0, huge, huge}));
   BOOST_TEST(!plan({huge, huge, 0}));
-  BOOST_CHECK_THROW(plan({huge, huge}), sycl::exception);
-  BOOST_CHECK_THROW(plan({huge}), sycl::exception);
+  const auto says = [](const char* text) {
+    return [=](const sycl::exception& error) { return std::strstr(error.what(), text) != nullptr; };
+  };
+  BOOST_CHECK_EXCEPTION(plan({huge, huge}), sycl::exception, says("too many work-items"));
+  BOOST_CHECK_EXCEPTION(plan({huge}), sycl::exception, says("more than 2147483647 work-groups"));
 }
 
 BOOST_AUTO_TEST_CASE(smaller_groups_still_cover_the_range) {

@@ -2,6 +2,7 @@
 #include "process/scenario.hpp"
 
 #include <atomic>
+#include <cfenv>
 #include <csignal>
 #include <cstdlib>
 #include <dlfcn.h>
@@ -99,10 +100,20 @@ SCENARIO(keep_signal_handlers) {
   for (const int number : {SIGINT, SIGUSR1, SIGFPE, SIGSEGV}) {
     std::signal(number, [](int) { std::_Exit(3); });
   }
+  static std::array<char, 16384> room;
+  stack_t stack{.ss_sp = room.data(), .ss_size = room.size()};
+  sigaltstack(&stack, nullptr);
   const auto before = handlers();
   sycl::queue q;
   const int value = compile_and_add<42>(q, 0);
-  std::printf("%d\n", handlers() == before ? value : -1);
+  sigaltstack(nullptr, &stack);
+  std::printf("%d\n", handlers() == before && stack.ss_sp == room.data() ? value : -1);
+}
+
+SCENARIO(print_while_rounding_upwards) {
+  sycl::queue q;
+  std::fesetround(FE_UPWARD);
+  q.single_task([tenth = 0.1F] { std::printf("%g\n", tenth); }).wait();
 }
 
 /// The library's kernel is compiled anew each time that it is loaded, so its code must go with it.
@@ -181,6 +192,16 @@ SCENARIO(list_heavy_libraries) {
   for (const char* name : {"libLLVM", "libpocl"}) {
     std::printf("%s", text.find(name) != std::string::npos ? name : "");
   }
+}
+
+/// OpenCL C gives some value, and a CPU's driver needs its handler for that.
+SCENARIO(divide_by_zero_on_opencl) {
+  sycl::queue q;
+  int* cells = sycl::malloc_shared<int>(3, q);
+  cells[0] = 42;
+  cells[1] = 0;
+  q.single_task([=] { cells[2] = cells[0] / cells[1]; }).wait();
+  std::printf("%d\n", cells[0]);
 }
 
 SCENARIO(list_devices) {

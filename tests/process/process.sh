@@ -20,6 +20,7 @@ expect compile_in_a_static_destructor 42 KILN_CACHE_MAX_MB=0
 expect keep_signal_handlers 42 KILN_CACHE_MAX_MB=0
 expect keep_signal_handlers 42
 expect compile_in_a_static_destructor_after_loading_llvm '*loaded LLVM before*' KILN_CACHE_MAX_MB=0
+expect print_while_rounding_upwards 0.1
 expect fork_before_the_first_device 42
 expect fork_with_commands_pending 'qebd once'
 
@@ -40,6 +41,7 @@ if [[ $KILN_DEVICE == host ]]; then
   expect spread_a_launch_that_proves_long 42
   expect return_from_a_launch_that_proves_long 42
 else
+  [[ $KILN_DEVICE != pocl ]] || expect divide_by_zero_on_opencl 42
   expect fork_when_idle '* cannot be used after fork, * and 21'
 fi
 

@@ -54,7 +54,8 @@ BOOST_AUTO_TEST_CASE(the_callers_modes_reach_neither_a_kernel_nor_its_compiler) 
                           own[2] = in[2] + in[1];
                           own[3] = in[2] / in[3];
                           const int divisor = static_cast<int>(i % 3);
-                          own[4] = divisor != 0 ? static_cast<float>(6 / divisor) : 0;
+                          const int quotient = divisor != 0 ? 6 / divisor : 0;
+                          own[4] = static_cast<float>(quotient);
                         })
           .wait();
       kept_modes = unusual_modes::are_set();
