@@ -26,7 +26,7 @@ optional_role role_of(const clang::RecordDecl& type) {
     if (text.consume_front(capture_annotation)) {
       return llvm::StringSwitch<optional_role>(text)
           .Case("specialized", capture_role::specialized)
-          .Case("shape", capture_role::shape)
+          .Case("extent", capture_role::extent)
           .Case("accessor", capture_role::accessor)
           .Case("codelets", capture_role::codelets)
           .Default(std::nullopt);
@@ -36,7 +36,7 @@ optional_role role_of(const clang::RecordDecl& type) {
 }
 
 bool is_constant_role(capture_role role) {
-  return role == capture_role::specialized || role == capture_role::shape;
+  return role == capture_role::specialized || role == capture_role::extent;
 }
 
 class closure_walker {

@@ -16,7 +16,7 @@ class kernel_output;
 /// How a launch's work-items are arranged.
 struct launch_layout {
   program::launch_block block;
-  program::launch_shape shape;
+  program::launch_geometry geometry;
   /// How often the user's function runs, which a work-item that loops makes more than once. Zero if
   /// the range is empty.
   std::uint64_t points = 0;

@@ -74,26 +74,26 @@ void check_groups(const format::record& kernel, const launch_layout& layout,
 /// Sets what follows from the global and the local size.
 void count_groups(launch_layout& layout, const device_info& device) {
   program::launch_block& block = layout.block;
-  program::launch_shape& shape = layout.shape;
+  program::launch_geometry& geometry = layout.geometry;
   if (layout.has_groups) {
-    std::ranges::copy(block.local_size, shape.local_size.begin());
+    std::ranges::copy(block.local_size, geometry.local_size.begin());
   } else if (layout.dimensions > 1) {
     // With no groups, the JIT is told the sizes that are too short for vector lanes.
     constexpr std::uint64_t shortest_vector = 8;
-    std::ranges::transform(block.global_size, shape.local_size.begin(),
+    std::ranges::transform(block.global_size, geometry.local_size.begin(),
                            [](std::uint64_t size) { return size < shortest_vector ? size : 0; });
   }
-  shape.small_indices = true;
-  shape.whole_groups = layout.has_groups;
+  geometry.small_indices = true;
+  geometry.whole_groups = layout.has_groups;
   for (int axis = 0; axis < layout.dimensions; ++axis) {
     const std::uint64_t local = block.local_size[axis];
     const std::uint64_t groups = (block.global_size[axis] + local - 1) / local;
     block.group_count[axis] = layout.has_groups ? groups : 1;
-    shape.small_indices &= groups * local <= INT32_MAX;
-    shape.whole_groups &= groups * local == block.global_size[axis];
+    geometry.small_indices &= groups * local <= INT32_MAX;
+    geometry.whole_groups &= groups * local == block.global_size[axis];
   }
-  shape.linear_groups = !fits(block.group_count, device.max_group_count);
-  if (shape.linear_groups && volume(block.group_count) > device.max_group_count[0]) {
+  geometry.linear_groups = !fits(block.group_count, device.max_group_count);
+  if (geometry.linear_groups && volume(block.group_count) > device.max_group_count[0]) {
     fail(errc::nd_range, "the range ", to_text(block.global_size, layout.dimensions),
          " needs more than ", device.max_group_count[0], " work-groups, the most that ",
          device.name, " can launch");
@@ -117,7 +117,7 @@ launch_layout lay_out(const format::record& kernel, const index_space& space,
       .dimensions = space.dimensions};
   const axes& global = layout.block.global_size;
   layout.points = volume(global);
-  layout.shape.has_offset = layout.block.global_offset != axes{};
+  layout.geometry.has_offset = layout.block.global_offset != axes{};
   if (space.local != nullptr) {
     check_groups(kernel, layout, device);
   }
@@ -145,7 +145,7 @@ launch_layout lay_out(const format::record& kernel, const index_space& space,
 void collapse_groups(launch_layout& layout) {
   layout.block.global_size = layout.block.group_count;
   layout.block.local_size = {1, 1, 1};
-  layout.shape.local_size = {1, 1, 1};
+  layout.geometry.local_size = {1, 1, 1};
 }
 
 void shrink_groups(launch_layout& layout, std::uint64_t most_items, const device_info& device) {

@@ -77,9 +77,9 @@ prepared_launch prepare_launch(launch_request& request, device& owner,
                          .closure = std::move(request.closure),
                          .scratch = std::move(request.scratch)};
   for (;;) {
-    launch.code = request.kernel->code_for(owner.builder,
-                                           {launch.closure.data(), request.codelets.get(),
-                                            request.constants, launch.layout.shape, &allocations});
+    launch.code = request.kernel->code_for(
+        owner.builder, {launch.closure.data(), request.codelets.get(), request.constants,
+                        launch.layout.geometry, &allocations});
     if (!has_too_much_private_memory(launch, owner.info)) {
       break;
     }

@@ -27,7 +27,7 @@ namespace kiln::format {
 
 KILN_ALL_FIELDS(target, format, processor, is_cpu, is_pocl, fp16, fp64, extensions, sub_group,
                 parameters)
-KILN_ALL_FIELDS(launch_shape, local_size, has_offset, small_indices, whole_groups, linear_groups)
+KILN_ALL_FIELDS(launch_geometry, local_size, has_offset, small_indices, whole_groups, linear_groups)
 KILN_ALL_FIELDS(linked_unit, bitcode, constants)
 KILN_ALL_FIELDS(function_alias, declared, definition)
 KILN_ALL_FIELDS(known_bytes, offset, bytes)
@@ -71,12 +71,12 @@ std::string list_specializations(const job& work) {
   };
   std::string group;
   for (int axis = work.dimensions - 1; axis >= 0; --axis) {
-    group += concat(work.shape.local_size[axis], axis > 0 ? "x" : "");
+    group += concat(work.geometry.local_size[axis], axis > 0 ? "x" : "");
   }
   const bool has_groups =
       work.kind == abi::launch_kind::nd_range || work.target.format != code_format::cpu;
-  add(has_groups && work.shape.local_size[0] != 0, "group size ", group);
-  add(work.shape.small_indices, "32-bit indices");
+  add(has_groups && work.geometry.local_size[0] != 0, "group size ", group);
+  add(work.geometry.small_indices, "32-bit indices");
   add(!work.pointers.empty(), work.pointers.size(), " pointers");
   add(!work.known.empty(), byte_count(work.known), " bytes of constants");
   add(!work.observed.empty(), work.observed.size(), " observed arguments");
@@ -184,10 +184,10 @@ builder::builder(loader& device, std::string device_name, feature_check check)
 
 format::digest builder::key_for(const job& work) const {
   [[maybe_unused]] const auto& [target, name, kind, dimensions, closure_size, closure_alignment,
-                                shape, units, aliases, known, observed, pointers, check_bounds,
+                                geometry, units, aliases, known, observed, pointers, check_bounds,
                                 checked_pointers, vectorize, libdevice, dump_prefix] = work;
   return format::hash_values(build_identity(), device_.identity(), target, kind, dimensions,
-                             closure_size, closure_alignment, shape, units, aliases, known,
+                             closure_size, closure_alignment, geometry, units, aliases, known,
                              observed, pointers, check_bounds, checked_pointers, vectorize,
                              cache::file_stamp(libdevice));
 }

@@ -34,7 +34,7 @@ struct code_request {
   const codelet_set* codelets = nullptr;
   std::span<const constant_value> constants;
   /// What is true of this launch. The code may assume less.
-  launch_shape shape;
+  launch_geometry geometry;
   const allocation_finder* allocations = nullptr;
 };
 

@@ -103,8 +103,9 @@ launch_hints::launch_hints(const format::record& kernel, const code_request& req
 
 void launch_hints::write_key(const format::record& kernel, const code_request& request,
                              variant_key& key) const {
-  key.add(request.shape.local_size, request.shape.small_indices, request.shape.whole_groups);
-  write_captures(kernel, request, capture_role::shape, key);
+  key.add(request.geometry.local_size, request.geometry.small_indices,
+          request.geometry.whole_groups);
+  write_captures(kernel, request, capture_role::extent, key);
   for (const pointer_fact& fact : pointers()) {
     key.add(fact.offset, fact.allocation, fact.alignment);
   }
@@ -113,7 +114,7 @@ void launch_hints::write_key(const format::record& kernel, const code_request& r
 void write_required_key(const unit& kernel, const code_request& request, variant_key& key) {
   // Unloading a library can change which definition a call finds.
   key.add(kernel.record().imports.empty() ? 0 : kernel.scope.version());
-  key.add(request.shape.has_offset, request.shape.linear_groups,
+  key.add(request.geometry.has_offset, request.geometry.linear_groups,
           request.codelets != nullptr ? request.codelets->hash() : format::digest{},
           request.constants.size());
   for (const constant_value& constant : request.constants) {
@@ -145,15 +146,15 @@ job make_job(const unit& code, const code_request& request, const builder& devic
   work.closure_size = launch_closure_size(kernel);
   work.check_bounds = checks_bounds();
   if (hints != nullptr) {
-    work.shape = request.shape;
+    work.geometry = request.geometry;
     work.pointers.assign(hints->pointers().begin(), hints->pointers().end());
   } else {
-    work.shape = {.has_offset = request.shape.has_offset,
-                  .linear_groups = request.shape.linear_groups};
+    work.geometry = {.has_offset = request.geometry.has_offset,
+                     .linear_groups = request.geometry.linear_groups};
   }
   for (const capture& part : kernel.captures) {
     if (part.role == capture_role::specialized ||
-        (part.role == capture_role::shape && hints != nullptr)) {
+        (part.role == capture_role::extent && hints != nullptr)) {
       add_known(work, part.offset, bytes_of(request, part));
     } else if (work.check_bounds && holds_address(part)) {
       work.checked_pointers.push_back(part.offset);

@@ -36,7 +36,8 @@ void bind_accessors(group_state& group, const record& kernel) {
 
 void check_local_accessors(const group_state& group, const record& kernel) {
   if (group.has_local_accessor && kernel.kind != kiln::abi::launch_kind::nd_range &&
-      std::ranges::count(kernel.captures, capture_role::shape, &kiln::format::capture::role) != 0) {
+      std::ranges::count(kernel.captures, capture_role::extent, &kiln::format::capture::role) !=
+          0) {
     fail(errc::kernel_argument, "kernel '", kernel.name,
          "' holds a local_accessor, so it must be launched over an nd_range");
   }

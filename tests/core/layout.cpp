@@ -20,7 +20,7 @@ struct gpu_plan {
   format::record kernel{.kind = kiln::abi::launch_kind::range};
   runtime::launch_layout layout;
   const program::launch_block& block = layout.block;
-  const program::launch_shape& shape = layout.shape;
+  const program::launch_geometry& geometry = layout.geometry;
 
   bool plan(const std::vector<std::size_t>& global) {
     layout = runtime::lay_out(kernel, {static_cast<int>(global.size()), global.data()}, gpu);
@@ -44,17 +44,17 @@ BOOST_AUTO_TEST_CASE(a_range_gets_groups_of_256_shaped_to_fit) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(the_shape_says_only_what_is_true) {
+BOOST_AUTO_TEST_CASE(the_geometry_says_only_what_is_true) {
   plan({512});
-  BOOST_TEST((shape.whole_groups && shape.small_indices && !shape.has_offset));
+  BOOST_TEST((geometry.whole_groups && geometry.small_indices && !geometry.has_offset));
   plan({513});
-  BOOST_TEST((!shape.whole_groups && block.group_count[0] == 3));
+  BOOST_TEST((!geometry.whole_groups && block.group_count[0] == 3));
   plan({INT32_MAX});
-  BOOST_TEST(!shape.small_indices);
+  BOOST_TEST(!geometry.small_indices);
   plan({4 * 65535, 64});
-  BOOST_TEST(!shape.linear_groups);
+  BOOST_TEST(!geometry.linear_groups);
   plan({4 * 65535 + 1, 64});
-  BOOST_TEST(shape.linear_groups);
+  BOOST_TEST(geometry.linear_groups);
 }
 
 BOOST_AUTO_TEST_CASE(ranges_too_large_to_count_are_refused_unless_empty) {
@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(smaller_groups_still_cover_the_range) {
   runtime::shrink_groups(layout, 24, gpu);
   BOOST_TEST((block.local_size == sizes{16, 1, 1}));
   BOOST_TEST((block.group_count == sizes{63, 3, 1}));
-  BOOST_TEST(!shape.whole_groups);
+  BOOST_TEST(!geometry.whole_groups);
 }
 
 BOOST_AUTO_TEST_CASE(a_missing_feature_is_named) {

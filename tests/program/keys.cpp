@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(everything_that_shapes_the_code_changes_the_key_and_its_nam
                                                [](job& work) { work.known = {{0, "x"}}; },
                                                [](job& work) { work.observed = {{0, "x"}}; },
                                                [](job& work) { work.pointers = {{0, 0, 1}}; },
-                                               [](job& work) { work.shape.local_size[0] = 64; },
+                                               [](job& work) { work.geometry.local_size[0] = 64; },
                                                [](job& work) { work.target.processor = "sm_90"; },
                                                [](job& work) { work.check_bounds = true; },
                                                [](job& work) { work.vectorize = false; },

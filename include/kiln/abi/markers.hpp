@@ -11,7 +11,7 @@
 
 /// Marks a class whose objects the runtime must find in a closure, at any depth. The roles:
 ///  - "specialized": every byte but padding is a constant in the compiled kernel.
-///  - "shape": the same, until a kernel has met too many different values; then an argument.
+///  - "extent": the same, until a kernel has met too many different values; then an argument.
 ///  - "accessor": begins with an `kiln_abi::accessor_slot`.
 ///  - "codelets": begins with a pointer to a set of codelets.
 #define KILN_CAPTURE(role) __attribute__((annotate("kiln.capture." role)))

@@ -16,28 +16,28 @@ public:
 
   local_window() = default;
   local_window(const range<Dimensions>& extent, local_allocation allocation)
-      : shape_{allocation.offset, extent}, identity_(allocation.identity) {}
+      : placement_{allocation.offset, extent}, identity_(allocation.identity) {}
 
   template <typename T>
   T* first() const noexcept {
     if (KILN_ON_DEVICE()) {
-      return static_cast<T*>(__kiln_device_local_array(shape_.offset, count() * sizeof(T)));
+      return static_cast<T*>(__kiln_device_local_array(placement_.offset, count() * sizeof(T)));
     }
     return nullptr;
   }
-  const range<Dimensions>& array() const noexcept { return shape_.extent; }
-  const range<Dimensions>& box() const noexcept { return shape_.extent; }
-  std::size_t count() const noexcept { return shape_.extent.size(); }
+  const range<Dimensions>& array() const noexcept { return placement_.extent; }
+  const range<Dimensions>& box() const noexcept { return placement_.extent; }
+  std::size_t count() const noexcept { return placement_.extent.size(); }
   std::size_t identity() const noexcept { return identity_; }
   static property_list properties() noexcept { return {}; }
 
 private:
-  struct KILN_CAPTURE("shape") shape {
+  struct KILN_CAPTURE("extent") placement {
     std::size_t offset = 0;
     range<Dimensions> extent;
   };
 
-  shape shape_;
+  placement placement_;
   std::size_t identity_ = 0;
 };
 

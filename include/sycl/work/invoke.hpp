@@ -94,7 +94,7 @@ KILN_KERNEL_ENTRY void nd_range_entry(const Kernel& kernel) {
 
 template <int Dimensions, typename Kernel>
 struct hierarchical_closure {
-  struct KILN_CAPTURE("shape") group_size {
+  struct KILN_CAPTURE("extent") group_size {
     range<Dimensions> value;
   };
 

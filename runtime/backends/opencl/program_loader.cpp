@@ -134,7 +134,7 @@ void opencl_kernel::enqueue(cl_command_queue queue, const runtime::prepared_laun
   std::array<std::size_t, 3> local{};
   std::array<std::size_t, 3> global{};
   auto groups = launch.layout.block.group_count;
-  if (launch.layout.shape.linear_groups) {
+  if (launch.layout.geometry.linear_groups) {
     groups = {groups[0] * groups[1] * groups[2], 1, 1};
   }
   for (int axis = 0; axis < 3; ++axis) {

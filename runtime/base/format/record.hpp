@@ -44,7 +44,7 @@ struct symbol {
   std::string layouts;
 };
 
-enum class capture_role : std::uint8_t { specialized, shape, accessor, codelets, pointer };
+enum class capture_role : std::uint8_t { specialized, extent, accessor, codelets, pointer };
 
 /// Bytes of a closure that the runtime looks at. They include no padding.
 struct capture {

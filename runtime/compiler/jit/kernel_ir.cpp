@@ -42,7 +42,7 @@ llvm::Value* work_item_id(compilation& work, llvm::IRBuilderBase& builder, llvm:
                           unsigned axis) {
   const program::job& job = work.job;
   const bool is_local = name == "local_id";
-  const std::uint64_t local_size = job.shape.local_size[axis];
+  const std::uint64_t local_size = job.geometry.local_size[axis];
   if (job.kind == abi::launch_kind::single_task || static_cast<int>(axis) >= job.dimensions ||
       (is_local && local_size == 1)) {
     return builder.getInt64(0);
@@ -56,7 +56,7 @@ llvm::Value* work_item_id(compilation& work, llvm::IRBuilderBase& builder, llvm:
   function.setSpeculatable();
 
   constexpr std::uint64_t small_limit = INT32_MAX;
-  std::uint64_t limit = is_local || job.shape.small_indices ? small_limit : INT64_MAX;
+  std::uint64_t limit = is_local || job.geometry.small_indices ? small_limit : INT64_MAX;
   if (is_local && local_size != 0) {
     limit = local_size;
   }

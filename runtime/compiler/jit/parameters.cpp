@@ -44,7 +44,7 @@ std::optional<std::uint64_t> known_launch_value(const program::job& job, std::si
     return job.kind == abi::launch_kind::single_task || static_cast<int>(axis) >= job.dimensions;
   };
   if (const auto axis = axis_in(offset, offsetof(launch_block, global_offset))) {
-    return is_unused(*axis) || !job.shape.has_offset ? std::optional(0) : std::nullopt;
+    return is_unused(*axis) || !job.geometry.has_offset ? std::optional(0) : std::nullopt;
   }
   if (offset >= offsetof(launch_block, local_bytes)) {
     return std::nullopt;
@@ -53,8 +53,8 @@ std::optional<std::uint64_t> known_launch_value(const program::job& job, std::si
   if (is_unused(axis)) {
     return 1;
   }
-  if (axis_in(offset, offsetof(launch_block, local_size)) && job.shape.local_size[axis] != 0) {
-    return job.shape.local_size[axis];
+  if (axis_in(offset, offsetof(launch_block, local_size)) && job.geometry.local_size[axis] != 0) {
+    return job.geometry.local_size[axis];
   }
   return std::nullopt;
 }
@@ -129,7 +129,7 @@ llvm::Value* launch_value(compilation& work, std::size_t offset) {
   const bool is_extent = axis_in(offset, offsetof(launch_block, global_size)) ||
                          axis_in(offset, offsetof(launch_block, group_count));
   if (axis_in(offset, offsetof(launch_block, local_size)) ||
-      (is_extent && work.job.shape.small_indices)) {
+      (is_extent && work.job.geometry.small_indices)) {
     const llvm::ConstantRange range(llvm::APInt(64, 0), llvm::APInt(64, 1ULL << 31));
     value->addAttr(llvm::Attribute::get(work.context, llvm::Attribute::Range, range));
   }

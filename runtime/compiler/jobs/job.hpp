@@ -59,7 +59,7 @@ inline std::string value_placeholder(std::size_t index, std::uint64_t unit = 1) 
 }
 
 /// What is known about a launch when it is compiled. The defaults assume nothing.
-struct launch_shape {
+struct launch_geometry {
   /// All zero if it is known only at run time. A range kernel on the host has no groups: there, an
   /// axis too short to fill a vector has its whole size here, and any other has zero.
   std::array<std::uint32_t, 3> local_size{};
@@ -71,7 +71,7 @@ struct launch_shape {
   /// OpenCL: the groups are laid along axis 0, because their count on another exceeds the limit.
   bool linear_groups = false;
 
-  bool operator==(const launch_shape&) const = default;
+  bool operator==(const launch_geometry&) const = default;
 };
 
 /// Generic IR to link, with the values of the specialization constants that it lists.
@@ -113,7 +113,7 @@ struct job {
   int dimensions = 1;
   std::uint32_t closure_size = 0;
   std::uint32_t closure_alignment = 1;
-  launch_shape shape;
+  launch_geometry geometry;
   /// The kernel first. Where two units define a function, the earlier one wins.
   std::vector<linked_unit> units;
   std::vector<function_alias> aliases;

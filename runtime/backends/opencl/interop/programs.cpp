@@ -75,7 +75,7 @@ native_program::list opencl_program::advance(const bundle_contents& bundle,
 }
 
 /// A SYCL kernel has code for each way that it is launched. This is the one for a closure of zeros
-/// and a shape that is not known.
+/// and a geometry that is not known.
 std::shared_ptr<kiln::opencl::opencl_kernel> general_form(const bundle_contents& bundle,
                                                           kiln::program::kernel& compiled) {
   const opencl_device& first =

@@ -135,7 +135,7 @@ private:
                                                   : offsetof(launch_block, global_size);
     items_ = number(1);
     for (unsigned axis = 0; axis < 3; ++axis) {
-      const std::uint32_t known = space_.has_groups ? work_.job.shape.local_size[axis] : 0;
+      const std::uint32_t known = space_.has_groups ? work_.job.geometry.local_size[axis] : 0;
       Value*& size = at(item_argument::size_x, axis);
       if (known != 0 || axis >= static_cast<unsigned>(work_.job.dimensions)) {
         size = number(std::max(known, 1U));

@@ -103,7 +103,7 @@ private:
   Value* get(item_argument which) const { return argument(item_, which); }
 
   Value* size(unsigned axis) {
-    const std::uint32_t known = space_.has_groups ? job_.shape.local_size[axis] : 0;
+    const std::uint32_t known = space_.has_groups ? job_.geometry.local_size[axis] : 0;
     return known != 0 ? builder_.getInt64(known) : get(item_argument::size_x + axis);
   }
 
@@ -138,7 +138,7 @@ item_space choose_item_space(const compilation& work) {
   space.has_groups = job.kind == abi::launch_kind::nd_range;
   std::array<std::uint64_t, 3> known{1, 1, 1};
   for (int axis = 0; axis < job.dimensions && job.kind != abi::launch_kind::single_task; ++axis) {
-    known[axis] = job.shape.local_size[axis];
+    known[axis] = job.geometry.local_size[axis];
   }
   std::stable_partition(space.axis.begin(), space.axis.end(),
                         [&](unsigned axis) { return known[axis] != 1; });

@@ -28,7 +28,7 @@ void guard_range(compilation& work) {
 
 llvm::Value* group_id(compilation& work, llvm::IRBuilder<>& builder, const hardware_ids& hardware,
                       unsigned axis) {
-  if (!work.job.shape.linear_groups) {
+  if (!work.job.geometry.linear_groups) {
     return hardware.group_id(builder, axis);
   }
   llvm::Value* id = hardware.group_id(builder, 0);
@@ -45,7 +45,7 @@ llvm::Value* global_id(compilation& work, llvm::IRBuilder<>& builder, const hard
   llvm::Value* group = group_id(work, builder, hardware, axis);
   llvm::Value* size = on_axis(work, offsetof(launch_block, local_size), axis);
   // A narrow sum is cheaper on a GPU, but hides from a CPU's vectoriser that the ids are in a row.
-  const bool is_narrow = work.job.shape.small_indices && !work.job.target.is_cpu;
+  const bool is_narrow = work.job.geometry.small_indices && !work.job.target.is_cpu;
   llvm::Type* type = is_narrow ? builder.getInt32Ty() : builder.getInt64Ty();
   llvm::Value* first = builder.CreateMul(builder.CreateTrunc(group, type),
                                          builder.CreateTrunc(size, type), "", true, true);
@@ -57,7 +57,7 @@ llvm::Value* global_id(compilation& work, llvm::IRBuilder<>& builder, const hard
 } // namespace
 
 void lower_ids(compilation& work, const hardware_ids& hardware) {
-  if (work.job.kind == abi::launch_kind::range && !work.job.shape.whole_groups) {
+  if (work.job.kind == abi::launch_kind::range && !work.job.geometry.whole_groups) {
     guard_range(work);
   }
   lower_calls(work, "__kiln_device_global_id", [&](auto& builder, const llvm::CallInst& call) {

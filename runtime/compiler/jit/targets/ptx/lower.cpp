@@ -115,7 +115,7 @@ void annotate(compilation& work, llvm::StringRef name, std::uint32_t value) {
 
 /// The bound on the group's size makes the driver use no more registers than a launch can have.
 void declare_kernel(compilation& work) {
-  const auto& local = work.job.shape.local_size;
+  const auto& local = work.job.geometry.local_size;
   annotate(work, "kernel", 1);
   if (local[0] == 0) {
     annotate(work, "maxntidx", max_group_size);

@@ -80,7 +80,7 @@ void declare_kernel(compilation& work) {
 
   llvm::Function& kernel = work.kernel();
   kernel.setCallingConv(llvm::CallingConv::SPIR_KERNEL);
-  const auto& local = work.job.shape.local_size;
+  const auto& local = work.job.geometry.local_size;
   if (local[0] != 0) {
     kernel.setMetadata(
         "reqd_work_group_size",
