@@ -11,6 +11,8 @@ inline constexpr llvm::StringLiteral entry_annotation = "kiln.entry";
 inline constexpr llvm::StringLiteral capture_annotation = "kiln.capture.";
 /// On a kernel entry; a record with the kernel's name and its closure's layout follows.
 inline constexpr llvm::StringLiteral layout_annotation = "kiln.layout:";
+/// On a kernel entry, under --dpcpp; a serialised `kernel_identity` follows.
+inline constexpr llvm::StringLiteral identity_annotation = "kiln.identity:";
 /// On a SYCL_EXTERNAL function; its signature follows.
 inline constexpr llvm::StringLiteral external_annotation = "kiln.external:";
 /// On a SYCL_EXTERNAL function; the layouts of the types in its signature follow.

@@ -40,6 +40,28 @@ llvm::Function* add_caller(llvm::Module& host, const char* callee, Constant* ima
   return caller;
 }
 
+/// Ahead of the image, so that no kernel can be launched before its variables have their numbers.
+void register_globals(llvm::Function& constructor, llvm::ArrayRef<embedded_unit> units) {
+  llvm::Module& host = *constructor.getParent();
+  llvm::SetVector<GlobalVariable*> globals;
+  for (const embedded_unit& unit : units) {
+    for (Constant* id : unit.contents.specialization_ids) {
+      if (auto* variable = llvm::cast<GlobalVariable>(id); is_device_global(*variable)) {
+        globals.insert(variable);
+      }
+    }
+  }
+  llvm::IRBuilder<> builder(&constructor.front().front());
+  for (GlobalVariable* variable : globals) {
+    builder.CreateCall(
+        host.getOrInsertFunction("__kiln_register_global", builder.getVoidTy(), builder.getPtrTy(),
+                                 builder.getInt64Ty(), builder.getInt64Ty()),
+        {variable,
+         builder.getInt64(host.getDataLayout().getTypeAllocSize(variable->getValueType())),
+         builder.getInt64(variable->getAlign().valueOrOne().value())});
+  }
+}
+
 Constant* dso_handle(llvm::Module& host) {
   auto* handle = llvm::cast<GlobalValue>(
       host.getOrInsertGlobal("__dso_handle", llvm::Type::getInt8Ty(host.getContext())));
@@ -84,8 +106,9 @@ std::vector<Constant*> embed_image(llvm::Module& host, llvm::ArrayRef<embedded_u
   }
   table->setInitializer(llvm::ConstantArray::get(table_type, entries));
 
-  llvm::appendToGlobalCtors(host, add_caller(host, "__kiln_register_image", image),
-                            registration_priority);
+  llvm::Function* constructor = add_caller(host, "__kiln_register_image", image);
+  register_globals(*constructor, units);
+  llvm::appendToGlobalCtors(host, constructor, registration_priority);
   llvm::appendToGlobalDtors(host, add_caller(host, "__kiln_unregister_image", image),
                             registration_priority);
   return addresses;

@@ -7,7 +7,8 @@ namespace kiln::plugin {
 
 struct embedded_unit {
   written_unit contents;
-  llvm::Constant* name_tag = nullptr;
+  llvm::Constant* name_tag = nullptr; ///< Null unless it is a kernel.
+  std::string_view identity;          ///< A serialised `kernel_identity`, under --dpcpp.
 };
 
 /// Adds the image and the code that registers it. Returns each unit's address.

@@ -1,6 +1,9 @@
 // The pass that runs first in the host's pipeline and splits the device's code from the host's.
 #include "annotations.hpp"
+#include "device_units.hpp"
 #include "embed.hpp"
+#include "frontend/device_pass.hpp"
+#include "host_logarithms.hpp"
 #include "outline/normalize.hpp"
 
 #include <llvm/Demangle/Demangle.h>
@@ -18,6 +21,7 @@ using llvm::Function;
 
 struct marked_functions {
   llvm::DenseMap<Function*, llvm::StringRef> layouts;
+  llvm::DenseMap<Function*, llvm::StringRef> identities;
   external_functions externals;
 };
 
@@ -39,6 +43,8 @@ marked_functions take_annotations(llvm::Module& host) {
       others.push_back(entry);
     } else if (text.consume_front(layout_annotation)) {
       marked.layouts[function] = text;
+    } else if (text.consume_front(identity_annotation)) {
+      marked.identities[function] = text;
     } else if (text.consume_front(external_annotation) && !function->hasLocalLinkage()) {
       std::string& signature = marked.externals[function].signature;
       signature = signature.empty() ? text.str() : signature;
@@ -86,28 +92,22 @@ public:
       : host_(host), marked_(take_annotations(host)),
         code_(host, marked_.externals, level == llvm::OptimizationLevel::O1) {}
 
-  /// Returns whether there was anything to do.
-  bool outline() {
-    const llvm::SmallVector<CallInst*> launches =
-        calls_to(host_.getFunction("__kiln_describe_kernel"));
-    llvm::DenseMap<llvm::Value*, std::size_t> unit_of_entry;
-    for (const CallInst* launch : launches) {
-      if (unit_of_entry.try_emplace(launch->getArgOperand(0), units_.size()).second &&
-          !add_kernel(*launch)) {
-        return false;
-      }
+  /// Returns whether there was anything to do. `device`, which may be null, has the module of the
+  /// file's device pass, and then supplies the units.
+  bool outline(splitter* device) {
+    if (!write_units() || (device != nullptr && !device->write_units())) {
+      return false;
     }
-    for (const auto& [function, symbol] : marked_.externals) {
-      if (!function->isDeclaration()) {
-        units_.push_back(
-            {write_functions(code_, function, {.name = llvm::demangle(function->getName())})});
-      }
+    if (device != nullptr) {
+      adopt_device_units(host_, units_, device->units_);
+    }
+    for (const auto& [function, symbol] : (device != nullptr ? device : this)->marked_.externals) {
       link_by_marker(host_, *function);
     }
     if (!units_.empty()) {
       const std::vector<llvm::Constant*> addresses = embed_image(host_, units_);
-      for (CallInst* launch : launches) {
-        replace_call(launch, addresses[unit_of_entry[launch->getArgOperand(0)]]);
+      for (CallInst* launch : launches()) {
+        replace_call(launch, addresses[unit_of_entry_[launch->getArgOperand(0)]]);
       }
     }
     return describe_functions() || !units_.empty();
@@ -129,6 +129,27 @@ public:
   }
 
 private:
+  llvm::SmallVector<CallInst*> launches() const {
+    return calls_to(host_.getFunction("__kiln_describe_kernel"));
+  }
+
+  /// The kernels come first.
+  bool write_units() {
+    for (const CallInst* launch : launches()) {
+      if (unit_of_entry_.try_emplace(launch->getArgOperand(0), units_.size()).second &&
+          !add_kernel(*launch)) {
+        return false;
+      }
+    }
+    for (const auto& [function, symbol] : marked_.externals) {
+      if (!function->isDeclaration()) {
+        units_.push_back(
+            {write_functions(code_, function, {.name = llvm::demangle(function->getName())})});
+      }
+    }
+    return true;
+  }
+
   bool add_kernel(const CallInst& launch) {
     auto* entry = llvm::dyn_cast<Function>(launch.getArgOperand(0));
     std::string_view layout = marked_.layouts.lookup(entry);
@@ -141,7 +162,8 @@ private:
     kernel.kind = static_cast<abi::launch_kind>(small_argument(launch, 2));
     kernel.dimensions = std::max<std::uint8_t>(small_argument(launch, 3), 1);
     units_.push_back({write_kernel(code_, *entry, std::move(kernel)),
-                      llvm::cast<llvm::Constant>(launch.getArgOperand(1))});
+                      llvm::cast<llvm::Constant>(launch.getArgOperand(1)),
+                      marked_.identities.lookup(entry)});
     return true;
   }
 
@@ -160,6 +182,7 @@ private:
   marked_functions marked_;
   device_code code_;
   std::vector<embedded_unit> units_;
+  llvm::DenseMap<llvm::Value*, std::size_t> unit_of_entry_;
 };
 
 bool fold_for_host(llvm::Module& host) {
@@ -200,8 +223,12 @@ struct split_pass : llvm::PassInfoMixin<split_pass> {
   llvm::PreservedAnalyses run(llvm::Module& host, llvm::ModuleAnalysisManager& analyses) const {
     bool changed = false;
     {
+      const std::unique_ptr<llvm::Module> device_module =
+          needs_device_pass() ? run_device_pass(host.getContext()) : nullptr;
+      const auto device =
+          device_module != nullptr ? std::make_unique<splitter>(*device_module, level) : nullptr;
       splitter split(host, level);
-      changed = split.outline();
+      changed = split.outline(device.get());
       changed = fold_for_host(host) || changed;
       split.weaken_codelet_slots();
     }
@@ -225,6 +252,10 @@ extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPas
             builder.registerPipelineStartEPCallback(
                 [](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
                   passes.addPass(kiln::plugin::split_pass{.level = level});
+                });
+            builder.registerPeepholeEPCallback(
+                [](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
+                  passes.addPass(kiln::plugin::fold_logarithms());
                 });
           }};
 }

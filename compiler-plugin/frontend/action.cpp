@@ -3,7 +3,9 @@
 #include "frontend/attribute_tokens.hpp"
 #include "frontend/capture_check.hpp"
 #include "frontend/closure_layout.hpp"
+#include "frontend/device_pass.hpp"
 #include "frontend/external_types.hpp"
+#include "frontend/identify_kernel.hpp"
 #include "outline/signature.hpp"
 #include "precompiled/header_cache.hpp"
 
@@ -66,6 +68,8 @@ std::string kernel_name(const clang::ASTContext& context, clang::QualType type) 
 /// Runs before code generation, which reads annotations when the translation unit ends.
 class entry_annotator final : public clang::SemaConsumer {
 public:
+  explicit entry_annotator(parse_kind kind) : kind_(kind) {}
+
   void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
@@ -78,6 +82,18 @@ public:
     return true;
   }
 
+  /// A type may be device-copyable only as the device sees it, so the last parse judges.
+  void HandleTranslationUnit(clang::ASTContext&) override {
+    if (kind_ == parse_kind::host) {
+      end_host_parse();
+    }
+    if (!unchecked_.empty() && !needs_device_pass()) {
+      for (const clang::QualType closure : std::exchange(unchecked_, {})) {
+        check_captures(*sema_, closure);
+      }
+    }
+  }
+
 private:
   void describe(clang::FunctionDecl& entry) {
     clang::ASTContext& context = entry.getASTContext();
@@ -85,21 +101,31 @@ private:
     kernel.is_kernel = true;
     kernel.name = kernel_name(context, entry.getTemplateSpecializationArgs()->get(0).getAsType());
     const clang::QualType closure = entry.getParamDecl(0)->getType()->getPointeeType();
-    check_captures(*sema_, closure);
+    if (kind_ == parse_kind::host) {
+      unchecked_.push_back(closure);
+    } else {
+      check_captures(*sema_, closure);
+    }
+    if (kind_ != parse_kind::only) {
+      annotate(entry, identity_annotation.str() + format::serialize(identify_kernel(entry)));
+    }
     describe_closure(context, closure, kernel);
     annotate(entry, layout_annotation.str() + format::write_record(kernel));
   }
 
+  parse_kind kind_;
   clang::Sema* sema_ = nullptr;
+  std::vector<clang::QualType> unchecked_;
 };
 
 class kiln_action final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
+    const parse_kind kind = plan_parses(compiler);
     use_precompiled_sycl(compiler);
     watch_kernel_attributes(compiler.getPreprocessor());
     std::vector<std::unique_ptr<clang::ASTConsumer>> annotators;
-    annotators.push_back(std::make_unique<entry_annotator>());
+    annotators.push_back(std::make_unique<entry_annotator>(kind));
     annotators.push_back(make_external_type_annotator());
     return std::make_unique<clang::MultiplexConsumer>(std::move(annotators));
   }
@@ -111,6 +137,12 @@ class kiln_action final : public clang::PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 };
 
+bool is_device_global(const clang::Decl& declaration) {
+  const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
+  const auto* type = variable != nullptr ? variable->getType()->getAsCXXRecordDecl() : nullptr;
+  return type != nullptr && type->getName() == "device_global";
+}
+
 struct external_attribute final : clang::ParsedAttrInfo {
   external_attribute() {
     static constexpr Spelling spellings[] = {{clang::AttributeCommonInfo::AS_GNU, "kiln_external"}};
@@ -120,9 +152,12 @@ struct external_attribute final : clang::ParsedAttrInfo {
   AttrHandling handleDeclAttribute(clang::Sema&, clang::Decl* declaration,
                                    const clang::ParsedAttr&) const override {
     auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+    if (is_device_global(*declaration)) {
+      return AttributeApplied; // Files share one through the host's linker, with or without this.
+    }
     if (function == nullptr) {
       report_error(declaration->getASTContext(), declaration->getLocation(),
-                   "SYCL_EXTERNAL applies only to functions");
+                   "SYCL_EXTERNAL applies only to functions and to a device_global");
       return AttributeNotApplied;
     }
     annotate(*function, external_annotation.str() + signature_of(*function));

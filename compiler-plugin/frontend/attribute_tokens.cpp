@@ -23,7 +23,22 @@ struct ignored_attributes final : clang::ParsedAttrInfo {
                                              {syntax, "sycl::work_group_size_hint"},
                                              {syntax, "sycl::reqd_sub_group_size"},
                                              {syntax, "sycl::device_has"},
-                                             {syntax, "sycl::vec_type_hint"}};
+                                             {syntax, "sycl::vec_type_hint"},
+                                             // DPC++'s older spellings of those.
+                                             {syntax, "cl::reqd_work_group_size"},
+                                             {syntax, "cl::work_group_size_hint"},
+                                             {syntax, "intel::reqd_work_group_size"},
+                                             {syntax, "intel::reqd_sub_group_size"},
+                                             // Its promises and hints, which change no result.
+                                             {syntax, "intel::kernel_args_restrict"},
+                                             {syntax, "intel::max_work_group_size"},
+                                             {syntax, "intel::max_global_work_dim"},
+                                             {syntax, "intel::min_work_groups_per_cu"},
+                                             {syntax, "intel::max_work_groups_per_mp"},
+                                             {syntax, "intel::no_global_work_offset"},
+                                             {syntax, "intel::num_simd_work_items"},
+                                             {syntax, "intel::named_sub_group_size"},
+                                             {syntax, "intel::ivdep"}};
     Spellings = spellings;
     AttrKind = clang::AttributeCommonInfo::IgnoredAttribute;
     OptArgs = 15;
@@ -35,7 +50,9 @@ const clang::ParsedAttrInfoRegistry::Add<ignored_attributes> registration("sycl"
 class attribute_watcher {
 public:
   explicit attribute_watcher(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {
-    sycl_ = preprocessor.getIdentifierInfo("sycl");
+    for (const char* name : {"sycl", "cl", "intel"}) {
+      scopes_.push_back(preprocessor.getIdentifierInfo(name));
+    }
     // In the order of abi::kernel_attribute.
     for (const char* name :
          {"reqd_work_group_size", "work_group_size_hint", "reqd_sub_group_size", "device_has"}) {
@@ -64,7 +81,7 @@ private:
     if (token.is(tok::r_square) && previous_.is(tok::r_square)) {
       in_brackets_ = false;
     } else if (token.isOneOf(tok::coloncolon, tok::colon)) {
-      in_sycl_scope_ = name == sycl_;
+      in_sycl_scope_ = llvm::is_contained(scopes_, name);
     } else if (token.is(tok::l_paren) && in_sycl_scope_) {
       if (const auto* found = llvm::find(names_, name); found != names_.end()) {
         begin_call(static_cast<unsigned>(found - names_.begin()), previous_.getLocation());
@@ -130,7 +147,7 @@ private:
   }
 
   clang::Preprocessor& preprocessor_;
-  const clang::IdentifierInfo* sycl_;
+  llvm::SmallVector<const clang::IdentifierInfo*, 3> scopes_;
   llvm::SmallVector<const clang::IdentifierInfo*, 4> names_;
 
   clang::Token previous_{};

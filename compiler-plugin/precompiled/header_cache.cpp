@@ -23,14 +23,14 @@
 template <>
 struct kiln::format::layout<kiln::plugin::precompiled_header> {
   static void visit(auto& archive, auto& header) {
-    archive(header.bytes, header.identifiers, header.header_names);
+    archive(header.bytes, header.identifiers, header.macros, header.header_names);
   }
 };
 
 namespace kiln::plugin {
 namespace {
 
-/// An entry has about 10 MB, and must not crowd out the kernels.
+/// An entry has about 15 MB, and must not crowd out the kernels.
 constexpr std::uint64_t smallest_cache = std::uint64_t{128} << 20;
 
 /// As -D and -U give it: its text, and whether it is being undefined.
@@ -44,7 +44,15 @@ llvm::StringRef name_of(const macro_option& macro) {
 
 bool is_in_key(const macro_option& macro) {
   const llvm::StringRef name = name_of(macro);
-  return name.starts_with("_") || name.starts_with("SYCL_") || name == "NDEBUG";
+  // Those of --dpcpp and of its device pass mean nothing to the headers.
+  for (const char* prefix :
+       {"__KILN_DPCPP", "__SYCL_", "__LIBSYCL_", "__SPIR", "SYCL_IMPLEMENTATION_"}) {
+    if (name.starts_with(prefix)) {
+      return false;
+    }
+  }
+  return name.starts_with("_") || name.starts_with("SYCL_") || name == "NDEBUG" ||
+         name == "KILN_WIDE_QUEUE" || name == "KILN_NO_STANDARD_HEADERS";
 }
 
 bool compiles_source(const clang::FrontendOptions& options) {
@@ -81,9 +89,19 @@ bool watches_headers(clang::CompilerInstance& compiler) {
          !compiler.getDiagnosticOpts().SystemHeaderWarningsModules.empty();
 }
 
+/// The constructor alone leaves some options with whatever the memory held, which would vary the
+/// key.
+clang::CompilerInvocation default_options() {
+  clang::DiagnosticsEngine silent(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                  new clang::IgnoringDiagConsumer);
+  clang::CompilerInvocation options;
+  clang::CompilerInvocation::CreateFromArgs(options, {}, silent);
+  return options;
+}
+
 /// The compilation's options, less those that belong to this one file or to the project.
 clang::CompilerInvocation options_for_headers(clang::CompilerInstance& compiler) {
-  clang::CompilerInvocation options;
+  clang::CompilerInvocation options = default_options();
   options.getLangOpts() = compiler.getLangOpts();
   options.getTargetOpts() = compiler.getTargetOpts();
   options.getCodeGenOpts() = compiler.getCodeGenOpts();
@@ -100,7 +118,7 @@ clang::CompilerInvocation options_for_headers(clang::CompilerInstance& compiler)
 
 format::digest key_for(clang::CompilerInstance& compiler, clang::CompilerInvocation options) {
   // Code generation reaches the headers only through Clang's own macros.
-  options.getCodeGenOpts() = {};
+  options.getCodeGenOpts() = default_options().getCodeGenOpts();
   const llvm::StringRef macros = compiler.getPreprocessor().getPredefines();
   std::vector<std::string> folders;
   for (const auto& entry : options.getHeaderSearchOpts().UserEntries) {
@@ -152,15 +170,20 @@ std::optional<precompiled_header> load_or_make(clang::CompilerInstance& compiler
 
 /// What in the project would have made the headers read differently; empty if nothing.
 std::string find_conflict(clang::CompilerInstance& compiler, const precompiled_header& header,
-                          std::vector<std::string> macros) {
+                          opening before) {
   for (const macro_option& macro : compiler.getPreprocessorOpts().Macros) {
     if (!is_in_key(macro)) {
-      macros.push_back(name_of(macro).str());
+      before.macros.insert(name_of(macro).str());
     }
   }
-  for (const std::string& macro : macros) {
+  for (const std::string& macro : before.macros) {
     if (llvm::StringRef(header.identifiers).contains(concat(" ", macro, " "))) {
       return concat("they mention the macro ", macro);
+    }
+  }
+  for (const std::string& name : before.plain_names) {
+    if (llvm::StringRef(header.macros).contains(concat(" ", name, " "))) {
+      return concat("they would define ", name, " too early");
     }
   }
   for (const auto& folder : compiler.getPreprocessor().getHeaderSearchInfo().search_dir_range()) {
@@ -192,9 +215,9 @@ std::string try_to_attach(clang::CompilerInstance& compiler) {
   if (reads_other_sources(compiler) || watches_headers(compiler)) {
     return "parsed, because an option changes or watches how they are read";
   }
-  std::optional<std::vector<std::string>> macros = macros_before_sycl(compiler);
-  if (!macros) {
-    return "parsed, because the file does not start with them";
+  std::optional<opening> before = read_opening(compiler);
+  if (!before) {
+    return "parsed, because the file cannot start with them";
   }
   if (cache::disk_cache::standard().max_bytes() < smallest_cache) {
     return "parsed, because the cache is too small";
@@ -204,7 +227,7 @@ std::string try_to_attach(clang::CompilerInstance& compiler) {
   if (!header) {
     return "parsed, because they could not be precompiled into the cache";
   }
-  if (const std::string conflict = find_conflict(compiler, *header, std::move(*macros));
+  if (const std::string conflict = find_conflict(compiler, *header, std::move(*before));
       !conflict.empty()) {
     return "parsed, because " + conflict;
   }

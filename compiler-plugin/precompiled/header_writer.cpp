@@ -57,9 +57,12 @@ private:
   }
 
   void EndSourceFileAction() override {
-    result.identifiers = " ";
+    result.identifiers = result.macros = " ";
     for (const auto& identifier : getCompilerInstance().getPreprocessor().getIdentifierTable()) {
       result.identifiers.append(identifier.getKey()).push_back(' ');
+      if (identifier.getValue()->hasMacroDefinition()) {
+        result.macros.append(identifier.getKey()).push_back(' ');
+      }
     }
   }
 };

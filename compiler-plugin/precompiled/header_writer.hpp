@@ -17,6 +17,8 @@ struct precompiled_header {
   /// Every identifier that the preprocessor saw, with a space before and after each. A macro with
   /// another name would have changed nothing.
   std::string identifiers;
+  /// Likewise, the macros that the headers leave defined.
+  std::string macros;
   /// What the headers include or test for, as they spell it.
   std::vector<std::string> header_names;
 };

@@ -1,162 +1,214 @@
 // Reads the start of a source file, to see whether SYCL's headers can be read ahead of it.
 #include "precompiled/opening.hpp"
 
-#include "base/files.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/HeaderSearch.h>
-#include <clang/Lex/Lexer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
-
-#include <set>
 
 namespace kiln::plugin {
 namespace {
 
 namespace tok = clang::tok;
+using clang::MacroDefinition;
+using clang::SourceLocation;
+using clang::Token;
 
-struct directive {
-  llvm::StringRef name;
-  /// A macro's name, or a header's with its quotes or brackets.
-  llvm::StringRef operand;
-};
+/// A file that never comes to SYCL's headers loses a few hundredths of a second to the search.
+constexpr std::size_t most_files = 128;
+constexpr std::size_t most_tokens = 200'000;
 
-/// The directives that `text` starts with. One without a name stands for the code after them.
-std::vector<directive> leading_directives(llvm::StringRef text,
-                                          const clang::LangOptions& language) {
-  clang::Lexer lexer({}, language, text.begin(), text.begin(), text.end());
-  clang::Token token{};
-  const auto spelling = [&] {
-    return token.is(tok::raw_identifier) ? token.getRawIdentifier()
-           : token.is(tok::header_name) ? llvm::StringRef(token.getLiteralData(), token.getLength())
-                                        : "";
-  };
-  std::vector<directive> found;
-  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
-    directive& next = found.emplace_back();
-    if (token.isNot(tok::hash)) {
-      break;
-    }
-    lexer.setParsingPreprocessorDirective(true);
-    lexer.LexFromRawLexer(token);
-    next.name = spelling();
-    if (token.isNot(tok::eod)) {
-      lexer.LexIncludeFilename(token);
-      next.operand = spelling();
-    }
-    while (!token.isOneOf(tok::eod, tok::eof)) {
-      lexer.LexFromRawLexer(token);
-    }
+/// Those of C and POSIX that C++ has no `<cname>` for, and OpenMP's.
+constexpr llvm::StringLiteral system_headers[] = {"dirent.h",  "dlfcn.h",   "fcntl.h",  "getopt.h",
+                                                  "libgen.h",  "malloc.h",  "memory.h", "omp.h",
+                                                  "pthread.h", "strings.h", "unistd.h"};
+
+/// Pragmas that end with the next statement, or that do not change what code means.
+constexpr llvm::StringLiteral harmless_pragmas[] = {
+    "once",       "unroll",         "nounroll",        "omp", "warning", "message",
+    "clang loop", "GCC diagnostic", "clang diagnostic"};
+
+/// Whether a header, found in the system folder `folder`, means the same before and after SYCL's.
+bool is_standard(llvm::StringRef folder, llvm::StringRef name) {
+  if (folder.contains("/c++") && path_exists(concat(folder, "/vector"))) {
+    return true;
   }
-  return found;
+  if (name.starts_with("sys/") || name.starts_with("sycl/khr/") ||
+      name.starts_with("sycl/ext/oneapi/") || llvm::is_contained(system_headers, name)) {
+    return true;
+  }
+  return llvm::is_contained({"assert.h", "ctype.h", "errno.h", "float.h", "inttypes.h", "limits.h",
+                             "signal.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h", "stdio.h",
+                             "string.h", "time.h"},
+                            name);
 }
 
-class opening_reader {
+class opening_reader final : public clang::PPCallbacks {
 public:
-  enum class outcome { only_directives, reaches_sycl, something_else };
+  explicit opening_reader(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
 
-  explicit opening_reader(clang::CompilerInstance& compiler)
-      : language_(compiler.getLangOpts()),
-        search_(compiler.getPreprocessor().getHeaderSearchInfo()),
-        standard_folder_(llvm::sys::path::parent_path(find("<vector>", ""))) {}
-
-  outcome read(llvm::StringRef text, llvm::StringRef path) {
-    const std::vector<directive> lines = leading_directives(text, language_);
-    const bool has_guard = lines.size() >= 2 && lines[0].name == "ifndef" &&
-                           lines[1].name == "define" && lines[0].operand == lines[1].operand;
-    for (const auto& [name, operand] : llvm::drop_begin(lines, has_guard ? 1 : 0)) {
-      if (name == "define" && !operand.empty()) {
-        macros.push_back(operand.str());
-      } else if (name == "include") {
-        if (const outcome result = include(operand, path); result != outcome::only_directives) {
-          return result;
-        }
-      } else if (name != "endif" && (name != "pragma" || operand != "once")) {
-        return outcome::something_else;
+  std::optional<opening> read() {
+    preprocessor_.setPreprocessToken(true);
+    preprocessor_.setTokenWatcher([this](const Token& token) {
+      if (preprocessor_.isParsingIfOrElifDirective()) {
+        note_plain(token);
       }
+    });
+    preprocessor_.EnterMainSourceFile();
+    Token token{};
+    for (std::size_t count = 0; count < most_tokens; ++count) {
+      preprocessor_.Lex(token);
+      if (state_ != state::reading || token.is(tok::eof)) {
+        break;
+      }
+      read_code(token);
     }
-    return outcome::only_directives;
+    return state_ == state::at_sycl ? std::optional(std::move(found_)) : std::nullopt;
   }
-
-  std::vector<std::string> macros;
 
 private:
-  outcome include(llvm::StringRef header, llvm::StringRef includer) {
-    const std::string path = find(header, includer);
-    if (path.empty()) {
-      return outcome::something_else;
+  enum class state { reading, at_sycl, given_up };
+
+  void finish(state outcome) { state_ = state_ == state::reading ? outcome : state_; }
+
+  void read_code(const Token& token) {
+    // What follows a using-directive would see more names, and might find them ambiguous.
+    if (has_using_directive_ && previous_.is(tok::semi)) {
+      finish(state::given_up);
     }
-    if (is_standard(header.drop_front().drop_back(), path) || !visited_.insert(path).second) {
-      return outcome::only_directives;
+    has_using_directive_ |= token.is(tok::kw_namespace) && previous_.is(tok::kw_using);
+    is_in_enum_ = token.is(tok::kw_enum) || (is_in_enum_ && token.isNot(tok::semi));
+    depth_ += static_cast<int>(token.is(tok::l_brace)) - token.is(tok::r_brace);
+    const bool follows_type = previous_.getIdentifierInfo() != nullptr &&
+                              !previous_.isOneOf(tok::kw_return, tok::kw_case, tok::kw_else);
+    if (is_in_enum_ || follows_type) {
+      note_plain(token);
+    } else if (token.is(tok::equal)) {
+      note_plain(previous_);
     }
-    if (llvm::sys::fs::equivalent(path, install_prefix() + "/include/sycl/sycl.hpp")) {
-      return outcome::reaches_sycl;
-    }
-    const std::optional<std::string> text = read_file(path);
-    constexpr std::size_t most_files = 64; // A cycle may spell its paths ever longer.
-    return text && visited_.size() < most_files ? read(*text, path) : outcome::something_else;
+    previous_ = token;
   }
 
-  /// C's `<name.h>` counts where C++ has `<cname>`.
-  bool is_standard(llvm::StringRef name, const std::string& path) const {
-    if (!name.consume_back(".h")) {
-      return llvm::sys::path::parent_path(path) == standard_folder_;
+  void note_plain(const Token& token) {
+    if (state_ == state::reading && token.is(tok::identifier) &&
+        !token.getIdentifierInfo()->hasMacroDefinition()) {
+      found_.plain_names.insert(token.getIdentifierInfo()->getName().str());
     }
-    const auto is_users = [&](const clang::DirectoryLookup& folder) {
-      return !folder.isSystemHeaderDirectory() &&
-             folder.getName() == llvm::sys::path::parent_path(path);
-    };
-    return path == find(concat("<", name, ".h>"), "") &&
-           llvm::none_of(search_.search_dir_range(), is_users) &&
-           path_exists(concat(standard_folder_, "/c", name));
   }
 
-  /// Leaves Clang's own search, and what it remembers, alone.
-  std::string find(llvm::StringRef header, llvm::StringRef includer) const {
-    const bool is_quoted = header.starts_with("\"");
-    if (!is_quoted && !header.starts_with("<")) {
-      return {};
+  void note_macro(const Token& name) {
+    const clang::SourceManager& sources = preprocessor_.getSourceManager();
+    if (state_ == state::reading &&
+        sources.getFileID(name.getLocation()) != preprocessor_.getPredefinesFileID()) {
+      found_.macros.insert(name.getIdentifierInfo()->getName().str());
     }
-    std::vector<llvm::StringRef> folders;
-    if (is_quoted) {
-      folders.push_back(llvm::sys::path::parent_path(includer));
-    }
-    for (auto folder = is_quoted ? search_.quoted_dir_begin() : search_.angled_dir_begin();
-         folder != search_.system_dir_end(); ++folder) {
-      folders.push_back(folder->getName());
-    }
-    const llvm::StringRef name = header.drop_front().drop_back();
-    for (const llvm::StringRef folder : folders) {
-      const bool is_whole = folder.empty() || llvm::sys::path::is_absolute(name);
-      std::string path = is_whole ? name.str() : concat(folder, "/", name);
-      if (llvm::sys::fs::is_regular_file(path)) {
-        return path;
-      }
-    }
-    return {};
   }
 
-  const clang::LangOptions& language_;
-  const clang::HeaderSearch& search_;
-  std::string standard_folder_;
-  std::set<std::string> visited_;
+  void InclusionDirective(SourceLocation, const Token&, llvm::StringRef name, bool,
+                          clang::CharSourceRange, clang::OptionalFileEntryRef file,
+                          llvm::StringRef folder, llvm::StringRef, const clang::Module*, bool,
+                          clang::SrcMgr::CharacteristicKind kind) override {
+    if (!file) {
+      finish(state::given_up);
+      return;
+    }
+    if (llvm::sys::fs::equivalent(file->getName(), install_prefix() + "/include/sycl/sycl.hpp")) {
+      const bool is_between_declarations =
+          depth_ == 0 && previous_.isOneOf(tok::unknown, tok::semi, tok::r_brace) &&
+          !preprocessor_.getDiagnostics().hasErrorOccurred();
+      finish(is_between_declarations ? state::at_sycl : state::given_up);
+    }
+    const bool is_skipped = clang::SrcMgr::isSystem(kind) && is_standard(folder, name);
+    if (!is_skipped && ++files_ > most_files) {
+      finish(state::given_up);
+    }
+    // A file that is being read keeps its text.
+    if (clang::SourceManager& sources = preprocessor_.getSourceManager();
+        (is_skipped || state_ != state::reading) && !sources.hasFileInfo(*file)) {
+      sources.overrideFileContents(*file, llvm::MemoryBuffer::getMemBuffer(""));
+    }
+  }
+
+  void PragmaDirective(SourceLocation where, clang::PragmaIntroducerKind) override {
+    const clang::SourceManager& sources = preprocessor_.getSourceManager();
+    if (sources.getFileID(where) == preprocessor_.getPredefinesFileID()) {
+      return;
+    }
+    const llvm::StringRef line =
+        sources.getBufferData(sources.getFileID(sources.getSpellingLoc(where)))
+            .drop_front(sources.getFileOffset(sources.getSpellingLoc(where)))
+            .split('\n')
+            .first;
+    const llvm::StringRef text = line.split("ragma").second.ltrim(" \t(\"");
+    if (llvm::none_of(harmless_pragmas,
+                      [&](llvm::StringRef name) { return text.starts_with(name); })) {
+      finish(state::given_up);
+    }
+  }
+
+  void MacroDefined(const Token& name, const clang::MacroDirective*) override { note_macro(name); }
+  void MacroUndefined(const Token& name, const MacroDefinition&,
+                      const clang::MacroDirective*) override {
+    note_macro(name);
+  }
+  void Ifdef(SourceLocation, const Token& name, const MacroDefinition&) override {
+    note_plain(name);
+  }
+  void Ifndef(SourceLocation, const Token& name, const MacroDefinition&) override {
+    note_plain(name);
+  }
+  using PPCallbacks::Elifdef, PPCallbacks::Elifndef;
+  void Elifdef(SourceLocation, const Token& name, const MacroDefinition&) override {
+    note_plain(name);
+  }
+  void Elifndef(SourceLocation, const Token& name, const MacroDefinition&) override {
+    note_plain(name);
+  }
+
+  clang::Preprocessor& preprocessor_;
+  state state_ = state::reading;
+  opening found_;
+  std::size_t files_ = 0;
+  Token previous_{};
+  int depth_ = 0;
+  bool is_in_enum_ = false;
+  bool has_using_directive_ = false;
 };
 
 } // namespace
 
-std::optional<std::vector<std::string>> macros_before_sycl(clang::CompilerInstance& compiler) {
+std::optional<opening> read_opening(clang::CompilerInstance& compiler) {
   const clang::SourceManager& sources = compiler.getSourceManager();
-  const auto main_file = sources.getBufferOrNone(sources.getMainFileID());
-  opening_reader reader(compiler);
-  if (!main_file || reader.read(main_file->getBuffer(), main_file->getBufferIdentifier()) !=
-                        opening_reader::outcome::reaches_sycl) {
+  const auto text = sources.getBufferOrNone(sources.getMainFileID());
+  if (!text) {
     return std::nullopt;
   }
-  return std::move(reader.macros);
+  // An instance of its own leaves the real search for headers, and what that remembers, alone.
+  clang::CompilerInstance scout;
+  scout.setInvocation(std::make_shared<clang::CompilerInvocation>(compiler.getInvocation()));
+  scout.getDependencyOutputOpts() = {};
+  scout.getHeaderSearchOpts().Verbose = false;
+  scout.setDiagnostics(clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions,
+                                                                  new clang::IgnoringDiagConsumer)
+                           .get());
+  scout.setTarget(&compiler.getTarget());
+  scout.createSourceManager(*scout.createFileManager());
+  const clang::FileEntryRef file = scout.getFileManager().getVirtualFileRef(
+      text->getBufferIdentifier(), static_cast<off_t>(text->getBufferSize()), 0);
+  clang::SourceManager& own_sources = scout.getSourceManager();
+  own_sources.overrideFileContents(file, *text);
+  own_sources.setMainFileID(own_sources.createFileID(file, {}, clang::SrcMgr::C_User));
+  scout.createPreprocessor(clang::TU_Complete);
+
+  clang::Preprocessor& preprocessor = scout.getPreprocessor();
+  preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(),
+                                                   scout.getLangOpts());
+  auto owned = std::make_unique<opening_reader>(preprocessor);
+  opening_reader& reader = *owned;
+  preprocessor.addPPCallbacks(std::move(owned));
+  return reader.read();
 }
 
 } // namespace kiln::plugin

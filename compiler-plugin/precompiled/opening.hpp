@@ -2,8 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 namespace clang {
 class CompilerInstance;
@@ -11,10 +11,18 @@ class CompilerInstance;
 
 namespace kiln::plugin {
 
-/// If the main file comes to `<sycl/sycl.hpp>` before any code, the macros that it names on the
-/// way. It may first include standard headers, define macros, and include headers of its own that
-/// do no more than that. Nothing is preprocessed, so a condition other than an include guard ends
-/// the search.
-std::optional<std::vector<std::string>> macros_before_sycl(clang::CompilerInstance& compiler);
+/// The names through which a file's text before `<sycl/sycl.hpp>` and that header could differ if
+/// they changed places.
+struct opening {
+  /// The macros that the text defines or undefines. The headers must not mention one.
+  std::set<std::string> macros;
+  /// What its conditions test and its code declares. The headers must not define one as a macro.
+  std::set<std::string> plain_names;
+};
+
+/// Preprocesses the main file, without the standard headers, until it includes `<sycl/sycl.hpp>`.
+/// Gives nothing if it never does, if it does so inside a declaration, or if a pragma or a
+/// using-directive on the way could make the order matter.
+std::optional<opening> read_opening(clang::CompilerInstance& compiler);
 
 } // namespace kiln::plugin

@@ -7,4 +7,5 @@
 #include <cstdint>
 #include <math.h> // The overloads for float, outside namespace std too.
 
+#define KILN_NO_STANDARD_HEADERS // Streams and containers would only slow every codelet down.
 #include <sycl/sycl.hpp>

@@ -50,6 +50,7 @@ requirements:
     - compiler-rt 19.1.7.*
     - llvm-spirv-19
     - ocl-icd
+    - opencl-headers
     - sleef 3.9.*
     - cuda-nvvm-tools 12.*
     - libstdcxx-devel_linux-64 14.4.0.*

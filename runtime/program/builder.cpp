@@ -34,8 +34,8 @@ KILN_ALL_FIELDS(known_bytes, offset, bytes)
 KILN_ALL_FIELDS(pointer_fact, offset, allocation, alignment)
 KILN_ALL_FIELDS(parameter, source, offset, size)
 KILN_ALL_FIELDS(artifact, code, is_driver_binary, parameters, closure, closure_size, local_memory,
-                sub_group_size, scratch_bytes, private_bytes, item_steps, failure_sites, prints,
-                remarks)
+                sub_group_size, local_object_bytes, scratch_bytes, private_bytes, item_steps,
+                failure_sites, prints, uses_globals, remarks)
 
 #undef KILN_ALL_FIELDS
 

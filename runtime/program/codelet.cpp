@@ -21,7 +21,7 @@ codelet::codelet(std::string record_bytes, format::symbol declared)
     why = "it is damaged: it holds no functions to link";
   }
   if (why.empty() && !record_.constant_sizes.empty()) {
-    why = "it reads a specialization constant; pass the value to it as an argument";
+    why = "it reads a specialization constant or a device_global; pass that as an argument";
   }
   if (!why.empty()) {
     fail(errc::invalid, "the codelet cannot be used: ", why);

@@ -40,6 +40,19 @@ bool is_typed(const symbol& function) {
   return !function.signature.empty() && function.signature != format::unknown_signature;
 }
 
+/// A C function's name does not hold its types, so files often differ on what they point to as
+/// const.
+std::string comparable_signature(const symbol& function) {
+  std::string text = function.signature;
+  for (std::size_t at = 0; !function.name.starts_with("_Z") && at < text.size(); ++at) {
+    const bool starts_word = at == 0 || std::string_view(" (*").find(text[at - 1]) != text.npos;
+    if (starts_word && text.compare(at, 6, "const ") == 0) {
+      text.erase(at, 6);
+    }
+  }
+  return text;
+}
+
 class planner {
 public:
   planner(const unit& kernel, const code_request& request, job& work)
@@ -110,7 +123,7 @@ private:
     }
     const std::string definer = describe(call.definer.source);
     if (is_typed(*call.import) && is_typed(*call.definition) &&
-        call.import->signature != call.definition->signature) {
+        comparable_signature(*call.import) != comparable_signature(*call.definition)) {
       mismatch(*call.import, *call.definition, definer);
     }
     if (const auto differs = compare_layouts(call.import->layouts, call.definition->layouts)) {

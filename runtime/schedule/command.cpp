@@ -37,6 +37,7 @@ void command::reset() {
   event.sinks.clear();
   event.is_profiled = event.is_lost = is_awaited = false;
   entry = {};
+  barrier = barrier_kind::none;
   owner = nullptr;
   dependencies.clear();
   state.store(stage::waiting, std::memory_order_relaxed);

@@ -23,6 +23,9 @@ enum class stage : std::uint8_t {
 /// In the order of the alternatives of `payload`.
 enum class command_kind : std::uint8_t { operation, host_task, hold };
 
+/// A barrier goes before every later command of its queue, and after these.
+enum class barrier_kind : std::uint8_t { none, after_dependencies, after_all };
+
 /// A thread that sleeps until a command changes its stage.
 struct waiter {
   std::condition_variable wake;
@@ -68,7 +71,8 @@ public:
   std::atomic<stage> state = stage::waiting;
   std::uint32_t blockers = 0; ///< How often it is among the `successors` of others.
   command_kind kind{};        ///< Of the payload that it was submitted with.
-  bool is_awaited = false;    ///< Something needs to learn promptly that it has finished.
+  barrier_kind barrier{};
+  bool is_awaited = false; ///< Something needs to learn promptly that it has finished.
   std::vector<command*> successors;
   std::uint64_t sequence = 0; ///< Its place among all submissions.
   command* next_on_stream = nullptr;

@@ -71,6 +71,7 @@ public:
   // Only the holder of the scheduler's lock touches the rest.
   command* oldest = nullptr; ///< The incomplete commands, linked in the order of submission.
   command* newest = nullptr;
+  command* barrier = nullptr; ///< The newest of them that is one, unless the queue is in order.
   std::size_t busy_index = 0; ///< Its place in the graph's list, while `oldest` is set.
 
   // Tickets run without a gap through: the complete commands, the retirer's, `started`, the

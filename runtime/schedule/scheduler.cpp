@@ -339,6 +339,28 @@ stage scheduler::poll(command& asked) {
   return asked.state;
 }
 
+void scheduler::flush(queue& owner) {
+  const lock held(*this);
+  for (command* next = owner.oldest; next != nullptr; next = next->newer) {
+    if (next->is_on_stream()) {
+      next->is_awaited = true;
+      awaited(*next);
+    }
+  }
+}
+
+bool scheduler::poll(queue& asked) {
+  const auto newest = [&] {
+    const lock held(*this);
+    return ref<command>(asked.newest);
+  };
+  if (const ref<command> last = newest()) {
+    poll(*last);
+  }
+  flush(asked);
+  return !newest();
+}
+
 std::vector<ref<command>> scheduler::dependencies_of(const command& asked) {
   const lock held(*this);
   std::vector<ref<command>> found = asked.dependencies;

@@ -30,6 +30,10 @@ public:
   void wait_for_users(std::span<const std::byte> memory);
   /// The command's stage, after asking its stream.
   stage poll(command& asked);
+  /// Has the queue's commands start and retire promptly, as if a thread were waiting for them.
+  void flush(queue& owner);
+  /// Whether the queue has no incomplete command, after flushing it and asking its stream.
+  bool poll(queue& asked);
   /// The commands that it follows directly, each once. None once it is complete.
   std::vector<ref<command>> dependencies_of(const command& asked);
 

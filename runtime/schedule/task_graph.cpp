@@ -20,6 +20,9 @@ void task_graph::submit(command& added) {
   if (!added.action.requirements.empty()) {
     follow_buffers(added);
   }
+  if (!added.owner->is_in_order) {
+    follow_barriers(added);
+  }
   for (const auto& before : added.dependencies) {
     add_edge(*before, added);
   }
@@ -47,6 +50,24 @@ void task_graph::follow_buffers(command& added) {
     }
   }
   conflicts_.clear();
+}
+
+void task_graph::follow_barriers(command& added) {
+  queue& owner = *added.owner;
+  if (added.barrier == barrier_kind::after_all) {
+    // An earlier barrier of this kind stands for all that came before it.
+    for (command* before = owner.newest; before != nullptr;
+         before = before->barrier == barrier_kind::after_all ? nullptr : before->older) {
+      added.dependencies.emplace_back(before);
+      added.inherit_sinks(*before);
+    }
+  } else if (owner.barrier != nullptr) {
+    added.dependencies.emplace_back(owner.barrier);
+    added.inherit_sinks(*owner.barrier);
+  }
+  if (added.barrier != barrier_kind::none) {
+    owner.barrier = &added;
+  }
 }
 
 void task_graph::add_edge(command& before, command& after) {
@@ -145,6 +166,9 @@ void task_graph::link(command& added) {
 
 void task_graph::unlink(command& done) {
   queue& owner = *done.owner;
+  if (owner.barrier == &done) {
+    owner.barrier = nullptr;
+  }
   (done.older != nullptr ? done.older->newer : owner.oldest) = done.newer;
   (done.newer != nullptr ? done.newer->older : owner.newest) = done.older;
   if (owner.oldest == nullptr) {

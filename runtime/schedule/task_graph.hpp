@@ -41,6 +41,7 @@ public:
 
 private:
   void follow_buffers(command& added);
+  static void follow_barriers(command& added);
   void add_edge(command& before, command& after);
   void release(command& ready);
   void link(command& added);

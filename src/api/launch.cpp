@@ -1,5 +1,6 @@
 // Gathers a command group's kernel, its range and its arguments, and has the launch prepared.
 #include "api/buffer_state.hpp"
+#include "api/globals.hpp"
 #include "api/group_state.hpp"
 #include "launch/output.hpp"
 #include "program/registry.hpp"
@@ -86,6 +87,9 @@ void group_state::prepare_kernel() {
     request.constants = bundle ? bundle->constants : constants;
     std::get<runtime::operation>(action.payload) = runtime::prepare_launch(
         request, queue->device, runtime::known_allocations(action.requirements));
+    if (action.launch()->code->artifact.uses_globals) {
+      action.launch()->layout.block.globals = table_of_globals(*queue);
+    }
     is_awaited = is_awaited || action.launch()->print_log != nullptr;
   }
 }

@@ -42,6 +42,26 @@ operand memory_at(const void* start, std::size_t bytes, const char* role) {
   return result;
 }
 
+operand rows_at(const void* start, const detail::rectangle& shape, const char* role) {
+  if (shape.width > shape.pitch) {
+    fail(errc::invalid, "rows of width ", shape.width, " overlap in the ", role,
+         ", whose pitch is ", shape.pitch);
+  }
+  std::size_t span = 0;
+  if (shape.width != 0 && shape.height != 0 &&
+      (__builtin_mul_overflow(shape.height - 1, shape.pitch, &span) ||
+       __builtin_add_overflow(span, shape.width, &span) ||
+       __builtin_mul_overflow(span, shape.element_size, &span))) {
+    fail(errc::invalid, "no memory holds ", shape.height, " rows of pitch ", shape.pitch);
+  }
+  operand result = memory_at(start, span, role);
+  if (shape.width != shape.pitch && span != 0) {
+    result.bytes = {result.bytes.start, shape.width * shape.element_size, shape.height,
+                    shape.pitch * shape.element_size};
+  }
+  return result;
+}
+
 operand elements_of(const detail::accessor_state* accessor, const group_state& user) {
   if (accessor == nullptr) {
     return {};
@@ -103,6 +123,16 @@ void handler::set_fill(void* destination, const void* pattern, std::size_t size,
     fail(errc::invalid, "no memory holds ", count, " elements of ", size, " bytes");
   }
   make_fill(group_of(*this), memory_at(destination, bytes, "destination"), pattern, size);
+}
+
+void handler::set_copy(void* to, const detail::rectangle& shape, const void* from,
+                       std::size_t from_pitch) {
+  make_copy(group_of(*this), rows_at(to, shape, "destination"),
+            rows_at(from, {shape.element_size, from_pitch, shape.width, shape.height}, "source"));
+}
+
+void handler::set_fill(void* to, const detail::rectangle& shape, const void* pattern) {
+  make_fill(group_of(*this), rows_at(to, shape, "destination"), pattern, shape.element_size);
 }
 
 // Both are hints. Shared memory moves to a device before its next kernel in any case.

@@ -3,6 +3,7 @@
 
 #include "base/compiler_flags.hpp"
 #include "base/paths.hpp"
+#include "dpcpp.hpp"
 #include "export_markers.hpp"
 
 #include <algorithm>
@@ -83,6 +84,13 @@ void read_arguments(const std::vector<std::string>& arguments, command_line& use
                                "' has no counterpart: Kiln compiles host and device code together");
     } else if (starts_with_any(argument, foreign_pair_prefixes)) {
       next += has_value ? 1 : 0;
+    } else if (argument == "--dpcpp") {
+      user.is_dpcpp = true;
+    } else if (const auto translated =
+                   user.is_dpcpp ? translate_dpcpp_flag(argument, has_value ? next[1] : "")
+                                 : std::nullopt) {
+      std::ranges::copy(translated->replacement, std::back_inserter(user.arguments));
+      next += translated->takes_next && has_value ? 1 : 0;
     } else if (argument == "--emit-codelet") {
       user.emit_codelet = true;
     } else if (!starts_with_any(argument, foreign_prefixes)) {
@@ -105,9 +113,12 @@ void read_arguments(const std::vector<std::string>& arguments, command_line& use
 
 } // namespace
 
-command_line parse(const std::vector<std::string>& arguments) {
-  command_line user;
+command_line parse(const std::vector<std::string>& arguments, bool is_dpcpp) {
+  command_line user{.is_dpcpp = is_dpcpp};
   read_arguments(arguments, user, 0);
+  if (user.is_dpcpp != is_dpcpp) {
+    return parse(arguments, true); // The flag also applies to those before it.
+  }
   return user;
 }
 
@@ -120,6 +131,11 @@ std::vector<std::string> clang_command(const command_line& user) {
   const std::string plugin = libraries + "/libkiln-plugin.so";
   append(standard_library_flags());
   append(sycl_flags());
+  if (user.is_dpcpp) {
+    append(dpcpp_macros());
+  }
+  // Last in the search, so that the system's own headers come first.
+  append({"-idirafter", libraries + "/kiln/opencl/include"});
   append({"-fplugin=" + plugin, "-fpass-plugin=" + plugin});
   // lld is the faster linker, and the one that understands this Clang's objects under LTO.
   if (!user.chooses_linker && path_exists(toolchain_prefix() + "/bin/ld.lld")) {
@@ -134,7 +150,7 @@ std::vector<std::string> clang_command(const command_line& user) {
   }
   if (user.links && !user.inputs.empty()) {
     const std::string toolchain_libraries = toolchain_prefix() + "/lib";
-    append({"--start-no-unused-arguments", "-L" + libraries,
+    append({"--start-no-unused-arguments", "-L" + libraries, "-L" + libraries + "/kiln/opencl/lib",
             "-Wl,--push-state,--as-needed,-Bdynamic", "-lkiln", "-Wl,--pop-state",
             "-Wl,-rpath," + libraries, "-Wl,-rpath," + toolchain_libraries,
             "-Wl,-rpath-link," + toolchain_libraries, "--end-no-unused-arguments"});

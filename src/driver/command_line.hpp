@@ -9,6 +9,7 @@ namespace kiln::driver {
 struct command_line {
   /// The user's arguments, without those that only other SYCL compilers need.
   std::vector<std::string> arguments;
+  bool is_dpcpp = false;
   bool emit_codelet = false;
   bool prints_version = false;
   bool links = true;
@@ -19,7 +20,7 @@ struct command_line {
 };
 
 /// Throws std::runtime_error for a SYCL flag whose request Kiln cannot meet.
-command_line parse(const std::vector<std::string>& arguments);
+command_line parse(const std::vector<std::string>& arguments, bool is_dpcpp);
 
 /// The whole command that runs Clang, the program first.
 std::vector<std::string> clang_command(const command_line& user);

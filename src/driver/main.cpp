@@ -1,5 +1,6 @@
 // kiln++: runs Clang with Kiln's plugin, headers and library.
 #include "command_line.hpp"
+#include "dpcpp.hpp"
 
 #include "base/paths.hpp"
 #include "base/process.hpp"
@@ -22,7 +23,8 @@ namespace {
 
 int main(int argc, char** argv) {
   try {
-    kiln::driver::command_line user = kiln::driver::parse({argv + 1, argv + argc});
+    kiln::driver::command_line user =
+        kiln::driver::parse({argv + 1, argv + argc}, kiln::driver::is_dpcpp_name(argv[0]));
     if (user.emit_codelet) {
       user.arguments.insert(user.arguments.begin(),
                             {kiln::install_prefix() + "/bin/kiln", "emit-codelet"});

@@ -9,6 +9,7 @@ struct pair_of_ints {
   int second;
 };
 
+extern "C" SYCL_EXTERNAL int second_of(const int* values);
 SYCL_EXTERNAL int slot(int x); // Only codelets define it.
 SYCL_EXTERNAL int replaceable(int x) { return x + 1; }
 SYCL_EXTERNAL int tripled(int x) { return 3 * x; }
@@ -76,6 +77,13 @@ BOOST_AUTO_TEST_CASE(passes_structs_and_vectors) {
     sycl::int4 spread(pair_of_ints p, sycl::int4 weights) { return weights * p.first + p.second; })");
   queue.single_task(kiln::link([out = cells] { *out = spread({2, 1}, {1, 2, 3, 4}).w(); }, code));
   BOOST_TEST(cell() == 9);
+}
+
+BOOST_AUTO_TEST_CASE(with_c_linkage_may_differ_in_what_is_const) {
+  const auto code = kiln::codelet::from_source(
+      R"(extern "C" int second_of(int* values) { return values[1] + 5; })");
+  queue.single_task(kiln::link([out = cells] { *out = second_of(out); }, code));
+  BOOST_TEST(cell() == 5);
 }
 
 BOOST_AUTO_TEST_CASE(uses_barriers_and_atomics) {

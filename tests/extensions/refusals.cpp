@@ -7,7 +7,7 @@ namespace {
 
 int mutable_global = 0;
 
-int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+int grow(int n) { return n < 2 ? n : grow(*static_cast<int*>(__builtin_alloca(n))) + grow(1); }
 int process_id() { return getpid(); }
 
 struct shape {
@@ -26,8 +26,7 @@ struct refusal_fixture : device_fixture {
 } // namespace
 
 BOOST_FIXTURE_TEST_CASE(what_cannot_run_on_a_device_is_refused_by_name, refusal_fixture) {
-  check_contains(refusal([](int* out) { *out = fibonacci(*out); }),
-                 "fibonacci(int)', which is recursive");
+  check_contains(refusal([](int* out) { *out = grow(*out); }), "grow(int)', which is recursive");
   check_contains(refusal([](int* out) { *out = reinterpret_cast<shape*>(out)->sides(); }),
                  "makes a virtual call or calls through a function pointer");
   check_contains(refusal([](int* out) { *reinterpret_cast<int**>(out) = new int; }),

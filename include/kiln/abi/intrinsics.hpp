@@ -28,6 +28,8 @@ void __kiln_device_barrier() noexcept;
 [[gnu::const]] void* __kiln_device_local_memory() noexcept;
 /// The address `offset` bytes into local memory, for accesses that stay within `bytes` of it.
 [[gnu::const]] void* __kiln_device_local_array(std::size_t offset, std::size_t bytes) noexcept;
+/// Local memory of its own for each call in the inlined kernel. The arguments must be constants.
+void* __kiln_device_local_object(std::size_t bytes, std::size_t alignment) noexcept;
 /// Local memory that all group algorithms share, apart from the group's own and aligned like it:
 /// `bytes` for each sub-group, and for one more. `bytes` must be a constant once inlined.
 [[gnu::const]] void* __kiln_device_group_scratch(std::size_t bytes) noexcept;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kiln/abi/markers.hpp>
+#include <sycl/detail/features.hpp>
 
 #if __cplusplus < 201703L
 #error "SYCL 2020 needs C++17 or later"

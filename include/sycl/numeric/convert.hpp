@@ -11,7 +11,7 @@ enum class rounding_mode { automatic, rte, rtz, rtp, rtn };
 namespace detail {
 
 template <typename T>
-using at_least_float = std::conditional_t<std::is_same_v<T, half>, float, T>;
+using at_least_float = std::conditional_t<is_floating<T> && sizeof(T) < sizeof(float), float, T>;
 
 /// The sign of `rounded - exact`, where `rounded` is the nearest floating-point number.
 template <typename To, typename From>
@@ -38,6 +38,8 @@ To convert(From x) {
     return detail::convert<To, Mode>(static_cast<std::underlying_type_t<From>>(x));
   } else if constexpr (std::is_enum_v<To>) {
     return static_cast<To>(detail::convert<std::underlying_type_t<To>, Mode>(x));
+  } else if constexpr (std::is_class_v<From> && std::is_class_v<To> && !std::is_same_v<From, To>) {
+    return detail::convert<To, Mode>(static_cast<float>(x)); // Between half and bfloat16.
   } else if constexpr (is_floating<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
     const at_least_float<From> value = x;
     return static_cast<To>(Mode == rounding_mode::rtz   ? value

@@ -36,7 +36,10 @@ inline constexpr bool pointee_converts =
     (std::is_const_v<To> || !std::is_const_v<From>);
 
 constexpr bool space_converts(addrspace from, addrspace to) {
-  return from == to || (to == addrspace_generic && from != addrspace::constant_space);
+  const bool is_usm = from == addrspace::ext_intel_global_device_space ||
+                      from == addrspace::ext_intel_global_host_space;
+  return from == to || (to == addrspace_generic && from != addrspace::constant_space) ||
+         (to == addrspace_global && is_usm);
 }
 
 constexpr addrspace space_of(target where) {
@@ -61,6 +64,13 @@ class multi_ptr {
   static constexpr bool casts_from =
       From == Space ? std::is_void_v<T> && (std::is_const_v<ElementType> || !std::is_const_v<T>)
                     : From == addrspace_generic && detail::pointee_converts<T, ElementType>;
+
+  /// A buffer lies in device memory, which is a part of global memory.
+  template <target Target>
+  static constexpr addrspace space_of =
+      Target == target::device && Space == addrspace::ext_intel_global_device_space
+          ? Space
+          : detail::space_of(Target);
 
   /// The legacy interface and constant buffers give a pointer to non-const even for reading.
   template <typename T, access_mode Mode, target Target>
@@ -104,7 +114,7 @@ public:
   template <typename T, int Dimensions, access_mode Mode, target Target,
             access::placeholder IsPlaceholder,
             std::enable_if_t<Target != target::host_task && Target != target::host_buffer &&
-                                 converts_from<accessed<T, Mode, Target>, detail::space_of(Target)>,
+                                 converts_from<accessed<T, Mode, Target>, space_of<Target>>,
                              int> = 0>
   multi_ptr(const accessor<T, Dimensions, Mode, Target, IsPlaceholder>& source)
       : ptr_(const_cast<T*>(static_cast<const T*>(source.get_pointer()))) {}

@@ -46,7 +46,9 @@ const typename V::value_type& some_element();
     }                                                                                              \
     return result;                                                                                 \
   }                                                                                                \
-  template <typename L, typename R, std::enable_if_t<is_operand<R, array_of<L>>, int> = 0>         \
+  /* A braced list is not deduced, and takes the default. */                                       \
+  template <typename L, typename R = array_of<L>,                                                  \
+            std::enable_if_t<is_operand<R, array_of<L>>, int> = 0>                                 \
   constexpr auto operator op##=(L&& lhs, const R& rhs)->decltype(lhs = lhs op rhs) {               \
     return lhs = lhs op rhs;                                                                       \
   }

@@ -37,7 +37,7 @@ public:
   constexpr const swizzled& operator=(const swizzled& rhs) const { return *this = array(rhs); }
   // NOLINTEND(bugprone-unhandled-self-assignment)
 
-  template <typename T,
+  template <typename T = array,
             std::enable_if_t<is_writable && array_operators::is_operand<T, array>, int> = 0>
   constexpr const swizzled& operator=(const T& rhs) const {
     const array value(rhs);

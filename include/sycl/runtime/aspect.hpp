@@ -25,12 +25,28 @@ enum class aspect {
   usm_atomic_host_allocations,
   usm_shared_allocations,
   usm_atomic_shared_allocations,
-  usm_system_allocations
+  usm_system_allocations,
+
+  // DPC++'s, which no device has.
+  ext_intel_device_id = 256,
+  ext_intel_pci_address,
+  ext_intel_device_info_uuid,
+  ext_intel_gpu_eu_count,
+  ext_intel_gpu_eu_simd_width,
+  ext_intel_gpu_slices,
+  ext_intel_gpu_subslices_per_slice,
+  ext_intel_gpu_eu_count_per_subslice,
+  ext_intel_gpu_hw_threads_per_eu,
+  ext_intel_max_mem_bandwidth,
+  ext_intel_free_memory,
+  ext_intel_memory_clock_rate,
+  ext_intel_memory_bus_width
 };
 
 // One binary runs on whatever devices it finds, so little is known while it is compiled.
 template <aspect Aspect>
-struct any_device_has : std::bool_constant<Aspect != aspect::image> {};
+struct any_device_has
+    : std::bool_constant<(Aspect != aspect::image && Aspect < aspect::ext_intel_device_id)> {};
 template <aspect Aspect>
 struct all_devices_have : std::bool_constant<Aspect == aspect::usm_device_allocations> {};
 

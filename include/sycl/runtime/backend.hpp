@@ -1,12 +1,29 @@
 // The back ends, and the traits that name their native types.
 #pragma once
 
-#define SYCL_BACKEND_OPENCL 1
-#define SYCL_EXT_KILN_BACKEND_HOST 1
+#include <sycl/detail/features.hpp>
+
+#include <iosfwd>
 
 namespace sycl {
 
-enum class backend { ext_kiln_host, opencl };
+/// Programs name DPC++'s back ends without a feature test. No device belongs to one.
+enum class backend {
+  ext_kiln_host,
+  opencl,
+  ext_oneapi_cuda,
+  ext_oneapi_hip,
+  ext_oneapi_level_zero,
+  ext_oneapi_native_cpu
+};
+
+template <typename Traits>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, backend value) {
+  constexpr const char* names[] = {"ext_kiln_host",         "opencl",
+                                   "ext_oneapi_cuda",       "ext_oneapi_hip",
+                                   "ext_oneapi_level_zero", "ext_oneapi_native_cpu"};
+  return out << names[static_cast<int>(value)];
+}
 
 /// The host back end has no native objects, so only OpenCL's traits have members.
 template <backend Backend>

@@ -80,6 +80,10 @@ public:
   bool has_extension(const std::string& extension) const;
   bool is_host() const { return false; }
 
+  /// The context of the queues that were made without one.
+  context khr_get_default_context() const;
+  context ext_oneapi_get_default_context() const;
+
   static std::vector<platform> get_platforms();
 
 private:

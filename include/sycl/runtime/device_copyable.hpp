@@ -1,14 +1,14 @@
 // sycl::is_device_copyable: the types that may be copied to a device byte for byte.
 #pragma once
 
+#include <sycl/detail/features.hpp>
+
 #include <array>
 #include <optional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 #include <variant>
-
-#define SYCL_DEVICE_COPYABLE 1
 
 namespace sycl {
 

@@ -3,6 +3,7 @@
 
 #include <kiln/abi/command_group.hpp>
 #include <kiln/abi/memory.hpp>
+#include <sycl/ext/oneapi/member_types.hpp>
 #include <sycl/runtime/event.hpp>
 #include <sycl/runtime/kernel.hpp>
 #include <sycl/work/invoke.hpp>
@@ -153,6 +154,9 @@ public:
   void parallel_for(range<Dimensions> extent, const kernel& object) {
     set_native_kernel(object, Dimensions, &extent[0], nullptr, nullptr);
   }
+  void parallel_for(range<1> extent, const kernel& object) { parallel_for<1>(extent, object); }
+  void parallel_for(range<2> extent, const kernel& object) { parallel_for<2>(extent, object); }
+  void parallel_for(range<3> extent, const kernel& object) { parallel_for<3>(extent, object); }
   template <int Dimensions>
   void parallel_for(nd_range<Dimensions> space, const kernel& object) {
     auto global = space.get_global_range();
@@ -214,6 +218,8 @@ public:
   detail::constant_type<Id> get_specialization_constant() {
     return detail::read_constant<Id>(constant(&Id));
   }
+
+#include <sycl/ext/oneapi/handler_members.inc>
 
 private:
   friend queue;

@@ -17,7 +17,13 @@ enum class property_key : unsigned {
   buffer_context_bound,
   image_use_host_ptr,
   image_use_mutex,
-  image_context_bound
+  image_context_bound,
+  priority_low,
+  priority_normal,
+  priority_high,
+  discard_events,
+  immediate_command_list,
+  no_immediate_command_list
 };
 
 /// Deriving from this makes a class a property.

@@ -130,6 +130,8 @@ public:
       KILN_SUBMIT(group.require(elements), group.update_host(elements))
   // clang-format on
 
+#include <sycl/ext/oneapi/queue_members.inc>
+
 #undef KILN_MEMORY_SHORTCUT
 #undef KILN_PARALLEL_FOR
 #undef KILN_SINGLE_TASK

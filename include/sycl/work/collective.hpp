@@ -6,6 +6,7 @@
 // it, which saves a barrier.
 #pragma once
 
+#include <sycl/runtime/device_copyable.hpp>
 #include <sycl/work/group.hpp>
 
 namespace sycl::detail {
@@ -33,8 +34,7 @@ void shuffle_bytes(unsigned char* bytes, std::uint32_t lane) noexcept {
 /// `value` as the sub-group's work-item `lane` holds it. `lane` wraps at the sub-group size.
 template <typename T>
 T shuffle(T value, std::uint32_t lane) noexcept {
-  static_assert(std::is_trivially_copyable_v<T>,
-                "work-items can exchange only trivially copyable types");
+  static_assert(is_device_copyable_v<T>, "work-items can exchange only device-copyable types");
   lane %= __kiln_device_sub_group_size();
   auto* const bytes = reinterpret_cast<unsigned char*>(__builtin_addressof(value));
   if constexpr (sizeof(T) <= 8) {

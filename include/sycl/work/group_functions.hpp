@@ -51,8 +51,7 @@ T reduce_first(const T& x, std::uint32_t count, const Op& op) {
 
 template <typename Group, typename T, detail::if_group<Group> = 0>
 T group_broadcast(Group, T x, typename Group::linear_id_type source = 0) {
-  static_assert(std::is_trivially_copyable_v<T>,
-                "work-items can exchange only trivially copyable types");
+  static_assert(is_device_copyable_v<T>, "work-items can exchange only device-copyable types");
   if constexpr (detail::is_sub_group<Group>)
     return detail::exchange(x, source);
   else

@@ -57,7 +57,7 @@ using if_index_operands =
 
 #define KILN_ARITHMETIC(op)                                                                        \
   KILN_BINARY(op)                                                                                  \
-  template <typename R, std::enable_if_t<is_index_operand<Index, R>, int> = 0>                     \
+  template <typename R = Index, std::enable_if_t<is_index_operand<Index, R>, int> = 0>             \
   friend constexpr Index& operator op##=(Index & lhs, const R & rhs) noexcept {                    \
     return lhs = lhs op rhs;                                                                       \
   }

@@ -28,13 +28,18 @@ template <typename Kernel, typename... Args>
 inline constexpr bool accepts<
     decltype(void(std::declval<const Kernel&>()(std::declval<Args>()...))), Kernel, Args...> = true;
 
-/// Calls a kernel, with a kernel_handler after `args` if it needs one.
+/// Calls a kernel, with a kernel_handler after `args` if it needs one, and with lvalues for
+/// `auto&`.
 template <typename Kernel, typename... Args>
 void call_kernel(const Kernel& kernel, Args&&... args) {
   if constexpr (accepts<void, Kernel, Args...>)
     kernel(static_cast<Args&&>(args)...);
   else if constexpr (accepts<void, Kernel, Args..., kernel_handler>)
     kernel(static_cast<Args&&>(args)..., factory::make<kernel_handler>(nullptr));
+  else if constexpr (accepts<void, Kernel, Args&...>)
+    kernel(args...);
+  else if constexpr (accepts<void, Kernel, Args&..., kernel_handler>)
+    kernel(args..., factory::make<kernel_handler>(nullptr));
   else
     static_assert(sizeof(Kernel) == 0,
                   "a kernel must be callable as a const object, with nothing (single_task), an "
@@ -48,7 +53,9 @@ constexpr bool takes_offset_item() {
   if constexpr (accepts<void, Kernel, item<Dimensions>, Reducers&...>)
     return true;
   else
-    return accepts<void, Kernel, item<Dimensions>, Reducers&..., kernel_handler>;
+    return accepts<void, Kernel, item<Dimensions>, Reducers&..., kernel_handler> ||
+           accepts<void, Kernel, item<Dimensions>&, Reducers&...> ||
+           accepts<void, Kernel, item<Dimensions>&, Reducers&..., kernel_handler>;
 }
 
 template <int Dimensions, bool WithOffset = true>

@@ -22,6 +22,15 @@ struct combiner {
   T identity;
 };
 
+/// Lets a union hold a type that is device-copyable without being trivially copyable.
+template <typename T>
+struct bytes_of {
+  bytes_of(const T& value) { __builtin_memcpy(bytes, __builtin_addressof(value), sizeof(T)); }
+  operator const T&() const { return *__builtin_launder(reinterpret_cast<const T*>(bytes)); }
+
+  alignas(T) unsigned char bytes[sizeof(T)];
+};
+
 /// Without an identity, a partial result says whether it holds anything yet.
 template <typename T, typename Op>
 struct combiner<T, Op, false> {
@@ -30,7 +39,7 @@ struct combiner<T, Op, false> {
     partial(const T& first) : value(first), is_set(true) {}
 
     union {
-      T value;
+      std::conditional_t<std::is_trivially_copyable_v<T>, T, bytes_of<T>> value;
       char nothing;
     };
     bool is_set = false;
@@ -39,11 +48,11 @@ struct combiner<T, Op, false> {
   partial empty() const { return {}; }
   partial operator()(const partial& x, const partial& y) const {
     if (x.is_set && y.is_set)
-      return static_cast<T>(op(x.value, y.value));
+      return static_cast<T>(op(static_cast<const T&>(x.value), static_cast<const T&>(y.value)));
     return x.is_set ? x : y;
   }
   void store(T& variable, const partial& total, bool /*overwrite*/) const {
-    variable = (*this)(variable, total).value;
+    variable = static_cast<const T&>((*this)(variable, total).value);
   }
 
   Op op;

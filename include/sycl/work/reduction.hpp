@@ -3,6 +3,7 @@
 
 #include <sycl/exception.hpp>
 #include <sycl/numeric/span.hpp>
+#include <sycl/runtime/device_copyable.hpp>
 #include <sycl/runtime/property_list.hpp>
 #include <sycl/work/id.hpp>
 #include <sycl/work/reducer.hpp>
@@ -14,7 +15,7 @@ namespace detail {
 template <typename Target, typename T, typename Op, bool HasIdentity, int Dimensions,
           std::size_t Extent>
 struct reduction_variable {
-  static_assert(std::is_trivially_copyable_v<T>, "a reduction variable must be trivially copyable");
+  static_assert(is_device_copyable_v<T>, "a reduction variable must be device-copyable");
   static_assert(Extent != dynamic_extent, "a reduction over a span needs a static extent");
 
   using reducer_type = reducer<T, Op, Dimensions, HasIdentity>;

@@ -48,7 +48,8 @@ class accumulator {
 public:
   /// An object of its own, so that indexing it keeps nothing else from living in registers.
   union storage {
-    storage() {} // `partial` need not have a default constructor.
+    storage() {} // `partial` need not have a default constructor, or a trivial destructor.
+    ~storage() {}
     partial values[extent + spare_count];
   };
 

@@ -8,6 +8,7 @@
 #include "devicelib/exponential.hpp"
 #include "devicelib/libc.hpp"
 #include "devicelib/logarithm.hpp"
+#include "devicelib/strings.hpp"
 #include "devicelib/trigonometric.hpp"
 
 #define KILN_DEFINE_BOTH(group, name, signature)                                                   \

@@ -2,6 +2,7 @@
 #include "jit/pipeline.hpp"
 
 #include "jit/common/stages.hpp"
+#include "jit/language/language.hpp"
 #include "jit/math/math.hpp"
 #include "jit/targets/targets.hpp"
 
@@ -14,13 +15,20 @@ constexpr stage common_stages[] = {{"link", link_units},
                                    {"c-library", define_c_library},
                                    {"normalize-math", normalize_math},
                                    {"inline", inline_calls},
+                                   {"calls", resolve_calls},
                                    {"mark-failures", mark_failures},
+                                   {"failing-paths", cut_failing_paths},
+                                   {"host-instructions", lower_host_instructions},
+                                   {"long-double", fold_long_double},
+                                   {"bfloat", lower_bfloat},
+                                   {"local-objects", place_local_objects},
                                    {"closure", open_closure},
                                    {"bounds", check_bounds},
                                    {"geometry", lower_geometry},
                                    {"unroll-hints", limit_unroll_hints},
                                    {"simplify", simplify},
                                    {"reopen-closure", reopen_closure},
+                                   {"globals", lower_globals},
                                    {"print", lower_printing},
                                    {"validate", validate},
                                    {"expand-math", expand_math},

@@ -43,6 +43,8 @@ struct launch_block {
   void* failure = nullptr;
   /// The log of format/print_log.hpp, if the artifact prints.
   void* print_log = nullptr;
+  /// The addresses of this device's copies of the program's `device_global` variables.
+  void* globals = nullptr;
 };
 
 /// Where the first work-item to fail says so. The runtime zeroes it before the launch.
@@ -159,6 +161,8 @@ struct artifact {
   std::uint32_t closure_size = 0;
   bool uses_local_memory = false;
   std::uint32_t sub_group_size = 1;
+  /// What the kernel's own objects take at the start of local memory, ahead of the accessors.
+  std::uint64_t local_object_bytes = 0;
   /// The group algorithms' scratch is this many bytes for each sub-group and for one more.
   std::uint32_t scratch_bytes = 0;
   /// What one work-item keeps in memory: its arrays, and the values that outlive a barrier.
@@ -168,6 +172,7 @@ struct artifact {
   /// The message for each place where the kernel can fail.
   std::vector<std::string> failure_sites;
   bool prints = false;
+  bool uses_globals = false;
   /// For the log, such as the vector width or why the kernel is scalar.
   std::string remarks;
 };

@@ -3,6 +3,8 @@
 
 #include "outline/normalize.hpp"
 
+#include <kiln/abi/globals.hpp>
+
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -50,6 +52,16 @@ std::uint64_t constant_argument(const llvm::CallInst& call, unsigned index) {
 
 } // namespace
 
+bool is_device_global(const llvm::GlobalVariable& variable) {
+  // An initialiser may give the variable a type without a name, but its first member keeps its own.
+  const auto* whole = llvm::dyn_cast<llvm::StructType>(variable.getValueType());
+  const auto* first = whole != nullptr && whole->getNumElements() != 0
+                          ? llvm::dyn_cast<llvm::StructType>(whole->getElementType(0))
+                          : nullptr;
+  return first != nullptr && first->hasName() &&
+         first->getName().starts_with("struct.kiln_abi::global_number");
+}
+
 device_code::device_code(llvm::Module& host, const external_functions& externals, bool is_from_o1)
     : externals_(externals), is_from_o1_(is_from_o1), module_("kiln", host.getContext()) {
   module_.setDataLayout(host.getDataLayout());
@@ -92,6 +104,10 @@ llvm::Value* device_code::materialize(llvm::Value* value) {
       copy = declare(*aliasee, aliasee->getName());
     }
     return copy;
+  }
+  if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
+      variable != nullptr && is_device_global(*variable)) {
+    return constant_for(*variable, sizeof(abi::global_number));
   }
   auto* object = llvm::dyn_cast<llvm::GlobalObject>(value);
   return object != nullptr ? declare(*object, object->getName()) : nullptr;
@@ -137,6 +153,18 @@ void device_code::copy_body(llvm::Function& copy, llvm::Function& original) {
   lines_.rescope(copy, original);
 }
 
+llvm::GlobalVariable* device_code::constant_for(llvm::GlobalVariable& id, std::uint32_t size) {
+  llvm::GlobalVariable*& constant = constants_[&id];
+  if (constant == nullptr) {
+    constant = new llvm::GlobalVariable(
+        module_, llvm::ArrayType::get(llvm::Type::getInt8Ty(module_.getContext()), size), true,
+        GlobalValue::ExternalLinkage, nullptr, llvm::Twine(format::constant_prefix) + id.getName());
+    constant->setAlignment(id.getAlign());
+    summaries_[constant] = {.original = &id, .constant_size = size, .is_complete = true};
+  }
+  return constant;
+}
+
 void device_code::read_markers(llvm::Function& copy, summary& facts) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(copy))) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
@@ -148,17 +176,8 @@ void device_code::read_markers(llvm::Function& copy, summary& facts) {
       call->eraseFromParent();
     } else if (callee == "__kiln_device_specialization_constant") {
       auto* id = llvm::cast<llvm::GlobalVariable>(call->getArgOperand(0)->stripPointerCasts());
-      llvm::GlobalVariable*& constant = constants_[id];
-      if (constant == nullptr) {
-        const auto size = static_cast<std::uint32_t>(constant_argument(*call, 1));
-        constant = new llvm::GlobalVariable(
-            module_, llvm::ArrayType::get(llvm::Type::getInt8Ty(module_.getContext()), size), true,
-            GlobalValue::ExternalLinkage, nullptr,
-            llvm::Twine(format::constant_prefix) + id->getName());
-        constant->setAlignment(id->getAlign());
-        summaries_[constant] = {
-            .original = summaries_[id].original, .constant_size = size, .is_complete = true};
-      }
+      llvm::GlobalVariable* constant = constant_for(
+          *llvm::cast<llvm::GlobalVariable>(summaries_[id].original), constant_argument(*call, 1));
       call->replaceAllUsesWith(constant);
       call->eraseFromParent();
     }

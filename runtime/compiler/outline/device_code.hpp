@@ -19,6 +19,9 @@ namespace kiln::plugin {
 /// to a declaration, even where the translation unit defines it.
 using external_functions = llvm::MapVector<llvm::Function*, format::symbol>;
 
+/// Whether it is a `device_global`, which device code sees as a specialization constant.
+bool is_device_global(const llvm::GlobalVariable& variable);
+
 /// Copies lazily, and each function once however many kernels use it.
 class device_code final : private llvm::ValueMaterializer {
 public:
@@ -51,6 +54,7 @@ private:
   llvm::Value* materialize(llvm::Value* value) override;
   llvm::GlobalObject* declare(llvm::GlobalObject& original, const llvm::Twine& name);
   void copy_body(llvm::Function& copy, llvm::Function& original);
+  llvm::GlobalVariable* constant_for(llvm::GlobalVariable& id, std::uint32_t size);
   void read_markers(llvm::Function& copy, summary& facts);
 
   const external_functions& externals_;

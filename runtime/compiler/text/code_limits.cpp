@@ -44,7 +44,7 @@ bool is_transcendental(const llvm::Function& function) {
 class operation_counter {
 public:
   std::uint64_t count(const llvm::Function& function) {
-    // A function that is met again while it is being counted is recursive, which the JIT refuses.
+    // A function that is met again while it is being counted is recursive, which becomes a loop.
     if (const auto [known, is_new] = counts_.try_emplace(&function, 0); !is_new) {
       return known->second;
     }

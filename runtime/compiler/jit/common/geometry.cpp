@@ -42,7 +42,11 @@ llvm::Error lower_scratch(compilation& work) {
         std::max<std::uint32_t>(work.artifact.scratch_bytes, constant_argument(*call, 0));
   }
   lower_calls(work, name, [&](llvm::IRBuilder<>& builder, llvm::CallInst&) {
-    return in_local_memory(work, builder, launch_value(work, offsetof(launch_block, local_bytes)));
+    llvm::Value* offset = launch_value(work, offsetof(launch_block, local_bytes));
+    if (const std::uint64_t objects = work.artifact.local_object_bytes; objects != 0) {
+      offset = builder.CreateNUWAdd(offset, builder.getInt64(objects));
+    }
+    return in_local_memory(work, builder, offset);
   });
   return llvm::Error::success();
 }

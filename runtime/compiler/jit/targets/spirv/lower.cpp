@@ -55,7 +55,9 @@ llvm::Value* address_space_of(compilation& work, builder_type& builder, llvm::Ca
              abi::private_space);
   }
   if (work.artifact.uses_local_memory) {
-    llvm::Value* size = launch_value(work, offsetof(program::launch_block, local_bytes));
+    llvm::Value* size =
+        builder.CreateAdd(launch_value(work, offsetof(program::launch_block, local_bytes)),
+                          builder.getInt64(work.artifact.local_object_bytes));
     consider(builder.CreateCall(work.module->getFunction("__kiln_device_local_memory")), size,
              abi::local_space);
   }

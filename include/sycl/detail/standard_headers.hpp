@@ -1,0 +1,28 @@
+// The standard headers that programs written for DPC++ use without including them.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <iomanip>
+#include <iostream>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+
+// Durations and clocks. Under C++20 the rest of <chrono> brings <format>, which takes nearly as
+// long to parse as all of SYCL.
+#if __has_include(<bits/chrono.h>)
+#include <bits/chrono.h>
+#else
+#include <chrono>
+#endif

@@ -1,0 +1,16 @@
+// The extensions of DPC++ that Kiln provides.
+#pragma once
+
+#include <sycl/ext/intel/usm_pointers.hpp>
+#include <sycl/ext/oneapi/bfloat16_math.hpp>
+#include <sycl/ext/oneapi/device_global.hpp>
+#include <sycl/ext/oneapi/device_queries.hpp>
+#include <sycl/ext/oneapi/dot_product.hpp>
+#include <sycl/ext/oneapi/experimental/builtins.hpp>
+#include <sycl/ext/oneapi/experimental/cuda/builtins.hpp>
+#include <sycl/ext/oneapi/experimental/group_load_store.hpp>
+#include <sycl/ext/oneapi/free_function_queries.hpp>
+#include <sycl/ext/oneapi/group_local_memory.hpp>
+#include <sycl/ext/oneapi/old_names.hpp>
+#include <sycl/ext/oneapi/queue_properties.hpp>
+#include <sycl/ext/oneapi/sub_group_mask.hpp>

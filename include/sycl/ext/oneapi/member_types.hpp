@@ -1,0 +1,32 @@
+// What the members in handler_members.inc and queue_members.inc need to be declared.
+#pragma once
+
+#include <kiln/abi/globals.hpp>
+
+#include <type_traits>
+
+namespace sycl {
+namespace ext::oneapi::experimental {
+
+template <typename T, typename Properties>
+class device_global;
+
+} // namespace ext::oneapi::experimental
+
+namespace detail {
+
+/// `height` rows of `width` elements, whose starts are `pitch` elements apart.
+struct rectangle {
+  std::size_t element_size;
+  std::size_t pitch;
+  std::size_t width;
+  std::size_t height;
+};
+
+template <typename T>
+inline constexpr std::size_t element_count = 1;
+template <typename T, std::size_t Count>
+inline constexpr std::size_t element_count<T[Count]> = Count * element_count<T>;
+
+} // namespace detail
+} // namespace sycl

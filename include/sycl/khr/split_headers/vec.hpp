@@ -1,0 +1,5 @@
+// sycl_khr_split_headers: vec, its swizzles and its aliases.
+#pragma once
+
+#include <sycl/khr/split_headers/version.hpp>
+#include <sycl/numeric/aliases.hpp>

@@ -1,0 +1,122 @@
+// What kiln++ --dpcpp adds: DPC++'s macros, and Clang's counterparts of its flags.
+#include "dpcpp.hpp"
+
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <stdexcept>
+
+namespace kiln::driver {
+namespace {
+
+/// A flag that ends in `*` stands for all that start so. A replacement is any number of words.
+struct rule {
+  std::string_view flag;
+  std::string_view text;
+};
+
+constexpr rule replacements[] = {
+    // DPC++'s `fast` honours infinities and NaNs, and `fast=2` does not.
+    {"-fp-model=fast", "-ffast-math -fno-finite-math-only"},
+    {"-fp-model=fast=1", "-ffast-math -fno-finite-math-only"},
+    {"-fp-model=fast=2", "-ffast-math"},
+    {"-fp-model=precise", "-fno-fast-math -ffp-contract=on"},
+    {"-fp-model=source", "-fno-fast-math -ffp-contract=on"},
+    {"-fp-model=consistent", "-fno-fast-math -ffp-contract=off"},
+    {"-fp-model=strict", "-fno-fast-math -ffp-contract=off"},
+    {"-fma", "-ffp-contract=on"},
+    {"-no-fma", "-ffp-contract=off"},
+
+    {"-qopenmp", "-fopenmp"},
+    {"-fiopenmp", "-fopenmp"},
+    {"-qno-openmp", "-fno-openmp"},
+    {"-qopenmp-simd", "-fopenmp-simd"},
+    {"-fiopenmp-simd", "-fopenmp-simd"},
+    {"-qno-openmp-simd", "-fno-openmp-simd"},
+
+    {"-xHost", "-march=native"},
+    {"-xhost", "-march=native"},
+    {"-xHOST", "-march=native"},
+    {"-xSSE4.2", "-march=nehalem"},
+    {"-xAVX", "-march=sandybridge"},
+    {"-xCORE-AVX2", "-march=haswell"},
+    {"-xCORE-AVX512", "-march=skylake-avx512"},
+    {"-xCOMMON-AVX512", "-march=x86-64-v4"},
+    {"-xICELAKE-SERVER", "-march=icelake-server"},
+    {"-xSAPPHIRERAPIDS", "-march=sapphirerapids"},
+    {"-ipo", "-flto=thin"},
+
+    // Tuning, reports, and choices of a device's compiler, which Kiln makes at run time.
+    {"-Xs*", ""},
+    {"-ax*", ""},
+    {"-qopt-*", ""},
+    {"-qno-opt-*", ""},
+    {"-fimf-*", ""},
+    {"-ftarget-*", ""},
+    {"-foffload-fp32-prec-*", ""},
+    {"-fno-offload-fp32-prec-*", ""},
+    {"--offload-arch=*", ""},
+    {"--offload-compress*", ""},
+    {"--cuda-gpu-arch=*", ""},
+    {"--cuda-path=*", ""},
+    {"--rocm-path=*", ""},
+    {"-fp-speculation=*", ""},
+    {"-Rno-debug-disables-optimization", ""},
+    {"-lsycl", ""}};
+
+constexpr rule refusals[] = {
+    {"-fp-model=*", "Kiln knows no such model"},
+    {"-qmkl*", "Kiln has no oneMKL"},
+    {"-fintelfpga", "Kiln has no FPGA devices"},
+    {"-fopenmp-targets=*", "Kiln does not offload OpenMP"},
+    {"-save-temps*", "a device pass needs the source as it was before preprocessing"},
+    {"--save-temps*", "a device pass needs the source as it was before preprocessing"}};
+
+const rule* find_rule(const auto& rules, std::string_view flag) {
+  const rule* found = std::ranges::find_if(rules, [&](const rule& candidate) {
+    return candidate.flag.ends_with('*')
+               ? flag.starts_with(candidate.flag.substr(0, candidate.flag.size() - 1))
+               : flag == candidate.flag;
+  });
+  return found != std::end(rules) ? found : nullptr;
+}
+
+} // namespace
+
+bool is_dpcpp_name(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name == "icpx" || name == "dpcpp" || name == "clang++";
+}
+
+// The versions are recent enough for projects to take their current paths. __INTEL_LLVM_COMPILER is
+// left out: it promises the pragmas of Intel's own compiler for the host.
+std::vector<std::string> dpcpp_macros() {
+  return {"-D__KILN_DPCPP__=1",
+          "-DKILN_WIDE_QUEUE=",
+          "-D__SYCL_COMPILER_VERSION=20250101",
+          "-D__LIBSYCL_MAJOR_VERSION=8",
+          "-D__LIBSYCL_MINOR_VERSION=0",
+          "-D__LIBSYCL_PATCH_VERSION=0",
+          "-D__SYCL_UNNAMED_LAMBDA__=1",
+          "-DSYCL_IMPLEMENTATION_INTEL=1",
+          "-DSYCL_IMPLEMENTATION_ONEAPI=1"};
+}
+
+std::optional<translated_flag> translate_dpcpp_flag(std::string_view flag, std::string_view next) {
+  translated_flag result{.takes_next = flag == "-Xs" || flag == "-fp-model"};
+  const std::string whole = flag == "-fp-model" ? concat(flag, "=", next) : std::string(flag);
+  if (const rule* found = find_rule(replacements, whole)) {
+    std::istringstream words{std::string(found->text)};
+    for (std::string word; words >> word;) {
+      result.replacement.push_back(word);
+    }
+    return result;
+  }
+  if (const rule* found = find_rule(refusals, whole)) {
+    throw std::runtime_error(concat("'", whole, "' cannot be used with --dpcpp: ", found->text));
+  }
+  return std::nullopt;
+}
+
+} // namespace kiln::driver
