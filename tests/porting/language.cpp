@@ -108,6 +108,37 @@ BOOST_FIXTURE_TEST_CASE(a_call_to_an_address_from_the_host_is_a_failure, languag
   check_contains(failure(), "to a function whose address the kernel did not take itself");
 }
 
+BOOST_FIXTURE_TEST_CASE(comparing_with_an_address_from_the_host_is_refused, language_fixture) {
+  const auto check_refused = [this](const auto& function, int line = __builtin_LINE()) {
+    const auto run = [&] { queue.single_task([=, out = cells] { *out = function(out[1]); }); };
+    check_contains(message_of(sycl::errc::build, run), "compares the address of a function", line);
+  };
+  struct entry {
+    long key;
+    int (*call)(int);
+  };
+  static constexpr entry table[] = {{0, twice}, {1, negated}};
+  check_refused([foreign = &twice](int i) {
+    const auto own = i == 0 ? twice : negated;
+    return own == foreign ? own(i) : 0;
+  });
+  check_refused(
+      [foreign = &twice](int i) { return table[i].call == foreign ? table[i].call(i) : 0; });
+  check_as_on_host([](int i) { return table[i % 2].key == i ? 7 : table[i % 2].call(i); });
+}
+
+BOOST_FIXTURE_TEST_CASE(typeid_beside_a_virtual_call_is_refused, language_fixture) {
+  const auto run = [this] {
+    queue.single_task([out = cells] {
+      const triangle three;
+      const polygon many(out[1]);
+      const shape* chosen = out[1] == 0 ? static_cast<const shape*>(&three) : &many;
+      *out = chosen->sides() + typeid(*chosen).name()[1];
+    });
+  };
+  check_contains(message_of(sycl::errc::build, run), "RTTI");
+}
+
 BOOST_FIXTURE_TEST_CASE(functions_may_recurse, language_fixture) {
   check_as_on_host([](int i) { return fibonacci(i % 13) + descend({{i, 1, 2}}, i % 7, &i); });
   check_as_on_host([](int i) {

@@ -89,6 +89,12 @@ private:
     if (callee->isIntrinsic() || is_math_function(*callee) || name == "kiln.fail") {
       return {};
     }
+    if (name == "kiln.typeid") {
+      return "uses typeid on a polymorphic object; devices have no RTTI";
+    }
+    if (name == "kiln.compare_functions") {
+      return "compares the address of a function, which differs between the host and a device";
+    }
     if (name.starts_with("__kiln_device_")) {
       const bool needs_group = !name.ends_with("global_id") && !name.ends_with("address_space");
       return needs_group && job_.kind != abi::launch_kind::nd_range

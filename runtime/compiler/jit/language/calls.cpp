@@ -23,6 +23,7 @@ llvm::Error resolve_calls(compilation& work) {
       return error;
     }
   }
+  pointers.finish();
   return llvm::Error::success();
 }
 

@@ -1,4 +1,4 @@
-// The two halves of `resolve_calls`.
+// The parts of `resolve_calls`.
 #pragma once
 
 #include "jit/stage.hpp"
@@ -18,6 +18,9 @@ public:
 
   /// Expands the kernel's calls through pointers. Returns whether there was one to expand.
   bool expand();
+
+  /// Call it last, when every function that a pointer led to has been inlined.
+  void finish();
 
 private:
   struct target {
@@ -39,6 +42,14 @@ private:
   std::vector<target> targets_;
   bool is_numbered_ = false;
 };
+
+/// Numbered virtual tables have no type information, so each read of it is to be refused.
+void refuse_typeid(llvm::Module& module);
+
+/// One of `numbers` never equals the host's address of the same function, so each comparison of one
+/// with a value that is not constant is to be refused.
+void refuse_comparisons(llvm::Function& kernel,
+                        const llvm::SmallPtrSetImpl<const llvm::Value*>& numbers);
 
 /// Rewrites each recursive function that the kernel reaches. Returns whether there was one.
 llvm::Expected<bool> remove_recursion(compilation& work);

@@ -78,6 +78,11 @@ Constant* indirect_calls::numbered(Constant* value, bool is_vtable, std::int64_t
 
 void indirect_calls::number_functions() {
   llvm::Module& module = *work_.module;
+  if (llvm::any_of(module.globals(), [](const llvm::GlobalVariable& global) {
+        return global.getName().starts_with("_ZTV");
+      })) {
+    refuse_typeid(module);
+  }
   for (llvm::GlobalVariable* old : llvm::to_vector(llvm::make_pointer_range(module.globals()))) {
     if (!old->hasInitializer() || !holds_function(*old->getInitializer())) {
       continue;
@@ -195,6 +200,16 @@ bool indirect_calls::expand() {
     }
   }
   return changed;
+}
+
+void indirect_calls::finish() {
+  llvm::SmallPtrSet<const llvm::Value*, 16> numbers;
+  for (const target& next : targets_) {
+    numbers.insert(number_of(*next.function));
+  }
+  if (!numbers.empty()) {
+    refuse_comparisons(work_.kernel(), numbers);
+  }
 }
 
 } // namespace kiln::jit
