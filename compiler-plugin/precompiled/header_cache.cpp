@@ -23,7 +23,7 @@
 template <>
 struct kiln::format::layout<kiln::plugin::precompiled_header> {
   static void visit(auto& archive, auto& header) {
-    archive(header.bytes, header.identifiers, header.macros, header.header_names);
+    archive(header.bytes, header.identifiers, header.macros, header.globals, header.header_names);
   }
 };
 
@@ -184,6 +184,11 @@ std::string find_conflict(clang::CompilerInstance& compiler, const precompiled_h
   for (const std::string& name : before.plain_names) {
     if (llvm::StringRef(header.macros).contains(concat(" ", name, " "))) {
       return concat("they would define ", name, " too early");
+    }
+  }
+  for (const std::string& name : before.code_names) {
+    if (llvm::StringRef(header.globals).contains(concat(" ", name, " "))) {
+      return concat("they would declare ", name, " too early");
     }
   }
   for (const auto& folder : compiler.getPreprocessor().getHeaderSearchInfo().search_dir_range()) {

@@ -3,6 +3,8 @@
 
 #include "outline/recording_file_system.hpp"
 
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
@@ -37,6 +39,19 @@ private:
   std::vector<std::string>& names_;
 };
 
+void add_globals(const clang::DeclContext& scope, std::string& names) {
+  for (const clang::Decl* declaration : scope.decls()) {
+    if (const auto* linkage = llvm::dyn_cast<clang::LinkageSpecDecl>(declaration)) {
+      add_globals(*linkage, names);
+    } else if (const auto* named = llvm::dyn_cast<clang::NamedDecl>(declaration);
+               named != nullptr && named->getIdentifier() != nullptr &&
+               llvm::isa<clang::FunctionDecl, clang::FunctionTemplateDecl, clang::VarDecl>(
+                   named->getUnderlyingDecl())) {
+      names.append(named->getName()).push_back(' ');
+    }
+  }
+}
+
 class write_action final : public clang::ASTFrontendAction {
 public:
   precompiled_header result;
@@ -57,7 +72,8 @@ private:
   }
 
   void EndSourceFileAction() override {
-    result.identifiers = result.macros = " ";
+    result.identifiers = result.macros = result.globals = " ";
+    add_globals(*getCompilerInstance().getASTContext().getTranslationUnitDecl(), result.globals);
     for (const auto& identifier : getCompilerInstance().getPreprocessor().getIdentifierTable()) {
       result.identifiers.append(identifier.getKey()).push_back(' ');
       if (identifier.getValue()->hasMacroDefinition()) {

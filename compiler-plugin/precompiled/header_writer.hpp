@@ -19,6 +19,8 @@ struct precompiled_header {
   std::string identifiers;
   /// Likewise, the macros that the headers leave defined.
   std::string macros;
+  /// Likewise, the functions and variables that they declare in the global namespace.
+  std::string globals;
   /// What the headers include or test for, as they spell it.
   std::vector<std::string> header_names;
 };

@@ -88,6 +88,11 @@ private:
     } else if (token.is(tok::equal)) {
       note_plain(previous_);
     }
+    if (token.is(tok::identifier) && !is_qualified_) {
+      found_.code_names.insert(token.getIdentifierInfo()->getName().str());
+    }
+    is_qualified_ = token.isOneOf(tok::period, tok::arrow) ||
+                    (token.is(tok::coloncolon) && previous_.is(tok::identifier));
     previous_ = token;
   }
 
@@ -174,6 +179,7 @@ private:
   Token previous_{};
   int depth_ = 0;
   bool is_in_enum_ = false;
+  bool is_qualified_ = false;
   bool has_using_directive_ = false;
 };
 

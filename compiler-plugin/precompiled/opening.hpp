@@ -18,6 +18,9 @@ struct opening {
   std::set<std::string> macros;
   /// What its conditions test and its code declares. The headers must not define one as a macro.
   std::set<std::string> plain_names;
+  /// What its code names without a qualifier. The headers must not have such a global function or
+  /// variable.
+  std::set<std::string> code_names;
 };
 
 /// Preprocesses the main file, without the standard headers, until it includes `<sycl/sycl.hpp>`.
