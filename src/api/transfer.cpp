@@ -48,15 +48,15 @@ operand rows_at(const void* start, const detail::rectangle& shape, const char* r
          ", whose pitch is ", shape.pitch);
   }
   std::size_t span = 0;
-  if (shape.width != 0 && shape.height != 0 &&
-      (__builtin_mul_overflow(shape.height - 1, shape.pitch, &span) ||
+  if (shape.width != 0 && shape.row_count != 0 &&
+      (__builtin_mul_overflow(shape.row_count - 1, shape.pitch, &span) ||
        __builtin_add_overflow(span, shape.width, &span) ||
        __builtin_mul_overflow(span, shape.element_size, &span))) {
-    fail(errc::invalid, "no memory holds ", shape.height, " rows of pitch ", shape.pitch);
+    fail(errc::invalid, "no memory holds ", shape.row_count, " rows of pitch ", shape.pitch);
   }
   operand result = memory_at(start, span, role);
   if (shape.width != shape.pitch && span != 0) {
-    result.bytes = {result.bytes.start, shape.width * shape.element_size, shape.height,
+    result.bytes = {result.bytes.start, shape.width * shape.element_size, shape.row_count,
                     shape.pitch * shape.element_size};
   }
   return result;
@@ -127,8 +127,9 @@ void handler::set_fill(void* destination, const void* pattern, std::size_t size,
 
 void handler::set_copy(void* to, const detail::rectangle& shape, const void* from,
                        std::size_t from_pitch) {
-  make_copy(group_of(*this), rows_at(to, shape, "destination"),
-            rows_at(from, {shape.element_size, from_pitch, shape.width, shape.height}, "source"));
+  make_copy(
+      group_of(*this), rows_at(to, shape, "destination"),
+      rows_at(from, {shape.element_size, from_pitch, shape.width, shape.row_count}, "source"));
 }
 
 void handler::set_fill(void* to, const detail::rectangle& shape, const void* pattern) {

@@ -7,22 +7,22 @@ void ext_oneapi_barrier(const std::vector<event>& before);
 
 // sycl_ext_oneapi_memcpy2d. Pitches and widths count elements, or bytes where there is no type.
 void ext_oneapi_memcpy2d(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
-                         std::size_t width, std::size_t height) {
-  set_copy(to, {1, to_pitch, width, height}, from, from_pitch);
+                         std::size_t width, std::size_t row_count) {
+  set_copy(to, {1, to_pitch, width, row_count}, from, from_pitch);
 }
 template <typename T>
 void ext_oneapi_copy2d(const T* from, std::size_t from_pitch, T* to, std::size_t to_pitch,
-                       std::size_t width, std::size_t height) {
-  set_copy(to, {sizeof(T), to_pitch, width, height}, from, from_pitch);
+                       std::size_t width, std::size_t row_count) {
+  set_copy(to, {sizeof(T), to_pitch, width, row_count}, from, from_pitch);
 }
 void ext_oneapi_memset2d(void* to, std::size_t pitch, int value, std::size_t width,
-                         std::size_t height) {
-  ext_oneapi_fill2d(to, pitch, static_cast<unsigned char>(value), width, height);
+                         std::size_t row_count) {
+  ext_oneapi_fill2d(to, pitch, static_cast<unsigned char>(value), width, row_count);
 }
 template <typename T>
 void ext_oneapi_fill2d(void* to, std::size_t pitch, const T& pattern, std::size_t width,
-                       std::size_t height) {
-  set_fill(to, {sizeof(T), pitch, width, height}, __builtin_addressof(pattern));
+                       std::size_t row_count) {
+  set_fill(to, {sizeof(T), pitch, width, row_count}, __builtin_addressof(pattern));
 }
 
 // sycl_ext_oneapi_device_global.

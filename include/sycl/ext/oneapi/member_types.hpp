@@ -15,12 +15,12 @@ class device_global;
 
 namespace detail {
 
-/// `height` rows of `width` elements, whose starts are `pitch` elements apart.
+/// `row_count` rows of `width` elements, whose starts are `pitch` elements apart.
 struct rectangle {
   std::size_t element_size;
   std::size_t pitch;
   std::size_t width;
-  std::size_t height;
+  std::size_t row_count;
 };
 
 template <typename T>

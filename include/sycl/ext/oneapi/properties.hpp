@@ -11,11 +11,11 @@ template <typename Key, typename... Values>
 struct property_value {
   using key_t = Key;
 };
-template <typename Key, typename Value>
-struct property_value<Key, Value> {
+template <typename Key, typename ValueConstant>
+struct property_value<Key, ValueConstant> {
   using key_t = Key;
-  using value_t = typename Value::value_type;
-  static constexpr value_t value = Value::value;
+  using value_t = typename ValueConstant::value_type;
+  static constexpr value_t value = ValueConstant::value;
 };
 
 template <typename Key, typename... A, typename... B>

@@ -12,18 +12,19 @@ event ext_oneapi_submit_barrier() KILN_SUBMIT(, group.ext_oneapi_barrier())
 event ext_oneapi_submit_barrier(const std::vector<event>& before)
     KILN_SUBMIT(, group.ext_oneapi_barrier(before))
 
-KILN_MEMORY_SHORTCUT(, ext_oneapi_memcpy2d, (to, to_pitch, from, from_pitch, width, height),
+KILN_MEMORY_SHORTCUT(, ext_oneapi_memcpy2d, (to, to_pitch, from, from_pitch, width, row_count),
                      void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
-                     std::size_t width, std::size_t height)
+                     std::size_t width, std::size_t row_count)
 KILN_MEMORY_SHORTCUT(template <typename T>, ext_oneapi_copy2d,
-                     (from, from_pitch, to, to_pitch, width, height), const T* from,
+                     (from, from_pitch, to, to_pitch, width, row_count), const T* from,
                      std::size_t from_pitch, T* to, std::size_t to_pitch, std::size_t width,
-                     std::size_t height)
-KILN_MEMORY_SHORTCUT(, ext_oneapi_memset2d, (to, pitch, value, width, height), void* to,
-                     std::size_t pitch, int value, std::size_t width, std::size_t height)
-KILN_MEMORY_SHORTCUT(template <typename T>, ext_oneapi_fill2d, (to, pitch, pattern, width, height),
+                     std::size_t row_count)
+KILN_MEMORY_SHORTCUT(, ext_oneapi_memset2d, (to, pitch, value, width, row_count), void* to,
+                     std::size_t pitch, int value, std::size_t width, std::size_t row_count)
+KILN_MEMORY_SHORTCUT(template <typename T>, ext_oneapi_fill2d,
+                     (to, pitch, pattern, width, row_count),
                      void* to, std::size_t pitch, const T& pattern, std::size_t width,
-                     std::size_t height)
+                     std::size_t row_count)
 
 #define KILN_GLOBAL ext::oneapi::experimental::device_global<T, Properties>
 #define KILN_GLOBAL_SHORTCUT(name, whole, arguments, ...)                                          \
