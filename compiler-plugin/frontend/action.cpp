@@ -6,6 +6,7 @@
 #include "frontend/device_pass.hpp"
 #include "frontend/external_types.hpp"
 #include "frontend/identify_kernel.hpp"
+#include "frontend/name_clashes.hpp"
 #include "outline/signature.hpp"
 #include "precompiled/header_cache.hpp"
 
@@ -122,6 +123,9 @@ class kiln_action final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
     const parse_kind kind = plan_parses(compiler);
+    if (kind == parse_kind::only) {
+      watch_for_name_clashes(compiler);
+    }
     use_precompiled_sycl(compiler);
     watch_kernel_attributes(compiler.getPreprocessor());
     std::vector<std::unique_ptr<clang::ASTConsumer>> annotators;

@@ -13,4 +13,10 @@
 
 #ifndef KILN_NO_STANDARD_HEADERS
 #include <sycl/detail/standard_headers.hpp>
+
+// Like those headers' names, these old ones of DPC++'s may clash with a program's own.
+namespace sycl {
+using ext::intel::device_ptr;
+using ext::intel::host_ptr;
+} // namespace sycl
 #endif

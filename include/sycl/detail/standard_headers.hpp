@@ -1,6 +1,9 @@
 // The standard headers that programs written for DPC++ use without including them.
 #pragma once
 
+// The plugin leaves these headers out of a file whose own names clash with theirs.
+#define KILN_DETAIL_STANDARD_HEADERS
+
 #include <algorithm>
 #include <atomic>
 #include <cfloat>

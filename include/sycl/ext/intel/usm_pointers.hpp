@@ -3,21 +3,18 @@
 
 #include <sycl/numeric/multi_ptr.hpp>
 
-namespace sycl {
+namespace sycl::ext::intel {
 
 #define KILN_POINTER_ALIASES(space)                                                                \
-  namespace ext::intel {                                                                           \
   template <typename ElementType, access::decorated IsDecorated = access::decorated::legacy>       \
   using space##_ptr =                                                                              \
       multi_ptr<ElementType, addrspace::ext_intel_global_##space##_space, IsDecorated>;            \
   template <typename ElementType>                                                                  \
   using raw_##space##_ptr = space##_ptr<ElementType, access::decorated::no>;                       \
   template <typename ElementType>                                                                  \
-  using decorated_##space##_ptr = space##_ptr<ElementType, access::decorated::yes>;                \
-  }                                                                                                \
-  using ext::intel::space##_ptr;
+  using decorated_##space##_ptr = space##_ptr<ElementType, access::decorated::yes>;
 KILN_POINTER_ALIASES(device)
 KILN_POINTER_ALIASES(host)
 #undef KILN_POINTER_ALIASES
 
-} // namespace sycl
+} // namespace sycl::ext::intel
