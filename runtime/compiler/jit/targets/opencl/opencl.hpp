@@ -22,11 +22,15 @@ struct hardware_ids {
 void lower_ids(compilation& work, const hardware_ids& hardware);
 
 /// Gives every loop one entry. PoCL 7.1 crashes on a loop with two that follows a barrier, and
-/// on NVIDIA a kernel with one gave a wrong result (seed 291 of tests/cpu/differential.sh).
+/// on NVIDIA a kernel with one gave a wrong result (tests/differential/regressions).
 llvm::Error make_reducible(compilation& work);
 
 /// Gives the kernel the arguments that `program::artifact` describes. Pointers become integers,
 /// since drivers take every pointer argument for a buffer. No launch value can be added afterwards.
 void make_opencl_signature(compilation& work);
+
+/// Leaves no arithmetic, conversion or memory access on an integer of 1 bit, except its extension.
+/// Run it after the last optimisation.
+llvm::Error legalize_booleans(compilation& work);
 
 } // namespace kiln::jit

@@ -74,12 +74,17 @@ llvm::Error emit(compilation& work) {
   return llvm::Error::success();
 }
 
-constexpr stage stages[] = {
-    {"ptx-target", select_target},   {"ptx-lower", lower_to_nvvm},
-    {"ptx-math", lower_math_to_ptx}, {"ptx-address-spaces", specify_address_spaces},
-    {"ptx-optimize", optimize},      {"ptx-bulk", widen_bulk_operations},
-    {"ptx-loops", make_reducible},   {"ptx-atomics", lower_ptx_atomics},
-    {"ptx-signs", lower_ptx_signs},  {"ptx-emit", emit}};
+constexpr stage stages[] = {{"ptx-target", select_target},
+                            {"ptx-lower", lower_to_nvvm},
+                            {"ptx-math", lower_math_to_ptx},
+                            {"ptx-address-spaces", specify_address_spaces},
+                            {"ptx-optimize", optimize},
+                            {"ptx-bulk", widen_bulk_operations},
+                            {"ptx-loops", make_reducible},
+                            {"ptx-atomics", lower_ptx_atomics},
+                            {"ptx-signs", lower_ptx_signs},
+                            {"ptx-booleans", legalize_booleans},
+                            {"ptx-emit", emit}};
 
 } // namespace
 

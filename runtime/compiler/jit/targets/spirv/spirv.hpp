@@ -26,9 +26,6 @@ llvm::Error legalize_atomics(compilation& work);
 /// Leaves only integers of 1, 8, 16, 32 and 64 bits.
 llvm::Error legalize_integers(compilation& work);
 
-/// Leaves no arithmetic, conversion or memory access on an integer of 1 bit, except its extension.
-llvm::Error legalize_booleans(compilation& work);
-
 /// Leaves no `freeze`, and no poison where one was.
 llvm::Error remove_freezes(compilation& work);
 

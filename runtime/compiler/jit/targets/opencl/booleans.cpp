@@ -1,8 +1,9 @@
-// Leaves Booleans only in logic. To LLVM they are also numbers, which SPIR-V's are not.
+// Leaves Booleans only in logic. To LLVM they are also numbers, which those of SPIR-V and PTX are
+// not.
 //
-// The translator takes many such operations without a word, and gets some wrong: it makes +1 of a
-// signed true, which is -1.
-#include "jit/targets/spirv/spirv.hpp"
+// The SPIR-V translator and LLVM 19's PTX back end take such operations without a word, and get
+// some wrong: both make +1.0 of a signed true, which is -1.
+#include "jit/targets/opencl/opencl.hpp"
 
 namespace kiln::jit {
 namespace {
@@ -10,7 +11,9 @@ namespace {
 using llvm::Instruction;
 using llvm::Value;
 
-bool is_boolean(const Value* value) { return value->getType()->isIntegerTy(1); }
+bool is_boolean(const Value* value) { return value->getType()->isIntOrIntVectorTy(1); }
+
+llvm::Type* bytes_like(const Value* value) { return value->getType()->getWithNewBitWidth(8); }
 
 bool reads_as_signed(const Instruction& instruction) {
   const auto* test = llvm::dyn_cast<llvm::ICmpInst>(&instruction);
@@ -21,13 +24,18 @@ bool reads_as_signed(const Instruction& instruction) {
 }
 
 /// Whether a Boolean operand or result of it would be a number.
-bool is_numeric(const Instruction& instruction) {
+bool is_numeric(Instruction& instruction) {
   if (const auto* test = llvm::dyn_cast<llvm::ICmpInst>(&instruction)) {
     return test->isRelational() && is_boolean(test->getOperand(0));
   }
+  if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
+    // A vector of them is stored as bits.
+    return !llvm::getLoadStoreType(&instruction)->isVectorTy();
+  }
   return (instruction.isBinaryOp() && !instruction.isBitwiseLogicOp()) ||
-         (instruction.isCast() && !llvm::isa<llvm::ZExtInst, llvm::SExtInst>(instruction)) ||
-         llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::GetElementPtrInst>(instruction);
+         (instruction.isCast() &&
+          !llvm::isa<llvm::ZExtInst, llvm::SExtInst, llvm::BitCastInst>(instruction)) ||
+         llvm::isa<llvm::GetElementPtrInst>(instruction);
 }
 
 /// Makes it work on bytes instead.
@@ -35,7 +43,7 @@ void widen(Instruction& instruction) {
   llvm::IRBuilder<> builder(&instruction);
   for (llvm::Use& operand : instruction.operands()) {
     if (is_boolean(operand)) {
-      operand = builder.CreateIntCast(operand, builder.getInt8Ty(), reads_as_signed(instruction));
+      operand = builder.CreateIntCast(operand, bytes_like(operand), reads_as_signed(instruction));
     }
   }
   if (!is_boolean(&instruction) || llvm::isa<llvm::ICmpInst>(instruction)) {
@@ -46,7 +54,7 @@ void widen(Instruction& instruction) {
     byte = instruction.getOperand(0);
   } else {
     Instruction* wider = builder.Insert(instruction.clone());
-    wider->mutateType(builder.getInt8Ty());
+    wider->mutateType(bytes_like(wider));
     wider->dropPoisonGeneratingAnnotations();
     byte = wider;
   }
