@@ -46,6 +46,11 @@ std::uint64_t __kiln_device_sub_group_shuffle64(std::uint64_t value, std::uint32
 /// Bit `i` is `predicate` in lane `i`. The whole sub-group must make the call.
 std::uint64_t __kiln_device_sub_group_ballot(bool predicate) noexcept;
 void __kiln_device_sub_group_barrier() noexcept;
+
+/// Says that the work-item now turns to `point`, where a launch's work-items visit each point of
+/// `extent` once between them. Both are in SYCL's order, and `dimensions` must be a constant. It
+/// changes nothing, but a graph can run the kernels before this one here.
+void __kiln_device_visit(std::size_t* point, const std::size_t* extent, int dimensions) noexcept;
 }
 
 namespace kiln_abi {

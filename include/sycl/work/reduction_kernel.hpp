@@ -85,8 +85,9 @@ void walk_strides(const range<Dimensions>& extent, std::size_t begin, std::size_
 
 /// Reducers are temporaries, and a kernel takes them by reference.
 template <typename Kernel, int Dimensions, typename... Reducers>
-void call_at_point(const Kernel& kernel, const id<Dimensions>& point,
-                   const range<Dimensions>& extent, Reducers&&... reducers) {
+void call_at_point(const Kernel& kernel, id<Dimensions> point, range<Dimensions> extent,
+                   Reducers&&... reducers) {
+  __kiln_device_visit(&point[0], &extent[0], Dimensions);
   using place = item<Dimensions, takes_offset_item<Kernel, Dimensions, Reducers...>()>;
   detail::call_kernel(kernel, factory::make<place>(point, extent), reducers...);
 }

@@ -3,7 +3,14 @@
 
 #include "jit/stage.hpp"
 
+#include <span>
+
 namespace kiln::jit {
+
+/// From the job's units to one function, in which every choice about rounding has been made.
+std::span<const stage> opening_stages();
+/// From there to the code in `format`.
+std::vector<stage> closing_stages(program::code_format format);
 
 /// Every stage from the job's units to the code in `format`.
 std::vector<stage> pipeline_for(program::code_format format);
