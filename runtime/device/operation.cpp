@@ -23,13 +23,15 @@ bool points_into(const operation& work, std::span<const std::byte> memory) {
     }
     return false;
   };
-  return std::visit(
-      overloaded{[](std::monostate) { return false; }, is_in_closure,
-                 [&](const copy_operation& copy) {
-                   return is_inside(copy.source.start) || is_inside(copy.destination.start);
-                 },
-                 [&](const fill_operation& fill) { return is_inside(fill.destination.start); }},
-      work);
+  const overloaded is_in_step{
+      is_in_closure,
+      [&](const copy_operation& copy) {
+        return is_inside(copy.source.start) || is_inside(copy.destination.start);
+      },
+      [&](const fill_operation& fill) { return is_inside(fill.destination.start); }};
+  bool found = false;
+  for_each_step(work, [&](const auto& step) { found = found || is_in_step(step); });
+  return found;
 }
 
 copy_operation clear_counters(const prepared_launch& launch) {

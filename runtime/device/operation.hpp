@@ -6,10 +6,15 @@
 #include "device/closure_copy.hpp"
 #include "program/executable.hpp"
 
+#include <kiln/abi/counted.hpp>
+
 #include <span>
 #include <variant>
 
 namespace kiln::runtime {
+
+using sycl::detail::counted;
+using sycl::detail::ref;
 
 class kernel_output;
 
@@ -50,8 +55,28 @@ struct fill_operation {
   bool is_all_on_host = false;
 };
 
+/// Where one of the kernels in a fused launch says that it failed.
+struct fused_failure {
+  std::shared_ptr<const program::executable> kernel; ///< It has a name and sites, and no code.
+  std::shared_ptr<program::failure_record> record;
+  std::size_t slot = 0; ///< The closure has the record's address at this offset.
+};
+
+struct sequence_step {
+  std::variant<prepared_launch, copy_operation, fill_operation> work;
+  std::vector<fused_failure> fused_failures;
+};
+
+/// The operations of a recorded graph, which run as one. It never changes once it has been
+/// submitted, and is submitted many times. So a stream may translate it once into its driver's own
+/// kind of graph, and replay that in place of `for_each_step`.
+struct operation_sequence final : counted {
+  std::vector<sequence_step> steps;
+};
+
 /// With no value, it only takes its place in the stream's order.
-using operation = std::variant<std::monostate, prepared_launch, copy_operation, fill_operation>;
+using operation = std::variant<std::monostate, prepared_launch, copy_operation, fill_operation,
+                               ref<operation_sequence>>;
 
 /// Whether an operand, or any word of a kernel's closure, is an address in `memory`.
 bool points_into(const operation& work, std::span<const std::byte> memory);
@@ -62,16 +87,25 @@ copy_operation clear_counters(const prepared_launch& launch);
 /// Calls `run` with each launch, copy or fill that `work` consists of, in order.
 template <typename Run>
 void for_each_step(const operation& work, Run&& run) {
-  if (const auto* launch = std::get_if<prepared_launch>(&work)) {
-    run(*launch);
-    // A kernel that stops early leaves the counters at any value, and the next is already queued.
-    if (launch->failure && launch->scratch) {
-      run(clear_counters(*launch));
+  const auto run_single = [&](const auto& single) {
+    if (const auto* launch = std::get_if<prepared_launch>(&single)) {
+      run(*launch);
+      // A kernel that stops early leaves the counters at any value, and the next is already queued.
+      if (launch->failure && launch->scratch) {
+        run(clear_counters(*launch));
+      }
+    } else if (const auto* copy = std::get_if<copy_operation>(&single)) {
+      run(*copy);
+    } else if (const auto* fill = std::get_if<fill_operation>(&single)) {
+      run(*fill);
     }
-  } else if (const auto* copy = std::get_if<copy_operation>(&work)) {
-    run(*copy);
-  } else if (const auto* fill = std::get_if<fill_operation>(&work)) {
-    run(*fill);
+  };
+  if (const auto* sequence = std::get_if<ref<operation_sequence>>(&work)) {
+    for (const sequence_step& step : (*sequence)->steps) {
+      run_single(step.work);
+    }
+  } else {
+    run_single(work);
   }
 }
 

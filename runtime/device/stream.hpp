@@ -34,6 +34,8 @@ public:
 
   /// Called with the scheduler's lock and the caller's modes, so it must not block or use floats.
   virtual start_cost predict(const operation& next) const = 0;
+  /// Whether this copy or fill can be a step of an `operation_sequence`. A launch always can.
+  virtual bool runs_in_sequence(const operation& /*transfer*/) const { return true; }
   /// Starts each of `for_each_step`, and may run them to their end. One thread at a time calls
   /// this, with every ticket in order. `next` stays as it is until it is retired. Even if this
   /// throws, the ticket must come to be finished.

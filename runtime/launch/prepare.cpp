@@ -27,13 +27,6 @@ void check_local_memory(const prepared_launch& launch, const device_info& device
   }
 }
 
-bool has_too_much_private_memory(const prepared_launch& launch, const device_info& device) {
-  std::uint64_t bytes = 0;
-  return __builtin_mul_overflow(launch.code->artifact.private_bytes,
-                                volume(launch.layout.block.local_size), &bytes) ||
-         bytes > device.max_group_private_bytes;
-}
-
 /// Kiln chose the groups of a range kernel, so it may choose smaller ones.
 void make_room_for_private_memory(prepared_launch& launch, const format::record& kernel,
                                   const device_info& device) {
@@ -70,6 +63,13 @@ std::size_t launch_request::reserve_local_memory(std::size_t bytes, std::size_t 
   return offset;
 }
 
+bool has_too_much_private_memory(const prepared_launch& launch, const device_info& device) {
+  std::uint64_t bytes = 0;
+  return __builtin_mul_overflow(launch.code->artifact.private_bytes,
+                                volume(launch.layout.block.local_size), &bytes) ||
+         bytes > device.max_group_private_bytes;
+}
+
 prepared_launch prepare_launch(launch_request& request, device& owner,
                                const program::allocation_finder& allocations) {
   KILN_ASSERT(request.kernel != nullptr && request.layout.points != 0 && owner.is_usable());
@@ -79,7 +79,7 @@ prepared_launch prepare_launch(launch_request& request, device& owner,
   for (;;) {
     launch.code = request.kernel->code_for(
         owner.builder, {launch.closure.data(), request.codelets.get(), request.constants,
-                        launch.layout.geometry, &allocations});
+                        launch.layout.geometry, &allocations, request.is_recorded});
     if (!has_too_much_private_memory(launch, owner.info)) {
       break;
     }
@@ -100,12 +100,18 @@ prepared_launch prepare_launch(launch_request& request, device& owner,
   return launch;
 }
 
+void report_failure(const program::executable& kernel, program::failure_record& record) {
+  if (record.site != 0) {
+    fail(errc::kernel, kernel.describe(std::exchange(record, {})));
+  }
+}
+
 void finish_run(const prepared_launch& launch) {
   if (launch.print_log) {
     launch.print_log->drain();
   }
-  if (launch.failure && launch.failure->site != 0) {
-    fail(errc::kernel, launch.code->describe(std::exchange(*launch.failure, {})));
+  if (launch.failure) {
+    report_failure(*launch.code, *launch.failure);
   }
 }
 

@@ -23,12 +23,18 @@ struct launch_request {
   std::span<const program::constant_value> constants;
   std::size_t local_bytes = 0;
   std::shared_ptr<allocation> scratch;
+  bool is_recorded = false; ///< See `program::code_request`.
 };
 
 /// Finds or compiles the code, and takes the request's closure and scratch. The range must not be
 /// empty. Throws sycl::exception if the kernel cannot be built, or asks too much of the device.
 prepared_launch prepare_launch(launch_request& request, device& owner,
                                const program::allocation_finder& allocations);
+
+bool has_too_much_private_memory(const prepared_launch& launch, const device_info& device);
+
+/// Throws errc::kernel if the record holds a failure, and makes it ready for another run.
+void report_failure(const program::executable& kernel, program::failure_record& record);
 
 /// Follows each run: prints what the kernel printed, and makes the launch ready to run again.
 /// Throws errc::kernel if the kernel failed.

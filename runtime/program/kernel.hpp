@@ -36,6 +36,8 @@ struct code_request {
   /// What is true of this launch. The code may assume less.
   launch_geometry geometry;
   const allocation_finder* allocations = nullptr;
+  /// For a graph, which folds arguments itself: the code has none folded unasked, and a `replay`.
+  bool is_recorded = false;
 };
 
 /// What `handler::set_arg` was given.

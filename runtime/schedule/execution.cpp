@@ -13,6 +13,8 @@
 namespace kiln::runtime {
 namespace {
 
+thread_local command* running_task = nullptr;
+
 template <typename Step>
 void reporting_to(command& subject, const Step& step) {
   KILN_ASSERT(!scheduler_lock::is_held_by_this_thread());
@@ -73,8 +75,22 @@ void trace(const command& done) {
                  },
                  [&](const fill_operation& fill) {
                    add("fill", concat("fill ", fill.bytes, " bytes"), track);
+                 },
+                 [&](const ref<operation_sequence>& sequence) {
+                   add("graph", concat("graph of ", sequence->steps.size(), " steps"), track);
                  }},
       std::get<operation>(done.action.payload));
+}
+
+void finish_runs(command& done, const operation_sequence& sequence) {
+  for (const sequence_step& step : sequence.steps) {
+    for (const fused_failure& member : step.fused_failures) {
+      reporting_to(done, [&] { report_failure(*member.kernel, *member.record); });
+    }
+    if (const auto* launch = std::get_if<prepared_launch>(&step.work)) {
+      reporting_to(done, [&] { finish_run(*launch); });
+    }
+  }
 }
 
 void run_epilogues(command& done) {
@@ -149,6 +165,9 @@ void retire_from_stream(command& done) {
   });
   if (const prepared_launch* launch = done.action.launch()) {
     reporting_to(done, [&] { finish_run(*launch); });
+  } else if (const auto* sequence =
+                 std::get_if<ref<operation_sequence>>(&std::get<operation>(done.action.payload))) {
+    finish_runs(done, **sequence);
   }
   run_epilogues(done);
   done.release_action();
@@ -156,6 +175,7 @@ void retire_from_stream(command& done) {
 
 std::vector<ref<counted>> run_host_task(command& task) {
   const auto& work = std::get<host_task>(task.action.payload).run;
+  running_task = &task;
   task.entry.start_time = monotonic_nanoseconds();
   reporting_to(task, [&] {
     // A task that changes the modes must not change those of the next one on this thread.
@@ -169,5 +189,7 @@ std::vector<ref<counted>> run_host_task(command& task) {
   task.release_action();
   return retained;
 }
+
+command& running_host_task() { return *running_task; }
 
 } // namespace kiln::runtime

@@ -21,5 +21,7 @@ void retire_from_stream(command& done);
 
 /// Returns what the command retained, for the caller to release.
 std::vector<ref<counted>> run_host_task(command& task);
+/// The command whose host task this thread is in.
+command& running_host_task();
 
 } // namespace kiln::runtime

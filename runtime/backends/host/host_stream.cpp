@@ -49,12 +49,28 @@ cost_estimate estimate(std::size_t bytes) {
   return {total_cost(cost_per_byte, bytes), total_cost(cost_per_byte, bytes)};
 }
 
+cost_estimate estimate(const runtime::operation_sequence& sequence) {
+  cost_estimate total{};
+  for (const runtime::sequence_step& step : sequence.steps) {
+    const auto [expected, most] =
+        std::visit(overloaded{[](const prepared_launch& launch) { return estimate(launch); },
+                              [](const auto& transfer) { return estimate(transfer.bytes); }},
+                   step.work);
+    total.expected += std::min(expected, UINT64_MAX - total.expected);
+    total.most += std::min(most, UINT64_MAX - total.most);
+  }
+  return total;
+}
+
 class host_stream final : public runtime::stream {
 public:
   runtime::start_cost predict(const runtime::operation& next) const override {
     const auto [expected, most] =
         std::visit(overloaded{[](std::monostate) { return cost_estimate{}; },
                               [](const prepared_launch& launch) { return estimate(launch); },
+                              [](const runtime::ref<runtime::operation_sequence>& sequence) {
+                                return estimate(*sequence);
+                              },
                               [](const auto& transfer) { return estimate(transfer.bytes); }},
                    next);
     using enum runtime::start_cost;

@@ -17,6 +17,9 @@ public:
   cl_command_queue native() const { return queue_.get(); }
 
   runtime::start_cost predict(const runtime::operation& next) const override;
+  bool runs_in_sequence(const runtime::operation& transfer) const override {
+    return bytes_on_host(transfer) == 0;
+  }
   void start(const runtime::operation& next, runtime::run_entry& entry) override;
   void wait(std::uint64_t ticket) override;
   void poll(std::uint64_t ticket) override;
