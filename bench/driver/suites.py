@@ -171,6 +171,20 @@ def kernel_size(run: Run) -> None:
     run.tables.append(Table("JIT time for ten times the kernel", "cost", many, few))
 
 
+def graphs(run: Run) -> None:
+    program = run.build("bench_graphs", [BENCH / "latency/graphs.cpp"])
+    for device in filter(run.has_device, ("host", "pocl", "nvidia")):
+        for _ in run.rounds(2):
+            run.record_kiln(device, device, program)
+        fused, unfused = Column("Graph", device, "fused"), Column("Unfused", device, "unfused")
+        plain, by_hand = Column("Plain", device), Column("By hand", device, "by_hand")
+        run.tables += [
+            Table(f"A graph on {device} beside plain submission", "speed", fused, plain),
+            Table(f"An unfused graph on {device} beside plain submission", "speed", unfused, plain),
+            Table(f"A graph on {device} beside one kernel", "speed", fused, by_hand, "chain"),
+        ]
+
+
 def failure_sites(run: Run, contestant: str, device: str, *arguments: str, **check: str) -> None:
     """The program's times, and the size of each binary from Kiln's log."""
     for kiln in run.installations:
@@ -209,6 +223,7 @@ SUITES: dict[str, tuple[Callable[[Run], None], str]] = {
     "latency": (latency, "compile times, host code and process times, beside DPC++"),
     "scaling": (scaling, "each command, buffer and allocation among ten times as many"),
     "kernel-size": (kernel_size, "JIT time for 300 copies of a construct, beside 30"),
+    "graphs": (graphs, "recorded steps on each device, beside plain submission and fusing by hand"),
     "diagnostics": (diagnostics, "what bounds checks and call stacks cost to build"),
     "gpu": (gpu, "kernels, specialisation and launches on an NVIDIA GPU, beside CUDA and CUB"),
     "gpu-opencl": (partial(beside_opencl, "nvidia"), "triad and launches there, beside OpenCL"),

@@ -10,6 +10,11 @@ class shared_scratch {
 public:
   /// `kernel_scratch`'s counters, all zero, and after them at least `bytes`.
   std::shared_ptr<allocation> reserve(device& owner, std::size_t bytes);
+  /// No less than has ever been asked for.
+  std::size_t capacity() {
+    const std::lock_guard lock(mutex_);
+    return bytes_;
+  }
 
 private:
   std::mutex mutex_;

@@ -15,6 +15,7 @@ void* usm_table::add(std::unique_ptr<allocation> memory, std::size_t bytes, memo
               ref<counted>(&context),
               std::move(memory)};
   const std::lock_guard lock(mutex_);
+  added.block.serial = ++additions_;
   entries_.emplace(reinterpret_cast<std::uintptr_t>(start), std::move(added));
   return start;
 }
@@ -22,6 +23,7 @@ void* usm_table::add(std::unique_ptr<allocation> memory, std::size_t bytes, memo
 bool usm_table::remove(const void* start) {
   std::unique_lock lock(mutex_);
   const auto removed = entries_.extract(reinterpret_cast<std::uintptr_t>(start));
+  removals_.store(removals() + 1, std::memory_order_relaxed);
   lock.unlock();
   return !removed.empty();
 }

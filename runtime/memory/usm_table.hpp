@@ -21,6 +21,7 @@ struct usm_block {
   bool is_on_host;
   device* owner;
   const counted* context;
+  std::uint64_t serial = 0; ///< Tells it from a later allocation at the same address.
 };
 
 /// Thread-safe.
@@ -35,6 +36,8 @@ public:
   /// Frees the allocation that starts at `start`. False if there is none.
   bool remove(const void* start);
   std::optional<usm_block> find(const void* address) const;
+  /// How many allocations have been freed.
+  std::uint64_t removals() const { return removals_.load(std::memory_order_relaxed); }
 
 private:
   usm_table() { hold_across_fork(fork_rank::leaf, mutex_); }
@@ -47,6 +50,8 @@ private:
 
   mutable spin_lock mutex_;
   std::map<std::uintptr_t, entry> entries_;
+  std::uint64_t additions_ = 0;
+  std::atomic<std::uint64_t> removals_ = 0;
 };
 
 } // namespace kiln::runtime

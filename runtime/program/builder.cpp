@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/settings.hpp"
 #include "base/trace.hpp"
+#include "jobs/fusion.hpp"
 #include "program/cached_build.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
@@ -36,6 +37,11 @@ KILN_ALL_FIELDS(parameter, source, offset, size)
 KILN_ALL_FIELDS(artifact, code, is_driver_binary, parameters, closure, closure_size, local_memory,
                 sub_group_size, local_object_bytes, scratch_bytes, private_bytes, item_steps,
                 failure_sites, prints, uses_globals, remarks)
+KILN_ALL_FIELDS(same_pointer, offset, original)
+KILN_ALL_FIELDS(index_term, operation, bits, first, second)
+KILN_ALL_FIELDS(traced_access, pointer, offset, bytes, writes, is_atomic)
+KILN_ALL_FIELDS(footprint, obstacle, accesses, visited_extent, failure_sites, instructions,
+                uses_group, is_relaxed)
 
 #undef KILN_ALL_FIELDS
 
@@ -95,10 +101,63 @@ std::string list_times(const job_result& result) {
   return stages;
 }
 
+/// Throws unless the JIT has succeeded.
+void check(const job& work, const job_result& result) {
+  const std::string kernel = concat("kernel '", work.kernel_name, "'");
+  switch (result.status) {
+  case job_status::compiled:
+    return;
+  case job_status::invalid_kernel:
+    fail(errc::build, kernel, " cannot be built: ", result.message);
+  case job_status::unsupported_kernel:
+    fail(errc::kernel_not_supported, kernel, " cannot run on this device: ", result.message);
+  default:
+    fail(errc::build, "Kiln failed to compile ", kernel, " ", result.message,
+         "\nThis is a fault in Kiln; KILN_DUMP_DIR saves the code for a report.");
+  }
+}
+
+/// Each export has a type of its own.
+template <typename Function>
+Function* from_jit(const char* symbol) {
+  check_llvm_is_whole();
+  static auto* const function = reinterpret_cast<Function*>(load_from_module("kiln-jit", symbol));
+  return function;
+}
+
+class footprint_recipe final : public recipe {
+public:
+  explicit footprint_recipe(const job& work) : work_(work) {}
+
+  std::string load(std::string_view entry) override {
+    return format::deserialize(entry, result) ? "" : unknown_layout;
+  }
+
+  product build() override {
+    const trace_span span("compile", work_.kernel_name);
+    job_result traced;
+    result = {};
+    from_jit<decltype(kiln_jit_trace)>("kiln_jit_trace")(work_, result, traced);
+    check(work_, traced);
+    return {format::serialize(result), is_logging() ? list_times(traced) : ""};
+  }
+
+  const std::string& name() const override { return work_.kernel_name; }
+  std::string describe() const override {
+    return concat("the footprint of kernel '", work_.kernel_name, "'");
+  }
+
+  footprint result;
+
+private:
+  const job& work_;
+};
+
 class kernel_recipe final : public recipe {
 public:
-  kernel_recipe(const job& work, loader& device, const std::string& device_name)
-      : work_(work), device_(device), device_name_(device_name) {}
+  kernel_recipe(const job& work, const fusion* parts, loader& device,
+                const std::string& device_name)
+      : work_(work), parts_(parts), device_(device), device_name_(device_name) {}
 
   std::string load(std::string_view entry) override {
     if (!settings::get().dump_dir.empty()) {
@@ -119,7 +178,7 @@ public:
 
   product build() override {
     const trace_span span("compile", work_.kernel_name);
-    job_result compiled = compile(work_);
+    job_result compiled = compile(work_, parts_);
     const stopwatch loading;
     result = device_.load(compiled.artifact, work_.kernel_name);
     compiled.times.push_back({"driver", loading.seconds()});
@@ -152,6 +211,7 @@ private:
   }
 
   const job& work_;
+  const fusion* parts_;
   loader& device_;
   const std::string& device_name_;
   std::size_t code_size_ = 0;
@@ -159,51 +219,55 @@ private:
 
 } // namespace
 
-job_result compile(const job& work) {
-  check_llvm_is_whole();
-  static auto* const run_jit = reinterpret_cast<decltype(&kiln_jit_compile)>(
-      load_from_module("kiln-jit", "kiln_jit_compile"));
+job_result compile(const job& work, const fusion* parts) {
   job_result result;
-  run_jit(work, result);
-  const std::string kernel = concat("kernel '", work.kernel_name, "'");
-  switch (result.status) {
-  case job_status::compiled:
-    return result;
-  case job_status::invalid_kernel:
-    fail(errc::build, kernel, " cannot be built: ", result.message);
-  case job_status::unsupported_kernel:
-    fail(errc::kernel_not_supported, kernel, " cannot run on this device: ", result.message);
-  default:
-    fail(errc::build, "Kiln failed to compile ", kernel, " ", result.message,
-         "\nThis is a fault in Kiln; KILN_DUMP_DIR saves the code for a report.");
+  if (parts != nullptr) {
+    from_jit<decltype(kiln_jit_fuse)>("kiln_jit_fuse")(work, *parts, result);
+  } else {
+    from_jit<decltype(kiln_jit_compile)>("kiln_jit_compile")(work, result);
   }
+  check(work, result);
+  return result;
 }
 
 builder::builder(loader& device, std::string device_name, feature_check check)
     : missing_feature(std::move(check)), device_(device), device_name_(std::move(device_name)) {}
 
-format::digest builder::key_for(const job& work) const {
+format::digest builder::key_for(const job& work, const fusion* parts) const {
   [[maybe_unused]] const auto& [target, name, kind, dimensions, closure_size, closure_alignment,
                                 geometry, units, aliases, known, observed, pointers, check_bounds,
                                 checked_pointers, vectorize, libdevice, dump_prefix] = work;
+  format::writer fused;
+  if (parts != nullptr) {
+    for (const auto& [kernel, closure_offset, block_offset] : parts->members) {
+      fused(key_for(*kernel), closure_offset, block_offset);
+    }
+    fused(parts->same_pointers);
+  }
   return format::hash_values(build_identity(), device_.identity(), target, kind, dimensions,
                              closure_size, closure_alignment, geometry, units, aliases, known,
                              observed, pointers, check_bounds, checked_pointers, vectorize,
-                             cache::file_stamp(libdevice));
+                             cache::file_stamp(libdevice), fused.bytes);
 }
 
 std::shared_ptr<executable> builder::load_cached(const job& work) const {
-  kernel_recipe kernel(work, device_, device_name_);
+  kernel_recipe kernel(work, nullptr, device_, device_name_);
   load_from_cache(key_for(work), kernel);
   return kernel.result;
 }
 
-std::shared_ptr<executable> builder::build(job work) const {
-  const format::digest key = key_for(work);
+std::shared_ptr<executable> builder::build(job work, const fusion* parts) const {
+  const format::digest key = key_for(work, parts);
   work.dump_prefix = dump_prefix(work, key);
-  kernel_recipe kernel(work, device_, device_name_);
+  kernel_recipe kernel(work, parts, device_, device_name_);
   load_or_build(key, kernel);
   return kernel.result;
+}
+
+footprint builder::trace(const job& work) const {
+  footprint_recipe traced(work);
+  load_or_build(format::hash_values(key_for(work), "footprint"), traced);
+  return std::move(traced.result);
 }
 
 } // namespace kiln::program

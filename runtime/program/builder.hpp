@@ -9,8 +9,12 @@
 
 namespace kiln::program {
 
-/// Runs the JIT, with no cache. Throws sycl::exception if the kernel cannot be built.
-job_result compile(const job& work);
+struct footprint;
+struct fusion;
+
+/// Runs the JIT, with no cache. Throws sycl::exception if the kernel cannot be built. Here and
+/// below, `parts` are the kernels to fuse, for a job that has no units of its own.
+job_result compile(const job& work, const fusion* parts = nullptr);
 
 /// Names a feature that a unit needs and the device lacks, or gives an empty string.
 using feature_check = std::function<std::string(const format::record&)>;
@@ -21,10 +25,12 @@ public:
   builder(loader& device, std::string device_name, feature_check check = nullptr);
 
   /// Covers everything that the device's binary for `work` depends on.
-  format::digest key_for(const job& work) const;
+  format::digest key_for(const job& work, const fusion* parts = nullptr) const;
 
   /// Throws sycl::exception if the kernel cannot be built.
-  std::shared_ptr<executable> build(job work) const;
+  std::shared_ptr<executable> build(job work, const fusion* parts = nullptr) const;
+  /// Finds out what memory the kernel touches. It is cached, and throws, as a build does.
+  footprint trace(const job& work) const;
 
   /// Null unless it is in the disk cache.
   std::shared_ptr<executable> load_cached(const job& work) const;

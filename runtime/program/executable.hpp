@@ -7,6 +7,8 @@
 
 namespace kiln::program {
 
+class replay_form;
+
 /// A kernel that a back end is ready to launch. Back ends derive from it.
 class executable {
 public:
@@ -16,6 +18,8 @@ public:
   program::artifact artifact;
   std::string name;
   int dimensions = 1;
+  /// Set before the first launch of it that a graph records, unless Kiln did not compile it.
+  std::shared_ptr<replay_form> replay;
 
   /// All the local memory that one group of this launch needs.
   std::uint64_t local_memory_bytes(const launch_block& launch) const;

@@ -27,8 +27,7 @@ observer::observer(const format::record& kernel, const std::vector<parameter>& p
   }
 }
 
-std::optional<argument_values> observer::note_launch(const std::byte* closure, std::uint64_t now) {
-  const std::uint64_t steady_before = steady_;
+std::uint64_t observer::note_values(const std::byte* closure) {
   for (std::size_t index = 0; index < arguments_.size(); ++index) {
     argument& watched = arguments_[index];
     std::uint64_t value = 0;
@@ -39,8 +38,14 @@ std::optional<argument_values> observer::note_launch(const std::byte* closure, s
       steady_ &= ~(std::uint64_t{1} << index);
     }
   }
-  if (!has_values_ || steady_ != steady_before) {
-    has_values_ = true;
+  has_values_ = true;
+  return steady_;
+}
+
+std::optional<argument_values> observer::note_launch(const std::byte* closure, std::uint64_t now) {
+  const bool is_first = !has_values_;
+  const std::uint64_t steady_before = steady_;
+  if (note_values(closure) != steady_before || is_first) {
     launches_ = 0;
     since_ = now;
   }

@@ -35,6 +35,10 @@ public:
   /// keeps changing costs no compilation.
   std::optional<argument_values> note_launch(const std::byte* closure, std::uint64_t now);
 
+  /// Notes a launch's values alone. Returns the mask of the arguments that have never changed.
+  std::uint64_t note_values(const std::byte* closure);
+  std::uint64_t steady() const { return steady_; }
+
   /// The values in `closure` of the arguments in `mask`.
   argument_values select(std::uint64_t mask, const std::byte* closure) const;
 

@@ -91,12 +91,10 @@ launch_hints::launch_hints(const format::record& kernel, const code_request& req
     }
     if (found && pointer_count_ < max_pointers) {
       starts[pointer_count_] = found->start;
-      // An allocation is numbered by the first pointer into it. Only a GPU needs alignment, for its
-      // 16-byte loads.
+      // An allocation is numbered by the first pointer into it.
       const auto first = std::ranges::find(starts, found->start) - starts.begin();
-      const bool is_aligned = !device.is_cpu && reinterpret_cast<std::uintptr_t>(address) % 16 == 0;
       pointers_[pointer_count_++] = {part.offset, static_cast<std::uint8_t>(first),
-                                     static_cast<std::uint8_t>(is_aligned ? 16 : 1)};
+                                     useful_alignment(address, device)};
     }
   }
 }

@@ -14,6 +14,11 @@ bool is_adapting();
 /// the closure's own size, and `launch_hints` fills in the rest.
 std::size_t launch_closure_size(const format::record& kernel);
 
+/// What a `pointer_fact` says of an address. Only a GPU needs alignment, for its 16-byte loads.
+inline std::uint8_t useful_alignment(const void* address, const target& device) {
+  return !device.is_cpu && reinterpret_cast<std::uintptr_t>(address) % 16 == 0 ? 16 : 1;
+}
+
 /// The bytes that tell a kernel's variants apart within this process. It is written anew for every
 /// launch, so adding a value is only a store.
 class variant_key {

@@ -3,6 +3,7 @@
 
 #include "base/lifecycle/fork.hpp"
 #include "base/text.hpp"
+#include "program/replay_form.hpp"
 #include "program/statistics.hpp"
 #include "program/tuner.hpp"
 
@@ -84,7 +85,12 @@ std::shared_ptr<executable> variant_cache::get(const builder& device, const code
   }
   entry->last_use = ++uses_;
 
-  if (entry->tuning != nullptr) {
+  if (request.is_recorded) {
+    if (entry->code->replay == nullptr) {
+      entry->code->replay = std::make_shared<replay_form>(
+          device, make_job(kernel_, request, device, hints), record.captures, *entry->code);
+    }
+  } else if (entry->tuning != nullptr) {
     if (const auto* tuned = entry->tuning->code_for(request.closure)) {
       return *tuned;
     }

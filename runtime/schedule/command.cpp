@@ -35,6 +35,7 @@ void command::reset() {
   }
   event.device = nullptr;
   event.sinks.clear();
+  event.opening = nullptr;
   event.is_profiled = event.is_lost = is_awaited = false;
   entry = {};
   barrier = barrier_kind::none;

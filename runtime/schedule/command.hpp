@@ -9,6 +9,7 @@
 
 namespace kiln::runtime {
 
+class command;
 class queue;
 
 /// A command only moves forward through these.
@@ -37,9 +38,11 @@ struct event_record {
   runtime::device* device = nullptr; ///< Null for a command that the program has no event for.
   /// Its queue's, then those of the commands that it depends on. Fixed once it is submitted.
   std::vector<ref<error_sink>> sinks;
-  ref<counted> native; ///< What stands for it in its back end's own API.
+  ref<counted> native;  ///< What stands for it in its back end's own API.
+  ref<command> opening; ///< If it stands for several commands and is profiled, the first of them.
   bool is_profiled = false;
-  bool is_lost = false; ///< It was pending when this process was forked, and never ran here.
+  bool is_recorded = false; ///< A graph took the command, and this one stands for no run of it.
+  bool is_lost = false;     ///< It was pending when this process was forked, and never ran here.
 };
 
 class command : public counted {

@@ -29,6 +29,9 @@ public:
     return found;
   }
 
+  /// Its buffer has been destroyed, and its contents were to be in the program's memory.
+  std::atomic<bool> is_given_back = false;
+
 private:
   struct users {
     ref<command> writer;

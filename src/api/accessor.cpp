@@ -1,6 +1,7 @@
 // What constructing an accessor does: checks, requirements, and the host's hold on a buffer.
 #include "api/buffer_state.hpp"
 #include "api/group_state.hpp"
+#include "api/recording.hpp"
 #include "schedule/execution.hpp"
 
 #include <sycl/runtime/local_accessor.hpp>
@@ -127,6 +128,9 @@ buffer_link::buffer_link(const buffer_base& source, handler* group, const access
     add_requirement(*group, *state);
     group_of(*group).buffers.emplace_back(buffer.get());
   } else if (request.place == target::host_buffer) {
+    if (recording::is_any_open()) {
+      recording::admit_host_accessor(*state->storage);
+    }
     state->buffer = buffer;
     state->hold = hold_on_host(state->requirement_in(nullptr));
     runtime::move_buffers(*state->hold);

@@ -55,6 +55,9 @@ bool can_work_in_place(const buffer_state& buffer, element_layout element) {
 
 void end_life(buffer_state& buffer) {
   runtime::shared_buffer& storage = *buffer.storage;
+  if (!buffer.parent && (buffer.source.data != nullptr || buffer.destination)) {
+    storage.is_given_back = true;
+  }
   // Nobody can see memory whose only owner is the buffer.
   const bool has_target = buffer.destination
                               ? *buffer.destination != nullptr

@@ -9,6 +9,20 @@ using kiln::runtime::command;
 using kiln::runtime::scheduler;
 using kiln::runtime::stage;
 
+namespace {
+
+/// As `command_of`, for a question about the command's run.
+command* run_of(const event& asked, const char* what_for) {
+  command* submitted = command_of(asked);
+  if (submitted != nullptr && submitted->event.is_recorded) {
+    detail::fail(errc::invalid, "an event that was returned while a graph was recording cannot be ",
+                 what_for, ", since it stands for no run; use the event of the graph's launch");
+  }
+  return submitted;
+}
+
+} // namespace
+
 event::event() : handle(detail::ref<detail::counted>(new command)) {
   command_of(*this)->state = stage::complete;
 }
@@ -38,7 +52,7 @@ std::vector<event> event::get_wait_list() {
 }
 
 void event::wait() {
-  if (command* submitted = command_of(*this)) {
+  if (command* submitted = run_of(*this, "waited for")) {
     scheduler::get().wait(*submitted);
   }
 }
@@ -67,7 +81,7 @@ void event::wait_and_throw(const std::vector<event>& events) {
 
 template <typename Param>
 typename Param::return_type event::get_info() const {
-  command* submitted = command_of(*this);
+  command* submitted = run_of(*this, "asked for its status");
   const stage now = submitted != nullptr ? scheduler::get().poll(*submitted) : stage::complete;
   return now == stage::complete   ? info::event_command_status::complete
          : now >= stage::starting ? info::event_command_status::running
@@ -78,16 +92,17 @@ KILN_INSTANTIATE(event, get_info, info::event::command_execution_status)
 
 template <typename Param>
 typename Param::return_type event::get_profiling_info() const {
-  command* submitted = command_of(*this);
+  command* submitted = run_of(*this, "asked for times");
   if (submitted == nullptr || !submitted->event.is_profiled) {
     detail::fail(errc::invalid, "an event has times only if its queue was constructed with "
                                 "property::queue::enable_profiling");
   }
+  const command& first = submitted->event.opening ? *submitted->event.opening : *submitted;
   if (is_one_of<Param, info::event_profiling::command_submit>) {
-    return submitted->entry.submit_time;
+    return first.entry.submit_time;
   }
   scheduler::get().wait(*submitted);
-  return is_one_of<Param, info::event_profiling::command_start> ? submitted->entry.start_time
+  return is_one_of<Param, info::event_profiling::command_start> ? first.entry.start_time
                                                                 : submitted->entry.end_time;
 }
 

@@ -1,7 +1,10 @@
 // Makes and recycles command groups.
 #include "api/group_state.hpp"
 
+#include "api/buffer_state.hpp"
+#include "api/recording.hpp"
 #include "base/spin_lock.hpp"
+#include "base/trace.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -53,12 +56,43 @@ void group_state::set_action(runtime::payload work) {
   action.payload = std::move(work);
 }
 
+void group_state::finish_gathering() {
+  if (request.kernel != nullptr || indexed_kernel) {
+    prepare_kernel();
+  }
+  for (const accessor_state* operand : operands) {
+    if (operand != nullptr) {
+      requirement_for(*this, operand);
+    }
+  }
+}
+
+void group_state::follow(runtime::command* earlier) {
+  if (earlier == nullptr || earlier->event.device == nullptr) {
+    return;
+  }
+  if (earlier->event.is_recorded) [[unlikely]] {
+    recording::admit_dependency(*queue, *earlier);
+  }
+  dependencies.emplace_back(earlier);
+  inherit_sinks(*earlier);
+}
+
+void group_state::submit() {
+  owner = queue->commands;
+  event.is_profiled = queue->is_profiled;
+  entry.is_timed = event.is_profiled || kiln::is_tracing();
+  runtime::scheduler::get().submit(*this);
+}
+
 // Another thread may be retiring the command, so this leaves alone the action and the closure.
 void group_state::close() {
   request.kernel = nullptr;
   request.codelets.reset();
   request.local_bytes = 0;
   request.scratch.reset();
+  request.is_recorded = false;
+  graph = nullptr;
   constants.clear();
   bundle = nullptr;
   indexed_kernel.reset();

@@ -17,6 +17,12 @@ public:
   /// Binds the accessors, and finds or compiles the code. It waits for the submission, because the
   /// group may go on adding requirements and constants after it has named its kernel.
   void prepare_kernel();
+  /// Makes the action whole, and checks it.
+  void finish_gathering();
+  /// Adds a dependency on the command of an event, which may be null.
+  void follow(runtime::command* earlier);
+  /// Hands the command, which must be whole, to the scheduler.
+  void submit();
   /// Lets go of what was gathered, once the command is submitted or will never be.
   void close();
 
@@ -31,6 +37,7 @@ public:
   std::vector<ref<counted>> buffers;
   /// The accessors that a copy or fill uses, which must be required by the time of submission.
   std::array<const accessor_state*, 2> operands{};
+  ref<counted> graph; ///< A `graph_state`, if launching that is the group's action.
   bool has_local_accessor = false;
 
 private:

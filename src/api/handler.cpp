@@ -1,7 +1,7 @@
 // A command group from its start to its submission.
 #include "api/buffer_state.hpp"
-#include "api/group_state.hpp"
-#include "base/trace.hpp"
+#include "api/graph_state.hpp"
+#include "schedule/execution.hpp"
 
 #include <sycl/runtime/interop.hpp>
 
@@ -24,18 +24,16 @@ handler::~handler() {
 
 event handler::submit() {
   group_state& group = group_of(*this);
-  if (group.request.kernel != nullptr || group.indexed_kernel) {
-    group.prepare_kernel();
+  if (group.graph) [[unlikely]] {
+    return static_cast<detail::graph_state&>(*group.graph).launch(group);
   }
-  for (const detail::accessor_state* operand : group.operands) {
-    if (operand != nullptr) {
-      detail::requirement_for(group, operand);
+  if (detail::recording::is_any_open()) [[unlikely]] {
+    if (const auto keeper = detail::recording::open_on(*group.queue)) {
+      return keeper->record(group);
     }
   }
-  group.owner = group.queue->commands;
-  group.event.is_profiled = group.queue->is_profiled;
-  group.entry.is_timed = group.event.is_profiled || kiln::is_tracing();
-  kiln::runtime::scheduler::get().submit(group);
+  group.finish_gathering();
+  group.submit();
   group.close();
   return detail::internals::make<event>(std::move(state_.group));
 }
@@ -46,13 +44,7 @@ void handler::require(detail::accessor_state* elements) {
   }
 }
 
-void handler::depends_on(event before) {
-  command* earlier = detail::command_of(before);
-  if (earlier != nullptr && earlier->event.device != nullptr) {
-    group_of(*this).dependencies.emplace_back(earlier);
-    group_of(*this).inherit_sinks(*earlier);
-  }
-}
+void handler::depends_on(event before) { group_of(*this).follow(detail::command_of(before)); }
 
 void handler::depends_on(const std::vector<event>& before) {
   for (const event& next : before) {
@@ -65,9 +57,8 @@ void handler::retain(detail::counted* object) {
 }
 
 void handler::set_host_task(detail::ref<detail::host_function> function) {
-  command& task = group_of(*this);
-  group_of(*this).set_action(kiln::runtime::host_task{[&task, &function = *function] {
-    function.run(detail::internals::make<interop_handle>(&task));
+  group_of(*this).set_action(kiln::runtime::host_task{[&function = *function] {
+    function.run(detail::internals::make<interop_handle>(&kiln::runtime::running_host_task()));
   }});
   retain(function.get());
 }

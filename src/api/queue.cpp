@@ -1,5 +1,5 @@
 // sycl::queue.
-#include "api/state.hpp"
+#include "api/recording.hpp"
 #include "base/trace.hpp"
 
 namespace sycl {
@@ -75,7 +75,14 @@ typename Param::return_type queue::get_info() const {
 KILN_INSTANTIATE(queue, get_info, info::queue::context)
 KILN_INSTANTIATE(queue, get_info, info::queue::device)
 
-void queue::wait() { scheduler::get().wait(*state_->commands); }
+void queue::wait() {
+  if (detail::recording::is_any_open() && detail::recording::open_on(*state_)) {
+    detail::fail(errc::invalid, "a queue cannot be waited for while a graph is recording it, since "
+                                "its commands do not run; wait after launching the graph");
+  }
+  scheduler::get().wait(*state_->commands);
+}
+
 void queue::throw_asynchronous() { state_->commands->errors->deliver(); }
 
 void queue::wait_and_throw() {

@@ -3,6 +3,8 @@
 //
 // usage: kiln-opt KERNEL.ll [UNIT.ll]... [--option=value]...
 // The first file defines @kiln.entry(ptr closure). Past the last stage it writes the code itself.
+// With --fuse, each file is a kernel, and has twice the closure's size in the fused closure.
+#include "jit/fusion/fusion.hpp"
 #include "jit/pipeline.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -91,6 +93,17 @@ void apply(program::job& job, llvm::StringRef option, llvm::StringRef value) {
   setters.at(option)();
 }
 
+void make_members(program::job& whole, program::fusion& parts) {
+  std::uint32_t size = 0;
+  for (const program::linked_unit& unit : std::exchange(whole.units, {})) {
+    const auto member = std::make_shared<program::job>(whole);
+    member->units = {unit};
+    parts.members.push_back({member, size, size + whole.closure_size});
+    size += 2 * whole.closure_size;
+  }
+  whole.closure_size = size;
+}
+
 void print_state(const jit::compilation& work) {
   for (const program::parameter& each : work.artifact.parameters) {
     const bool is_captured = each.source == program::parameter_source::closure;
@@ -111,10 +124,14 @@ int main(int argc, char** argv) {
                    .closure_size = 256,
                    .closure_alignment = 8};
   llvm::StringRef last_stage;
+  std::optional<program::fusion> parts;
   for (const char* word : llvm::ArrayRef(argv + 1, argv + argc)) {
     const auto [option, value] = llvm::StringRef(word).split('=');
     if (option == "--until") {
       last_stage = value;
+    } else if (option == "--fuse") { // OFFSET:ORIGINAL, of a pointer that is another's
+      parts = {
+          .same_pointers = {{number(value.split(':').first), number(value.split(':').second)}}};
     } else if (option.starts_with("--")) {
       apply(job, option, value);
     } else {
@@ -125,7 +142,12 @@ int main(int argc, char** argv) {
   llvm::LLVMContext context;
   program::artifact artifact;
   jit::compilation work{job, context, nullptr, artifact};
-  for (const jit::stage& step : jit::pipeline_for(job.target.format)) {
+  if (parts) {
+    make_members(job, *parts);
+    check(jit::fuse_members(work, *parts));
+  }
+  const program::code_format format = job.target.format;
+  for (const jit::stage& step : parts ? jit::fused_stages(format) : jit::pipeline_for(format)) {
     check(step.run(work));
     if (llvm::Error error = jit::verify(work)) {
       check(llvm::createStringError(step.name + (": " + llvm::toString(std::move(error)))));

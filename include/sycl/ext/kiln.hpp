@@ -4,6 +4,7 @@
 #include <sycl/sycl.hpp>
 
 #include <sycl/ext/kiln/codelet.hpp>
+#include <sycl/ext/kiln/graph.hpp>
 #include <sycl/ext/kiln/link.hpp>
 #include <sycl/ext/kiln/precompile.hpp>
 #include <sycl/ext/kiln/specialized.hpp>

@@ -27,6 +27,10 @@ enum class aspect {
   usm_atomic_shared_allocations,
   usm_system_allocations,
 
+  // DPC++'s, which every device has.
+  ext_oneapi_limited_graph = 128,
+  ext_oneapi_graph,
+
   // DPC++'s, which no device has.
   ext_intel_device_id = 256,
   ext_intel_pci_address,

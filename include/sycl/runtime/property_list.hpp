@@ -23,7 +23,11 @@ enum class property_key : unsigned {
   priority_high,
   discard_events,
   immediate_command_list,
-  no_immediate_command_list
+  no_immediate_command_list,
+  graph_no_cycle_check,
+  graph_assume_buffer_outlives_graph,
+  graph_updatable,
+  graph_enable_profiling
 };
 
 /// Deriving from this makes a class a property.

@@ -4,6 +4,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "jit/errors.hpp"
+#include "jit/fusion/fusion.hpp"
 #include "jit/pipeline.hpp"
 #include "jit/targets/targets.hpp"
 
@@ -19,6 +20,18 @@ namespace kiln::jit {
 namespace {
 
 thread_local bool is_compiling = false;
+
+/// A stage that may carry more than the job.
+struct bound_stage {
+  const char* name;
+  std::function<llvm::Error(compilation&)> run;
+};
+
+void append(std::vector<bound_stage>& pipeline, llvm::ArrayRef<stage> stages) {
+  for (const auto& [name, run] : stages) {
+    pipeline.push_back({name, run});
+  }
+}
 
 /// LLVM has one handler for the process, and exits if it returns. So it throws on Kiln's threads,
 /// and on anyone else's does what LLVM would have done.
@@ -58,12 +71,13 @@ void dump(const compilation& work, std::size_t index, const char* stage_name) {
   }
 }
 
-void run_pipeline(compilation& work, program::job_result& result, const char*& current) {
+void run_pipeline(llvm::ArrayRef<bound_stage> pipeline, compilation& work,
+                  program::job_result& result, const char*& current) {
   std::string diagnostics;
   work.context.setDiagnosticHandlerCallBack(collect_error, &diagnostics);
   const bool is_dumping = !work.job.dump_prefix.empty();
   work.context.setDiscardValueNames(!is_dumping);
-  for (const stage& step : pipeline_for(work.job.target.format)) {
+  for (const bound_stage& step : pipeline) {
     current = step.name;
     const stopwatch watch;
     llvm::Error error = step.run(work);
@@ -94,7 +108,8 @@ void run_pipeline(compilation& work, program::job_result& result, const char*& c
   result.status = program::job_status::compiled;
 }
 
-void compile(const program::job& job, program::job_result& result) {
+void compile(llvm::ArrayRef<bound_stage> pipeline, const program::job& job,
+             program::job_result& result) {
   static std::once_flag installed;
   std::call_once(installed, [] { llvm::install_fatal_error_handler(on_fatal_error); });
 
@@ -103,7 +118,7 @@ void compile(const program::job& job, program::job_result& result) {
   const char* current = "";
   is_compiling = true;
   try {
-    run_pipeline(*work, result, current);
+    run_pipeline(pipeline, *work, result, current);
   } catch (const std::exception& error) {
     result.message = concat("in stage '", current, "': ", error.what());
     // LLVM does not clean up after an exception, so what it was working on cannot be destroyed.
@@ -116,6 +131,26 @@ void compile(const program::job& job, program::job_result& result) {
 } // namespace
 } // namespace kiln::jit
 
-void kiln_jit_compile(const kiln::program::job& job, kiln::program::job_result& result) {
-  kiln::run_on_large_stack([&] { kiln::jit::compile(job, result); });
+using namespace kiln;
+
+void kiln_jit_compile(const program::job& job, program::job_result& result) {
+  std::vector<jit::bound_stage> pipeline;
+  jit::append(pipeline, jit::pipeline_for(job.target.format));
+  run_on_large_stack([&] { jit::compile(pipeline, job, result); });
+}
+
+void kiln_jit_trace(const program::job& job, program::footprint& found,
+                    program::job_result& result) {
+  std::vector<jit::bound_stage> pipeline;
+  jit::append(pipeline, jit::member_stages());
+  pipeline.push_back({"footprint", [&](auto& work) { return jit::trace_footprint(work, found); }});
+  run_on_large_stack([&] { jit::compile(pipeline, job, result); });
+}
+
+void kiln_jit_fuse(const program::job& job, const program::fusion& parts,
+                   program::job_result& result) {
+  std::vector<jit::bound_stage> pipeline{
+      {"fuse", [&](auto& work) { return jit::fuse_members(work, parts); }}};
+  jit::append(pipeline, jit::fused_stages(job.target.format));
+  run_on_large_stack([&] { jit::compile(pipeline, job, result); });
 }

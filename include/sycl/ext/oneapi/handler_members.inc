@@ -5,6 +5,9 @@
 void ext_oneapi_barrier();
 void ext_oneapi_barrier(const std::vector<event>& before);
 
+/// sycl_ext_oneapi_graph.
+void ext_oneapi_graph(const detail::executable_graph& graph);
+
 // sycl_ext_oneapi_memcpy2d. Pitches and widths count elements, or bytes where there is no type.
 void ext_oneapi_memcpy2d(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                          std::size_t width, std::size_t row_count) {

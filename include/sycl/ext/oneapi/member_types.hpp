@@ -11,9 +11,18 @@ namespace ext::oneapi::experimental {
 template <typename T, typename Properties>
 class device_global;
 
+enum class queue_state { executing, recording };
+enum class graph_state { modifiable, executable };
+template <graph_state State = graph_state::modifiable>
+class command_graph;
+
 } // namespace ext::oneapi::experimental
 
 namespace detail {
+
+using modifiable_graph = ext::oneapi::experimental::command_graph<>;
+using executable_graph =
+    ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
 
 /// `row_count` rows of `width` elements, whose starts are `pitch` elements apart.
 struct rectangle {

@@ -7,7 +7,12 @@ bool ext_oneapi_empty() const { return khr_empty(); }
 void khr_flush() const;
 void ext_oneapi_prod() { khr_flush(); }
 
+ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
+detail::modifiable_graph ext_oneapi_get_graph() const;
+
 // clang-format off
+KILN_MEMORY_SHORTCUT(, ext_oneapi_graph, (graph), const detail::executable_graph& graph)
+
 event ext_oneapi_submit_barrier() KILN_SUBMIT(, group.ext_oneapi_barrier())
 event ext_oneapi_submit_barrier(const std::vector<event>& before)
     KILN_SUBMIT(, group.ext_oneapi_barrier(before))

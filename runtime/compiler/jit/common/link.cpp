@@ -1,4 +1,6 @@
 // Links a kernel with the program's SYCL_EXTERNAL functions and with codelets.
+#include "jit/common/link.hpp"
+
 #include "base/format/record.hpp"
 #include "base/text.hpp"
 #include "jit/common/stages.hpp"
@@ -113,22 +115,27 @@ llvm::Error add_kernel(compilation& work) {
     return invalid_kernel("its stored code has no entry");
   }
   entry->setLinkage(llvm::GlobalValue::InternalLinkage);
-  auto* kernel =
-      llvm::Function::Create(entry->getFunctionType(), llvm::GlobalValue::ExternalLinkage,
-                             program::artifact::entry_name, *work.module);
-  kernel->setDoesNotThrow();
-  kernel->setConvergent();
-  kernel->setMustProgress();
-  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(work.context, "", kernel));
-  builder.SetCurrentDebugLocation(add_debug_scope(work, *kernel));
-  builder.CreateCall(entry, kernel->getArg(0));
+  llvm::IRBuilder<> builder(work.context);
+  builder.CreateCall(entry, start_kernel(work, builder));
   builder.CreateRetVoid();
-  work.artifact.closure = program::closure_passing::by_address;
-  work.artifact.closure_size = work.job.closure_size;
   return llvm::Error::success();
 }
 
 } // namespace
+
+llvm::Argument* start_kernel(compilation& work, llvm::IRBuilderBase& builder) {
+  auto* kernel = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getVoidTy(), builder.getPtrTy(), false),
+      llvm::GlobalValue::ExternalLinkage, program::artifact::entry_name, *work.module);
+  kernel->setDoesNotThrow();
+  kernel->setConvergent();
+  kernel->setMustProgress();
+  builder.SetInsertPoint(llvm::BasicBlock::Create(work.context, "", kernel));
+  builder.SetCurrentDebugLocation(add_debug_scope(work, *kernel));
+  work.artifact.closure = program::closure_passing::by_address;
+  work.artifact.closure_size = work.job.closure_size;
+  return kernel->getArg(0);
+}
 
 llvm::Error link_units(compilation& work) {
   for (const program::linked_unit& unit : work.job.units) {

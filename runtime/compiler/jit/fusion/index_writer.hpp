@@ -1,0 +1,47 @@
+// Writes a kernel's offsets and sizes as expressions that the runtime can work out for a launch.
+#pragma once
+
+#include "jit/stage.hpp"
+#include "jobs/fusion.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+
+namespace kiln::jit {
+
+/// The kernel must not change while one lives.
+class index_writer {
+public:
+  explicit index_writer(compilation& work);
+
+  program::index_expression value_of(llvm::Value* integer);
+  /// The distance in bytes from `origin` to `pointer`.
+  program::index_expression offset_of(llvm::Value* pointer, const llvm::Value* origin);
+
+private:
+  program::index_expression expression_of(const llvm::SCEV* value);
+  void write(const llvm::SCEV* value);
+  void write_extended(const llvm::SCEV* value, bool is_signed);
+  /// Each of these returns false, and writes nothing, if it cannot express the value.
+  bool write_operation(const llvm::SCEV* value);
+  bool write_recurrence(const llvm::SCEVAddRecExpr& value);
+  bool write_leaf(const llvm::Value* value);
+
+  const compilation& work_;
+  const bool visits_points_;
+  const llvm::TargetLibraryInfoImpl known_functions_;
+  llvm::TargetLibraryInfo library_{known_functions_};
+  llvm::AssumptionCache assumptions_;
+  llvm::DominatorTree dominators_;
+  llvm::LoopInfo loops_{dominators_};
+  llvm::ScalarEvolution evolution_;
+
+  // Of the expression that is being written.
+  program::index_expression terms_;
+  const llvm::Value* visit_ = nullptr;
+};
+
+} // namespace kiln::jit
