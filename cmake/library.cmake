@@ -1,5 +1,5 @@
 # libkiln, which SYCL programs link: every layer, the back ends and their registry.
-set(KILN_LIBRARY_LAYERS kiln_ext kiln_api ${KILN_BACKEND_LAYERS} kiln_schedule kiln_launch kiln_memory
+set(KILN_LIBRARY_LAYERS kiln_formula kiln_ext kiln_api ${KILN_BACKEND_LAYERS} kiln_schedule kiln_launch kiln_memory
                         kiln_device kiln_program_layer kiln_lifecycle kiln_base)
 
 # kiln_runtime_library(NAME REGISTRY...): the layers, with the objects that list the back ends.
@@ -20,7 +20,7 @@ install(TARGETS kiln DESTINATION lib)
 # A launch passes through small functions in every layer, and they inline only at link time.
 if(CMAKE_LINKER_TYPE STREQUAL LLD)
   foreach(layer IN LISTS KILN_LIBRARY_LAYERS)
-    if(NOT layer MATCHES "^kiln_(base|ext|.*_interop)$")
+    if(NOT layer MATCHES "^kiln_(base|ext|formula|.*_interop)$")
       target_compile_options(${layer} PRIVATE -flto=thin)
     endif()
   endforeach()

@@ -14,6 +14,7 @@ from .tables import PEAK, Column, Table
 HARNESS = (
     BENCH / "harness/harness.cpp",
     BENCH / "kernels/benchmarks.cpp",
+    ROOT / "examples/custom_force/particles/box.cpp",
     ROOT / "examples/custom_force/particles/cell_list.cpp",
     ROOT / "examples/custom_force/particles/lattice.cpp",
     ROOT / "examples/custom_force/text.cpp",
@@ -21,7 +22,8 @@ HARNESS = (
 KERNELS = BENCH / "kernels/sycl.cpp"
 EXTENSIONS = (
     BENCH / "kernels/kiln.cpp",
-    *sorted((ROOT / "examples/custom_force/formula").glob("*.cpp")),
+    ROOT / "examples/custom_force/energy_function.cpp",
+    ROOT / "examples/custom_force/potential.cpp",
 )
 NEW_TEXT = BENCH / "latency/new_text.cpp"
 TUNABLE = ("convolution", "nonbonded", "nearest_centre")

@@ -28,10 +28,14 @@ void map_specialized(const Workload& w, typename Workload::result* out) {
 void map_formula(const pair_forces& w, pair_forces::result* out) {
   static const custom_force::potential formula = custom_force::make_potential(
       custom_force::potential_kind::pair, "4*epsilon*((sigma/r)^12-(sigma/r)^6)",
-      {{"sigma", w.sigma}, {"epsilon", w.epsilon}});
+      {.parameters = {{"sigma", w.sigma}, {"epsilon", w.epsilon}}}, {});
   static const ext::codelet codelet = ext::codelet::from_source(formula.source);
-  const custom_force::pair_kernel kernel{
-      {custom_force::specialize(formula), nullptr}, w.grid, w.particles, w.cell_starts, 0, out};
+  const custom_force::pair_kernel kernel{{custom_force::specialize(formula), nullptr, nullptr},
+                                         w.grid,
+                                         w.particles,
+                                         w.cell_starts,
+                                         0,
+                                         out};
   queue().parallel_for(sycl::range<1>(w.count), ext::link(kernel, codelet));
 }
 

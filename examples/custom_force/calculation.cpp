@@ -1,7 +1,8 @@
 // Moves a problem to a device, and links and launches its kernel.
-#include "calculation.hpp"
-
 #include "kernels.hpp"
+
+#include "calculation.hpp"
+#include "device.hpp"
 #include "text.hpp"
 
 #include <algorithm>
@@ -10,60 +11,19 @@
 #include <span>
 
 namespace custom_force {
-namespace {
-
-template <typename T>
-class device_array {
-public:
-  device_array(sycl::queue& queue, std::size_t size)
-      : queue_(queue), data_(sycl::malloc_device<T>(std::max<std::size_t>(size, 1), queue)) {
-    if (!data_) {
-      throw sycl::exception(sycl::errc::memory_allocation, "the device is out of memory");
-    }
-  }
-  device_array(sycl::queue& queue, std::span<const T> values) : device_array(queue, values.size()) {
-    if (!values.empty()) {
-      queue.copy(values.data(), data_, values.size()).wait();
-    }
-  }
-  device_array(const device_array&) = delete;
-  device_array& operator=(const device_array&) = delete;
-  ~device_array() { sycl::free(data_, queue_); }
-
-  T* data() const { return data_; }
-
-private:
-  sycl::queue& queue_;
-  T* data_;
-};
-
-sycl::queue make_queue(int index) {
-  const sycl::device device =
-      index == default_device ? sycl::device() : sycl::device::get_devices().at(index);
-  if (!device.has(sycl::aspect::fp64)) {
-    throw sycl::exception(sycl::errc::feature_not_supported,
-                          device.get_info<sycl::info::device::name>() + " has no double precision");
-  }
-  const auto rethrow = [](const sycl::exception_list& errors) {
-    for (const std::exception_ptr& error : errors) {
-      std::rethrow_exception(error);
-    }
-  };
-  return sycl::queue(device, rethrow, sycl::property::queue::in_order{});
-}
-
-} // namespace
 
 problem::problem(custom_force::potential energy, const configuration& system, double cutoff)
     : potential(std::move(energy)) {
   if (potential.kind == potential_kind::pair) {
     cells = build_cell_list(system, cutoff);
-    return;
+  } else {
+    for (const auto& [x, y, z] : system.positions) {
+      cells.particles.push_back({x, y, z, 0, static_cast<int>(cells.particles.size())});
+    }
   }
-  for (const auto& [x, y, z] : system.positions) {
-    cells.original_index.push_back(static_cast<int>(cells.particles.size()));
-    cells.particles.push_back({x, y, z, 0});
-  }
+  std::vector<int> order(cells.particles.size());
+  std::ranges::transform(cells.particles, order.begin(), &binned_particle::index);
+  rows = potential.rows(order);
 }
 
 std::vector<device_description> list_devices() {
@@ -77,10 +37,12 @@ std::vector<device_description> list_devices() {
 
 struct calculation::state {
   state(const problem& task, int device, share part)
-      : task(task), queue(make_queue(device)),
+      : task(task),
+        queue(make_queue(device == default_device ? sycl::device()
+                                                  : sycl::device::get_devices().at(device))),
         first(task.cells.particles.size() * part.index / part.count),
         size(task.cells.particles.size() * (part.index + 1) / part.count - first),
-        more_parameters(queue, unspecialized(task.potential)),
+        more_parameters(queue, unspecialized(task.potential)), rows(queue, task.rows),
         particles(queue, task.cells.particles), cell_starts(queue, task.cells.cell_starts),
         results(queue, size) {}
 
@@ -92,14 +54,16 @@ struct calculation::state {
   /// Calls `use` with the potential's kernel, linked to its codelet.
   template <typename Use>
   void with_kernel(Use use) {
-    const linked_potential potential{specialize(task.potential), more_parameters.data()};
+    const linked_potential potential{specialize(task.potential), more_parameters.data(),
+                                     rows.data()};
     if (task.potential.kind == potential_kind::pair) {
       use(ext::link(pair_kernel{potential, task.cells.grid, particles.data(), cell_starts.data(),
                                 static_cast<int>(first), results.data()},
                     *codelet));
     } else {
-      use(ext::link(external_kernel{potential, particles.data() + first, results.data()},
-                    *codelet));
+      use(ext::link(
+          external_kernel{potential, particles.data(), static_cast<int>(first), results.data()},
+          *codelet));
     }
     queue.wait_and_throw();
   }
@@ -109,6 +73,7 @@ struct calculation::state {
   std::size_t first;
   std::size_t size;
   device_array<double> more_parameters;
+  device_array<double> rows;
   device_array<binned_particle> particles;
   device_array<int> cell_starts;
   device_array<particle_result> results;
@@ -147,10 +112,10 @@ std::vector<particle_result> calculation::results() const {
   if (!sorted.empty()) {
     state_->queue.copy(state_->results.data(), sorted.data(), sorted.size()).wait_and_throw();
   }
-  const std::vector<int>& original_index = state_->task.cells.original_index;
-  std::vector<particle_result> results(original_index.size());
+  const std::vector<binned_particle>& particles = state_->task.cells.particles;
+  std::vector<particle_result> results(particles.size());
   for (std::size_t i = 0; i < sorted.size(); ++i) {
-    results[original_index[state_->first + i]] = sorted[i];
+    results[particles[state_->first + i].index] = sorted[i];
   }
   return results;
 }

@@ -1,8 +1,8 @@
 // Computes energy and forces on a device, with fixed kernels that call a potential's codelet.
 #pragma once
 
-#include "formula/potential.hpp"
 #include "particles/cell_list.hpp"
+#include "potential.hpp"
 
 #include <memory>
 
@@ -20,8 +20,9 @@ struct problem {
   problem(custom_force::potential energy, const configuration& system, double cutoff);
 
   custom_force::potential potential;
-  /// For an external potential only the particles and their indices, in the file's order.
+  /// For an external potential only the particles, in the file's order.
   cell_list cells;
+  std::vector<double> rows; ///< The particles' own parameters, in the same order.
 };
 
 /// An index into `sycl::device::get_devices()`, or the default selector's choice.

@@ -1,19 +1,19 @@
 // The two force kernels. They are compiled with the program, and know nothing of any formula.
 #pragma once
 
-#include "formula/potential.hpp"
-#include "particles/pair_loop.hpp"
-
 #include <sycl/ext/kiln.hpp>
-#include <sycl/sycl.hpp>
+
+#include "particles/pair_loop.hpp"
+#include "potential.hpp"
 
 #include <algorithm>
 #include <array>
-#include <span>
 
-/// The program never defines this. Each launch links a codelet that does.
+/// The program never defines this. Each launch links a codelet that does. `first` and `second` are
+/// the particles' places in `rows`, which holds their own parameters.
 SYCL_EXTERNAL double energy(const double* coordinates, const double* parameters,
-                            const double* more_parameters, double* gradient);
+                            const double* more_parameters, const double* rows, std::size_t first,
+                            std::size_t second, double* gradient);
 
 namespace custom_force {
 
@@ -22,24 +22,29 @@ namespace ext = sycl::ext::kiln;
 using specialized_parameters = ext::specialized<std::array<double, specialized_parameter_count>>;
 
 /// The parameters that do not fit in `specialized_parameters`.
-inline std::span<const double> unspecialized(const potential& formula) {
-  return std::span(formula.parameters)
-      .subspan(std::min(formula.parameters.size(), specialized_parameter_count));
+inline std::vector<double> unspecialized(const potential& formula) {
+  std::vector<double> values;
+  for (std::size_t i = specialized_parameter_count; i < formula.parameters.size(); ++i) {
+    values.push_back(formula.parameters[i].value);
+  }
+  return values;
 }
 
 inline specialized_parameters specialize(const potential& formula) {
   std::array<double, specialized_parameter_count> values{};
-  std::copy_n(formula.parameters.begin(), formula.parameters.size() - unspecialized(formula).size(),
-              values.begin());
+  for (std::size_t i = 0; i < std::min(values.size(), formula.parameters.size()); ++i) {
+    values[i] = formula.parameters[i].value;
+  }
   return specialized_parameters{values};
 }
 
 struct linked_potential {
   specialized_parameters parameters;
-  const double* more_parameters; ///< In device memory.
+  const double* more_parameters; ///< In device memory, as `rows` is.
+  const double* rows;
 
-  double operator()(const double* coordinates, double* gradient) const {
-    return energy(coordinates, parameters->data(), more_parameters, gradient);
+  double operator()(const double* coordinates, int first, int second, double* gradient) const {
+    return energy(coordinates, parameters->data(), more_parameters, rows, first, second, gradient);
   }
 };
 
@@ -51,22 +56,30 @@ struct pair_kernel {
   int first;
   particle_result* results;
 
-  void operator()(sycl::id<1> i) const {
-    results[i] = sum_pairs(first + static_cast<int>(i[0]), grid, particles, cell_starts,
-                           [&](double r2, double& slope) { return potential(&r2, &slope); });
+  void operator()(sycl::id<1> item) const {
+    const int i = first + static_cast<int>(item[0]);
+    results[item] =
+        sum_pairs(i, grid, particles, cell_starts, [&](double r2, double& slope, int j) {
+          // Both ends of a pair must agree on which is particle 1, or an asymmetric formula's
+          // forces would not be the gradient of its energy.
+          const bool is_first = particles[i].index < particles[j].index;
+          return potential(&r2, is_first ? i : j, is_first ? j : i, &slope);
+        });
   }
 };
 
 struct external_kernel {
   linked_potential potential;
   const binned_particle* particles;
+  int first;
   particle_result* results;
 
-  void operator()(sycl::id<1> i) const {
+  void operator()(sycl::id<1> item) const {
+    const int i = first + static_cast<int>(item[0]);
     const double position[] = {particles[i].x, particles[i].y, particles[i].z};
     double gradient[3];
-    const double value = potential(position, gradient);
-    results[i] = {-gradient[0], -gradient[1], -gradient[2], value};
+    const double value = potential(position, i, i, gradient);
+    results[item] = {-gradient[0], -gradient[1], -gradient[2], value};
   }
 };
 

@@ -12,9 +12,8 @@ bool run(const options& given) {
     print_instead_of_running(given);
     return true;
   }
-  potential energy = make_potential(given.kind, given.formula, given.parameters);
   const configuration system = load_configuration(given);
-  const problem task(std::move(energy), system, given.cutoff);
+  const problem task(load_potential(given, system), system, given.cutoff);
   print_notes(given, system, task.potential);
   if (!given.json) {
     return print_table(given, system, task);

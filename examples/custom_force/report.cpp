@@ -36,8 +36,8 @@ particle_result lennard_jones_on_host(const configuration& system, double cutoff
     vector3 d{};
     for (int axis = 0; axis < 3; ++axis) {
       d[axis] = system.positions[i][axis] - system.positions[j][axis];
-      if (std::abs(d[axis]) > system.box[axis] / 2) {
-        d[axis] -= std::copysign(system.box[axis], d[axis]);
+      if (std::abs(d[axis]) > system.box[axis][axis] / 2) {
+        d[axis] -= std::copysign(system.box[axis][axis], d[axis]);
       }
     }
     const double r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
@@ -181,16 +181,15 @@ bool print_table(const options& given, const configuration& system, const proble
 
 void print_instead_of_running(const options& given) {
   const std::string text =
-      given.help ? usage : make_potential(given.kind, given.formula, given.parameters).source;
+      given.help ? usage : load_potential(given, load_configuration(given)).source;
   std::fputs(text.c_str(), stdout);
 }
 
 void print_notes(const options& given, const configuration& system, const potential& energy) {
-  for (const std::string& name : energy.unused_parameters) {
-    std::fprintf(stderr, "custom_force: note: the formula does not use parameter %s\n",
-                 in_quotes(name).c_str());
+  for (const std::string& note : energy.notes) {
+    std::fprintf(stderr, "custom_force: note: %s\n", note.c_str());
   }
-  if (given.kind == potential_kind::pair && !given.box && system.box == vector3{}) {
+  if (given.kind == potential_kind::pair && !given.box && system.box == periodic_box{}) {
     std::fputs("custom_force: note: the file gives no periodic box, so its particles are an "
                "isolated cluster; --box L makes them periodic\n",
                stderr);

@@ -91,7 +91,7 @@ void run(std::span<const char* const> arguments) {
   std::optional<calculation> job;
   together([&] {
     const configuration system = load_configuration(given);
-    task.emplace(make_potential(given.kind, given.formula, given.parameters), system, given.cutoff);
+    task.emplace(load_potential(given, system), system, given.cutoff);
     job.emplace(*task, choose_device(local_rank), world);
     if (prints_notes) {
       print_notes(given, system, task->potential);

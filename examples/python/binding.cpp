@@ -12,9 +12,12 @@ struct request {
   std::size_t parameter_count;
   const char* const* parameter_names;
   const double* parameter_values;
+  std::size_t column_count;
+  const char* const* column_names;
+  const double* column_values; ///< One for each particle, a column at a time.
   std::size_t particle_count;
   const vector3* positions;
-  vector3 box;
+  periodic_box box;
   double cutoff;
 };
 
@@ -22,23 +25,24 @@ enum class status : int { ok, bad_input, failed };
 
 namespace {
 
-potential potential_of(const request& given) {
+potential potential_of(const request& given, const configuration& system) {
   const potential_kind kind = given.is_pair ? potential_kind::pair : potential_kind::external;
-  const double* values = given.parameter_values;
-  if (given.is_source) {
-    return wrap_source(kind, given.text, {values, values + given.parameter_count});
-  }
   std::vector<parameter> parameters(given.parameter_count);
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    parameters[i] = {given.parameter_names[i], values[i]};
+    parameters[i] = {given.parameter_names[i], given.parameter_values[i]};
   }
-  return make_potential(kind, given.text, parameters);
+  return given.is_source ? wrap_source(kind, given.text, parameters)
+                         : make_potential(kind, given.text, {parameters}, system);
 }
 
 /// Returns the device's name.
 std::string compute(const request& given, double& energy, vector3* forces) {
-  const configuration system{{given.positions, given.positions + given.particle_count}, given.box};
-  const problem task(potential_of(given), system, given.cutoff);
+  configuration system{{given.positions, given.positions + given.particle_count}, given.box};
+  for (std::size_t i = 0; i < given.column_count; ++i) {
+    const double* values = given.column_values + i * given.particle_count;
+    system.columns.push_back({given.column_names[i], {values, values + given.particle_count}});
+  }
+  const problem task(potential_of(given, system), system, given.cutoff);
   calculation job(task);
   job.run();
   const std::vector<particle_result> results = job.results();

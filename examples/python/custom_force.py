@@ -46,27 +46,32 @@ def pair_forces(
     cutoff: float,
     box: ArrayLike = 0.0,
     parameters: Mapping[str, float] | None = None,
+    per_particle: Mapping[str, ArrayLike] | None = None,
 ) -> Result:
     """Sum `energy`, a formula in r, over the pairs nearer than `cutoff`.
 
-    `box` is one periodic length or three; 0 leaves an axis open. Bad input raises ValueError.
+    `box` is one periodic length, three, or a matrix whose rows are the edges; 0 leaves an axis
+    open. A formula reads the array `per_particle["q"]` as q1 and q2. Bad input raises ValueError.
     C++ that does not compile, or a failure of the device, raises RuntimeError.
     """
-    lengths = np.asarray(box, dtype=np.float64)
-    if lengths.shape not in {(), (3,)}:
-        raise ValueError(f"box must be one length or three, not of shape {lengths.shape}")
-    request = _Request(is_pair=True, cutoff=cutoff, box=tuple(np.broadcast_to(lengths, 3)))
-    return _compute(request, energy, positions, parameters or {})
+    request = _Request(is_pair=True, cutoff=cutoff, box=_edges(box))
+    return _compute(request, energy, positions, parameters or {}, per_particle or {})
 
 
 def external_forces(
     energy: str | Source,
     positions: ArrayLike,
     *,
+    box: ArrayLike = 0.0,
     parameters: Mapping[str, float] | None = None,
+    per_particle: Mapping[str, ArrayLike] | None = None,
 ) -> Result:
-    """Sum `energy`, a formula in x, y and z, over the particles. Raises as `pair_forces` does."""
-    return _compute(_Request(is_pair=False), energy, positions, parameters or {})
+    """Sum `energy`, a formula in x, y and z, over the particles.
+
+    It reads `per_particle["q"]` as q, and `box` in periodicdistance. Raises as `pair_forces` does.
+    """
+    request = _Request(is_pair=False, box=_edges(box))
+    return _compute(request, energy, positions, parameters or {}, per_particle or {})
 
 
 class _Request(ctypes.Structure):
@@ -79,9 +84,12 @@ class _Request(ctypes.Structure):
         ("parameter_count", ctypes.c_size_t),
         ("parameter_names", ctypes.POINTER(ctypes.c_char_p)),
         ("parameter_values", ctypes.POINTER(ctypes.c_double)),
+        ("column_count", ctypes.c_size_t),
+        ("column_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("column_values", ctypes.c_void_p),
         ("particle_count", ctypes.c_size_t),
         ("positions", ctypes.c_void_p),
-        ("box", ctypes.c_double * 3),
+        ("box", ctypes.c_double * 9),
         ("cutoff", ctypes.c_double),
     )
 
@@ -96,12 +104,43 @@ def _c_string(text: str) -> bytes:
     return text.encode()
 
 
+def _edges(box: ArrayLike) -> tuple[float, ...]:
+    edges = np.asarray(box, dtype=np.float64)
+    if edges.shape in {(), (3,)}:
+        if not np.all(np.isfinite(edges) & (edges >= 0)):
+            raise ValueError(f"a box length must be a positive number, not {edges}")
+        edges = np.diag(np.broadcast_to(edges, 3))
+    elif edges.shape != (3, 3):
+        raise ValueError(f"box must be one length, three or 3 by 3, not of shape {edges.shape}")
+    return tuple(edges.flat)
+
+
+def _columns(per_particle: Mapping[str, ArrayLike], count: int) -> NDArray[np.float64]:
+    columns = np.empty((len(per_particle), count))
+    for column, (name, values) in zip(columns, per_particle.items(), strict=True):
+        given = np.asarray(values, dtype=np.float64)
+        if given.shape != (count,) or not np.isfinite(given).all():
+            raise ValueError(f"per_particle[{name!r}] must be {count} finite numbers")
+        column[:] = given
+    return columns
+
+
 def _compute(
-    request: _Request, energy: str | Source, positions: ArrayLike, parameters: Mapping[str, float]
+    request: _Request,
+    energy: str | Source,
+    positions: ArrayLike,
+    parameters: Mapping[str, float],
+    per_particle: Mapping[str, ArrayLike],
 ) -> Result:
     points = np.ascontiguousarray(positions, dtype=np.float64)
     if points.shape[1:] != (3,):
         raise ValueError(f"positions must have shape (n, 3), not {points.shape}")
+    if per_particle and isinstance(energy, Source):
+        raise ValueError("per_particle goes with a formula, not with C++ source")
+    columns = _columns(per_particle, len(points))
+    request.column_count = len(columns)
+    request.column_names = (ctypes.c_char_p * len(columns))(*map(_c_string, per_particle))
+    request.column_values = columns.ctypes.data
     count = len(parameters)
     request.is_source = isinstance(energy, Source)
     request.text = _c_string(energy.text if isinstance(energy, Source) else energy)

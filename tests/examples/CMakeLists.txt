@@ -2,7 +2,7 @@ if(NOT KILN_BUILD_EXAMPLES)
   return()
 endif()
 
-kiln_unit_suite(custom_force_input formula.cpp particles.cpp)
+kiln_unit_suite(custom_force_input particles.cpp tables.cpp)
 target_link_libraries(test_custom_force_input PRIVATE custom_force_host)
 
 # These run the custom_force program as a user does, so they are not SYCL programs themselves.

@@ -14,8 +14,7 @@ void check_reads(const std::string& text, vector3 box) {
   BOOST_TEST_CONTEXT(text) {
     const configuration system = parse_configuration(text, "f");
     BOOST_TEST((system.positions == two_particles));
-    BOOST_TEST((system.box == box));
-    BOOST_TEST(!system.is_skewed);
+    BOOST_TEST((system.box == rectangular_box(box)));
   }
 }
 
@@ -29,10 +28,10 @@ std::string replaced(const std::string& text, char from, const std::string& to) 
 
 void check_pair_count(const configuration& system, double cutoff) {
   const double expected =
-      reference::of_pairs(system.positions, system.box, cutoff, [](double) { return 1.0; }).energy;
+      reference::of_pairs(system.positions, system.box, cutoff, [](auto...) { return 1.0; }).energy;
   BOOST_TEST(count_pairs(build_cell_list(system, cutoff)) == static_cast<std::uint64_t>(expected),
              system.positions.size()
-                 << " particles, box " << system.box[0] << ", cutoff " << cutoff);
+                 << " particles, box " << system.box[0][0] << ", cutoff " << cutoff);
 }
 
 } // namespace
@@ -155,8 +154,12 @@ BOOST_AUTO_TEST_CASE(a_file_cut_at_any_byte_is_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(cell_lists_find_each_pair_once_in_any_box) {
-  for (const int count : {1, 5, 300}) {
-    for (const vector3& box : {vector3{6, 6, 6}, {6.1, 9.2, 30}, {20, 0, 7}, {0, 0, 0}}) {
+  for (const int count : {1, 5, 150}) {
+    for (const periodic_box& box :
+         {rectangular_box({6, 6, 6}), rectangular_box({6.1, 9.2, 30}), rectangular_box({20, 0, 7}),
+          periodic_box{}, periodic_box{{{6, 0, 0}, {3, 6, 0}, {-3, 3, 6}}},
+          periodic_box{{{0, 4.3, 4.3}, {4.3, 4.3, 0}, {4.3, 0, 4.3}}},
+          periodic_box{{{5, 5, 1}, {}, {-2, 9, 4}}}, periodic_box{{{}, {0, 0, -7}, {}}}}) {
       for (const double cutoff : {0.7, 2.0, 3.0}) {
         check_pair_count({reference::random_points(count, -3, 3), box}, cutoff);
         check_pair_count({reference::random_points(count, -20, 20), box}, cutoff);
@@ -165,8 +168,34 @@ BOOST_AUTO_TEST_CASE(cell_lists_find_each_pair_once_in_any_box) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_box_is_as_good_as_its_lattice_however_its_edges_are_chosen) {
+  const auto points = reference::random_points(100, -9, 9);
+  const periodic_box sheared{{{6, 0, 0}, {600, 7, 0}, {-54, 700, 8}}};
+  BOOST_TEST(count_pairs(build_cell_list({points, sheared}, 3)) ==
+             count_pairs(build_cell_list({points, rectangular_box({6, 7, 8})}, 3)));
+  const auto refusal = [&](periodic_box box) {
+    return message_of([&] { build_cell_list({points, box}, 3); });
+  };
+  check_contains(refusal({{{20, 0, 0}, {23, 4, 0}, {0, 0, 20}}}),
+                 "which is 5 long in the direction");
+  check_contains(refusal({{{9, 0, 0}, {0, 9, 0}, {9, 9, 0}}}), "must not lie in a plane");
+  check_contains(refusal({{{9, 0, 0}, {18, 0, 0}, {}}}), "must not lie in a plane or a line");
+}
+
+BOOST_AUTO_TEST_CASE(further_columns_are_parameters_and_a_bad_one_keeps_its_problem) {
+  const auto columns = parse_configuration("2\nProperties=species:S:1:pos:R:3:at:R:3:on:L:1:q:R:1\n"
+                                           "Ar 0 0 0 1 2 3 T 0.12500\nAr 0 0 0 4 5 nan F 0.37",
+                                           "f")
+                           .columns;
+  BOOST_TEST_REQUIRE(columns.size() == 6U);
+  BOOST_TEST((columns[2].name == "at_y" && columns[2].values == std::vector{2.0, 5.0}));
+  BOOST_TEST((columns[4].name == "on" && columns[4].values == std::vector{1.0, 0.0}));
+  check_contains(columns[3].problem, "f, line 4: 'nan' is not a finite number");
+  check_contains(columns[5].problem, "truncated inside '0.37'");
+}
+
 BOOST_AUTO_TEST_CASE(a_pair_exactly_at_the_cutoff_is_outside_it) {
-  configuration grid{.box = {4, 4, 4}};
+  configuration grid{.box = rectangular_box({4, 4, 4})};
   for (int i = 0; i < 64; ++i) {
     const int row = i / 4 % 4, layer = i / 16;
     grid.positions.push_back({i % 4 - 2.0, row + 4.0, layer * -1.0});
@@ -177,9 +206,10 @@ BOOST_AUTO_TEST_CASE(a_pair_exactly_at_the_cutoff_is_outside_it) {
 }
 
 BOOST_AUTO_TEST_CASE(a_dilute_system_has_no_more_cells_than_particles) {
-  const configuration system{{{0, 0, 0}, {0.5, 0, 0}, {1e15, -1e300, 1e9}}, {1e12, 0, 1e12}};
+  const configuration system{{{0, 0, 0}, {0.5, 0, 0}, {1e15, -1e300, 1e9}},
+                             rectangular_box({1e12, 0, 1e12})};
   BOOST_TEST(build_cell_list(system, 1).cell_starts.size() <= 4U);
-  check_pair_count(system, 1);
+  BOOST_TEST(count_pairs(build_cell_list(system, 1)) == 1U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,55 +1,12 @@
 // Runs the custom_force program and checks what it prints.
-#include "messages.hpp"
-#include "reference.hpp"
-
-#include <cstdio>
-#include <cstdlib>
-#include <fstream>
-#include <sstream>
-
-#include <sys/wait.h>
-#include <unistd.h>
+#include "running.hpp"
 
 using reference::point;
 
 namespace {
 
-class temporary_file {
-public:
-  explicit temporary_file(const std::string& text = "") {
-    close(mkstemp(path.data()));
-    std::ofstream(path) << text;
-  }
-  temporary_file(const temporary_file&) = delete;
-  ~temporary_file() { std::remove(path.c_str()); }
-
-  std::string text() const { return (std::ostringstream() << std::ifstream(path).rdbuf()).str(); }
-
-  std::string path = P_tmpdir "/custom_force-XXXXXX";
-};
-
-struct outcome {
-  int status;
-  std::string out;
-  std::string err;
-};
-
 outcome run(const std::string& arguments, const std::string& environment = "") {
-  const temporary_file out, err;
-  const int status = std::system(
-      (environment + " '" CUSTOM_FORCE "' " + arguments + " >" + out.path + " 2>" + err.path)
-          .c_str());
-  return {WEXITSTATUS(status), out.text(), err.text()};
-}
-
-std::string xyz(const std::vector<point>& points, const std::string& comment) {
-  std::ostringstream text;
-  text.precision(17);
-  text << points.size() << '\n' << comment << '\n';
-  for (const auto& [x, y, z] : points) {
-    text << "Ar " << x << ' ' << y << ' ' << z << '\n';
-  }
-  return text.str();
+  return run_command(environment + " '" CUSTOM_FORCE "' " + arguments);
 }
 
 outcome check_json(const std::string& file, const std::string& arguments,
@@ -58,12 +15,7 @@ outcome check_json(const std::string& file, const std::string& arguments,
   outcome result = run(input.path + " --json " + arguments);
   BOOST_TEST_REQUIRE(result.status == 0, result.err);
   BOOST_TEST_REQUIRE((result.out.starts_with("{\"device\": \"") && result.out.ends_with("]]}\n")));
-  std::vector<double> numbers;
-  for (char* at = &result.out[result.out.rfind("\"energy\"")]; *at != '\0'; ++at) {
-    if (*at == '-' || (*at >= '0' && *at <= '9')) {
-      numbers.push_back(std::strtod(at, &at));
-    }
-  }
+  const std::vector<double> numbers = numbers_in(result.out.substr(result.out.rfind("\"energy\"")));
   BOOST_TEST_REQUIRE(numbers.size() == 1 + 3 * expected.on.size());
   BOOST_TEST(std::abs(numbers[0] - expected.energy) <= 1e-11 * (1 + std::abs(expected.energy)),
              "energy " << numbers[0] << ", expected " << expected.energy);
@@ -88,12 +40,6 @@ reference::forces external_forces(const std::vector<point>& points, Energy energ
   return result;
 }
 
-void check_fails(const outcome& result, const std::string& message) {
-  BOOST_TEST(result.status == 1, message);
-  BOOST_TEST(result.out == "");
-  check_contains(result.err, message);
-}
-
 } // namespace
 
 BOOST_AUTO_TEST_SUITE(results)
@@ -101,14 +47,51 @@ BOOST_AUTO_TEST_SUITE(results)
 BOOST_AUTO_TEST_CASE(pair_forces_match_a_sum_over_all_pairs_in_every_kind_of_box) {
   const std::string formula = "--pair 'D*(w^2 - 1) + erfc(r)/(1+r); w = 1-exp(-a*(r-1.1))' "
                               "--param D=1.2 --param=a=0.9 --cutoff=3";
-  const auto energy = [](double r) {
+  const auto energy = [](double r, auto...) {
     return 1.2 * (std::pow(1 - std::exp(-0.9 * (r - 1.1)), 2) - 1) + std::erfc(r) / (1 + r);
   };
   const auto points = reference::random_points(333, -9, 9);
-  const auto in_box = [&](point box) { return reference::of_pairs(points, box, 3, energy); };
+  const auto in_box = [&](point sides) {
+    return reference::of_pairs(points, {{{sides[0], 0, 0}, {0, sides[1], 0}, {0, 0, sides[2]}}}, 3,
+                               energy);
+  };
   check_json(xyz(points, "Lattice=\"6 0 0 0 7 0 0 0 16\""), formula, in_box({6, 7, 16}));
   check_json(xyz(points, ""), formula + " --box 13,0,10", in_box({13, 0, 10}));
   check_contains(check_json(xyz(points, ""), formula, in_box({})).err, "isolated cluster");
+}
+
+BOOST_AUTO_TEST_CASE(a_pair_reads_both_particles_columns_in_the_files_order_in_a_triclinic_box) {
+  const auto points = reference::random_points(120, -9, 9);
+  const auto columns = [](std::size_t i) { return std::vector{0.5 + i % 7, 1.0 * (i % 2)}; };
+  const temporary_file strengths("0 0 1\n1 0 2\n0 1 3\n1 1 4\n");
+  check_json(xyz(points, "Lattice=\"7 0 0 3 8 0 -2 4 6\" Properties=s:S:1:pos:R:3:q:R:1:type:I:1",
+                 columns),
+             "--pair 'sqrt(q1*q2)*exp(-r) + q1*w(type1, type2)*r' --cutoff 3 --discrete-table w=" +
+                 strengths.path,
+             reference::of_pairs(points, {{{7, 0, 0}, {3, 8, 0}, {-2, 4, 6}}}, 3,
+                                 [&](double r, int i, int j) {
+                                   const auto one = columns(i), two = columns(j);
+                                   return std::sqrt(one[0] * two[0]) * std::exp(-r) +
+                                          one[0] * (1 + one[1] + 2 * two[1]) * r;
+                                 }));
+}
+
+BOOST_AUTO_TEST_CASE(a_restraint_holds_each_particle_to_its_own_place) {
+  const std::string file = "2\nProperties=species:S:1:pos:R:3:x0:R:1:y0:R:1:z0:R:1:k:R:1\n"
+                           "Ar 1 2 3 1 2 3 5\nAr 9 0 0 0 2 0 4\n";
+  check_json(file, "--external '0.5*k*((x-x0)^2+(y-y0)^2+(z-z0)^2)'",
+             {170, {{0, 0, 0}, {-36, 8, 0}}});
+  const std::string periodic = "--external '0.5*k*periodicdistance(x,y,z,x0,y0,z0)^2'";
+  check_contains(
+      check_json(file, periodic + " --box 10 --param k=2", {5, {{0, 0, 0}, {2, 4, 0}}}).err,
+      "parameter 'k' hides the column 'k'");
+}
+
+BOOST_AUTO_TEST_CASE(a_table_is_a_natural_spline) {
+  const temporary_file table("r,energy\n1,0\n2,1\n3,0\n");
+  check_json(xyz({{0, 0, 0}, {1.5, 0, 0}, {5, 0, 0}}, ""),
+             "--pair 'u(r)' --cutoff 9 --table u=" + table.path,
+             {0.6875, {{1.125, 0, 0}, {-1.125, 0, 0}, {0, 0, 0}}});
 }
 
 BOOST_AUTO_TEST_CASE(a_changed_parameter_never_meets_the_old_kernel) {
@@ -178,7 +161,8 @@ BOOST_AUTO_TEST_SUITE(errors)
 BOOST_AUTO_TEST_CASE(bad_input_gets_a_message_and_a_failing_status) {
   const temporary_file box("8 8 5\n1\n1 0 0 0\n");
   const temporary_file cut("8 8 8\n2\n1 0 0 0\n");
-  const temporary_file skewed(xyz({{0, 0, 0}}, "Lattice=\"8 0 0 2 8 0 0 0 8\""));
+  const temporary_file charged("1\nProperties=pos:R:3:q:R:1:m:R:1:m:R:1:s:R:1\n0 0 0 1 1 1 ?\n");
+  const temporary_file table("0 1\n1 2\n2 3\n");
   const std::pair<std::string, const char*> cases[] = {
       {"--pair 'r +* 2' --cutoff 1", "column 4: expected a number"},
       {"--pair k*r --cutoff 1", "column 1: unknown parameter 'k'"},
@@ -186,7 +170,12 @@ BOOST_AUTO_TEST_CASE(bad_input_gets_a_message_and_a_failing_status) {
       {box.path + " --pair r --cutoff 3",
        "above half the box, which is 5 long in z; use at most 2.5"},
       {cut.path + " --external x", "truncated"},
-      {skewed.path + " --pair r --cutoff 1", "rectangular box"},
+      {charged.path + " --pair q*r --cutoff 1", "The columns give these names: q1 q2 m1"},
+      {charged.path + " --external m", "two columns are named 'm'"},
+      {charged.path + " --external s", "line 3: '?' is not a finite number"},
+      {"--external 'f(x)' --periodic-table f=" + table.path,
+       "table 'f': a tabulated function that is periodic"},
+      {"--external x --table f", "--table takes NAME=FILE"},
       {box.path + ".absent --external x", "cannot read"},
       {". --external x", "cannot read .: Is a directory"},
       {"/dev/zero --external x", "not a text file"},
@@ -210,6 +199,15 @@ BOOST_AUTO_TEST_CASE(bad_input_gets_a_message_and_a_failing_status) {
   for (const auto& [arguments, message] : cases) {
     check_fails(run("--json " + arguments), message);
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_code_ignores_the_names_order_and_values_of_parameters) {
+  const outcome one = run("--show-codelet --cutoff 1 --pair p*r+q --param p=1 --param q=2");
+  check_contains(one.out, "double energy(");
+  BOOST_TEST(
+      one.out ==
+      run("--show-codelet --cutoff 1 --pair int*r+t1 --param t1=3 --param spare=4 --param int=5")
+          .out);
 }
 
 BOOST_AUTO_TEST_CASE(a_device_that_does_not_exist_is_named) {

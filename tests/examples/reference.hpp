@@ -33,21 +33,38 @@ double slope(Function f, double x) {
   return (8 * (f(x + h) - f(x - h)) - (f(x + 2 * h) - f(x - 2 * h))) / (12 * h);
 }
 
-/// A box length of 0 is an open axis.
-template <typename Energy>
-forces of_pairs(const std::vector<point>& points, point box, double cutoff, Energy energy) {
-  forces result{0, std::vector<point>(points.size())};
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      point d{};
+using box = std::array<point, 3>;
+
+/// The shortest image of `d`, by trying those near it. An edge of zeros is an open axis.
+inline point nearest_image(point d, const box& edges) {
+  const auto square = [](point p) { return p[0] * p[0] + p[1] * p[1] + p[2] * p[2]; };
+  for (point start{NAN}; start != d;) {
+    start = d;
+    for (int image = 0; image < 27; ++image) {
+      const int a = image % 3 - 1, b = image / 3 % 3 - 1, c = image / 9 - 1;
+      point trial{};
       for (int k = 0; k < 3; ++k) {
-        d[k] = points[j][k] - points[i][k];
-        d[k] = box[k] > 0 ? std::remainder(d[k], box[k]) : d[k];
+        trial[k] = start[k] + a * edges[0][k] + b * edges[1][k] + c * edges[2][k];
       }
+      d = square(trial) < square(d) ? trial : d;
+    }
+  }
+  return d;
+}
+
+/// Sums `energy(r, i, j)` over the pairs with i before j.
+template <typename Energy>
+forces of_pairs(const std::vector<point>& points, const box& edges, double cutoff, Energy energy) {
+  forces result{0, std::vector<point>(points.size())};
+  for (std::size_t j = 0; j < points.size(); ++j) {
+    for (std::size_t i = 0; i < j; ++i) {
+      const point d = nearest_image(
+          {points[j][0] - points[i][0], points[j][1] - points[i][1], points[j][2] - points[i][2]},
+          edges);
       const double r = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
       if (r < cutoff) {
-        result.energy += energy(r);
-        const double pull = slope(energy, r) / r;
+        result.energy += energy(r, i, j);
+        const double pull = slope([&](double at) { return energy(at, i, j); }, r) / r;
         for (int k = 0; k < 3; ++k) {
           result.on[i][k] += pull * d[k];
           result.on[j][k] -= pull * d[k];

@@ -44,6 +44,16 @@ class CustomForce(unittest.TestCase):
                 self.assertEqual(result.energy, 9.5 * positions[:, 2].sum())
                 self.assertEqual(result.forces.tolist(), [[0, 0, -9.5]] * len(positions))
 
+    def test_particles_have_their_own_parameters_in_a_triclinic_box(self) -> None:
+        box = [[8, 0, 0], [4, 8, 0], [0, 0, 8]]
+        positions, charges = [[0, 0, 0], [4, 10, 0]], {"q": [3, 5]}
+        pair = pair_forces("q1*q2/r", positions, cutoff=3, box=box, per_particle=charges)
+        assert_allclose(pair.forces, [[0, -3.75, 0], [0, 3.75, 0]], atol=1e-14)
+        tether = "q*periodicdistance(x, y, z, 0, 0, 0)"
+        assert_allclose(
+            external_forces(tether, positions, box=box, per_particle=charges).energy, 10
+        )
+
     def test_threads_run_different_formulas_at_once(self) -> None:
         def energy_of_power(power: int) -> float:
             return external_forces(f"x^{power}", [[2, 0, 0]]).energy

@@ -11,30 +11,13 @@
 namespace custom_force {
 namespace {
 
-void validate(const configuration& system, double cutoff) {
-  if (!(cutoff > 0) || !std::isfinite(cutoff)) {
-    throw input_error("the cutoff must be a positive number, not " + to_text(cutoff));
-  }
-  if (system.is_skewed) {
-    throw input_error("pair forces need a rectangular box, with its edges along x, y and z");
-  }
-  if (system.positions.size() >= INT_MAX) {
+void validate(const std::vector<vector3>& positions) {
+  if (positions.size() >= INT_MAX) {
     throw input_error("there are more than " + std::to_string(INT_MAX - 1) + " particles");
   }
-  for (int axis = 0; axis < 3; ++axis) {
-    const double period = system.box[axis];
-    if (!(period >= 0) || !std::isfinite(period)) {
-      throw input_error("a box length must be a positive number, not " + to_text(period));
-    }
-    if (period > 0 && cutoff > period / 2) {
-      throw input_error("the cutoff, " + to_text(cutoff) + ", is above half the box, which is " +
-                        to_text(period) + " long in " + "xyz"[axis] + "; use at most " +
-                        to_text(period / 2));
-    }
-    for (const vector3& position : system.positions) {
-      if (!std::isfinite(position[axis])) {
-        throw input_error("a particle's position is not finite");
-      }
+  for (const vector3& position : positions) {
+    if (!std::ranges::all_of(position, [](double part) { return std::isfinite(part); })) {
+      throw input_error("a particle's position is not finite");
     }
   }
 }
@@ -59,27 +42,50 @@ struct extent {
   double length = 0;
 };
 
-/// Moves the coordinates on one axis into one period. The period starts at the lowest of them, so
+void move_back(vector3& position, double count, const vector3& edge) {
+  for (int i = 0; i < 3; ++i) {
+    position[i] = std::fma(-count, edge[i], position[i]);
+  }
+}
+
+/// Moves a position to less than one period from the origin. In a rectangular box that is exact.
+void bring_near(vector3& position, const box_axis& axis) {
+  if (std::ranges::count(axis.edge, 0) == 2 && std::ranges::count(axis.normal, 0) == 2) {
+    const auto along = std::ranges::find_if(axis.edge, [](double part) { return part != 0; });
+    double& coordinate = position[along - axis.edge.begin()];
+    coordinate = std::fmod(coordinate, axis.period);
+    return;
+  }
+  // Farther out, rounding would move a particle by more than the cells' margin.
+  constexpr double most_periods = 1e6;
+  const double count = std::trunc(dot(position, axis.normal) / axis.period);
+  if (!(std::abs(count) <= most_periods)) {
+    throw input_error("a particle lies more than a million periods outside a triclinic box");
+  }
+  move_back(position, count, axis.edge);
+}
+
+/// Moves the positions into one period of an axis. The period starts at the lowest of them, so
 /// particles that already lie in one box keep their exact values, wherever its origin is.
-extent gather(std::vector<vector3>& positions, int axis, double period) {
+extent gather(std::vector<vector3>& positions, const box_axis& axis) {
   double low = INFINITY;
   double high = -INFINITY;
   for (vector3& position : positions) {
-    if (period > 0) {
-      position[axis] = std::fmod(position[axis], period);
+    if (axis.period > 0) {
+      bring_near(position, axis);
     }
-    low = std::min(low, position[axis]);
-    high = std::max(high, position[axis]);
+    low = std::min(low, dot(position, axis.normal));
+    high = std::max(high, dot(position, axis.normal));
   }
-  if (period == 0) {
+  if (axis.period == 0) {
     return {low, high - low};
   }
   for (vector3& position : positions) {
-    if (position[axis] - low >= period) {
-      position[axis] -= period;
+    if (dot(position, axis.normal) - low >= axis.period) {
+      move_back(position, 1, axis.edge);
     }
   }
-  return {low, period};
+  return {low, axis.period};
 }
 
 /// As many cells as fit, but in a dilute system no more than there are particles.
@@ -103,28 +109,31 @@ std::array<int, 3> count_cells(const std::array<extent, 3>& extents, double cuto
 } // namespace
 
 cell_list build_cell_list(const configuration& system, double cutoff) {
-  validate(system, cutoff);
+  const box_axes axes = axes_for_cutoff(system.box, cutoff);
+  validate(system.positions);
   std::vector<vector3> positions = system.positions;
   std::array<extent, 3> extents;
   for (int axis = 0; axis < 3; ++axis) {
-    extents[axis] = gather(positions, axis, system.box[axis]);
+    extents[axis] = gather(positions, axes[axis]);
   }
   const std::array<int, 3> cells = count_cells(extents, cutoff, positions.size());
   const auto cell_of = [&](const vector3& position) {
     int cell = 0;
     for (int axis = 2; axis >= 0; --axis) {
       const auto [start, length] = extents[axis];
-      const double place = cells[axis] == 1 ? 0 : (position[axis] - start) / length * cells[axis];
+      const double place =
+          cells[axis] == 1 ? 0 : (dot(position, axes[axis].normal) - start) / length * cells[axis];
       cell = cell * cells[axis] + std::clamp(static_cast<int>(place), 0, cells[axis] - 1);
     }
     return cell;
   };
 
   cell_list list;
-  list.grid = {{cells[0], system.box[0]},
-               {cells[1], system.box[1]},
-               {cells[2], system.box[2]},
-               square_of_cutoff(cutoff)};
+  const auto grid_axis = [&](int axis) {
+    const auto [x, y, z] = axes[axis].edge;
+    return cell_axis{cells[axis], axes[axis].period > 0, x, y, z};
+  };
+  list.grid = {grid_axis(0), grid_axis(1), grid_axis(2), square_of_cutoff(cutoff)};
   list.cell_starts.resize(cells[0] * cells[1] * cells[2] + 1);
   for (const vector3& position : positions) {
     ++list.cell_starts[cell_of(position) + 1];
@@ -133,12 +142,10 @@ cell_list build_cell_list(const configuration& system, double cutoff) {
 
   std::vector<int> next_slot = list.cell_starts;
   list.particles.resize(positions.size());
-  list.original_index.resize(positions.size());
   for (int index = 0; const vector3& position : positions) {
     const int cell = cell_of(position);
     const int slot = next_slot[cell]++;
-    list.particles[slot] = {position[0], position[1], position[2], cell};
-    list.original_index[slot] = index++;
+    list.particles[slot] = {position[0], position[1], position[2], cell, index++};
   }
   return list;
 }

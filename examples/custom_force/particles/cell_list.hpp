@@ -12,10 +12,9 @@ struct cell_list {
   cell_grid grid{};
   std::vector<binned_particle> particles; ///< In the order of their cells, moved into one period.
   std::vector<int> cell_starts;           ///< Each cell's first particle, then the particle count.
-  std::vector<int> original_index;
 };
 
-/// Throws `input_error` unless the box is rectangular and the cutoff is at most half of it.
+/// Throws `input_error` unless the cutoff is at most half of the box.
 cell_list build_cell_list(const configuration& system, double cutoff);
 
 /// The number of pairs nearer than the cutoff.

@@ -1,19 +1,15 @@
-// Particle positions and their box, read from a file or generated.
+// Particles, their parameters and their box, read from a file or generated.
 #pragma once
 
-#include <array>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "../vocabulary.hpp"
+#include "box.hpp"
 
 namespace custom_force {
 
-using vector3 = std::array<double, 3>;
-
 struct configuration {
   std::vector<vector3> positions;
-  vector3 box{};          ///< The period along each axis; 0 where the axis is not periodic.
-  bool is_skewed = false; ///< The file's lattice vectors do not lie along the axes.
+  periodic_box box{};
+  std::vector<column> columns; ///< The further columns of an extended XYZ file.
 };
 
 /// Reads NIST's format, XYZ or extended XYZ, whichever `text` is. Throws `input_error`, which

@@ -16,7 +16,7 @@ configuration generate_lattice(int cells) {
   };
 
   configuration lattice;
-  lattice.box.fill(cells * spacing);
+  lattice.box = rectangular_box({cells * spacing, cells * spacing, cells * spacing});
   for (int cell = 0; cell < cells * cells * cells; ++cell) {
     for (const auto& [x, y, z] : basis) {
       lattice.positions.push_back(

@@ -1,6 +1,8 @@
 // The loop over one particle's neighbours, in plain C++ that any device can run.
 #pragma once
 
+#include <type_traits>
+
 namespace custom_force {
 
 /// The force on a particle and its share of the energy.
@@ -11,36 +13,39 @@ struct alignas(32) particle_result {
 struct alignas(32) binned_particle {
   double x, y, z;
   int cell;
+  int index; ///< In the file.
 };
 
 struct cell_axis {
   int cells;
-  double period; ///< 0 if the axis is open.
+  bool is_periodic;
+  double x, y, z; ///< The box's edge.
 
   struct neighbour {
-    int cell; ///< Negative beyond an open end.
-    double shift;
+    int cell;     ///< Negative beyond an open end.
+    double image; ///< -1, 0 or 1 edges away.
   };
 
   constexpr neighbour wrap(int cell) const {
     if (cell >= 0 && cell < cells) {
       return {cell, 0};
     }
-    if (period == 0) {
+    if (!is_periodic) {
       return {-1, 0};
     }
-    return cell < 0 ? neighbour{cells - 1, -period} : neighbour{0, period};
+    return cell < 0 ? neighbour{cells - 1, -1} : neighbour{0, 1};
   }
 };
 
-/// Cells at least as wide as the cutoff, numbered with x varying fastest.
+/// Cells at least as wide as the cutoff, along the box's edges, numbered with the first varying
+/// fastest.
 struct cell_grid {
   cell_axis x, y, z;
   double cutoff_squared;
 };
 
 /// Sums over the particles within the cutoff of particle `i`. `pair(r2, slope)` returns a pair's
-/// energy and sets its derivative by r2.
+/// energy and sets its derivative by r2. It gets the other particle's place too, if it takes one.
 ///
 /// An axis of one or two cells meets a cell more than once, but each time as another periodic
 /// image, and at most one image is nearer than half the box. The shift is added last so that
@@ -61,14 +66,21 @@ constexpr particle_result sum_pairs(int i, const cell_grid& grid, const binned_p
       continue;
     }
     const int cell = (z.cell * grid.y.cells + y.cell) * grid.x.cells + x.cell;
+    const double shift_x = x.image * grid.x.x + y.image * grid.y.x + z.image * grid.z.x;
+    const double shift_y = x.image * grid.x.y + y.image * grid.y.y + z.image * grid.z.y;
+    const double shift_z = x.image * grid.x.z + y.image * grid.y.z + z.image * grid.z.z;
     for (int j = cell_starts[cell], end = cell_starts[cell + 1]; j < end; ++j) {
-      const double dx = (particles[j].x - self.x) + x.shift;
-      const double dy = (particles[j].y - self.y) + y.shift;
-      const double dz = (particles[j].z - self.z) + z.shift;
+      const double dx = (particles[j].x - self.x) + shift_x;
+      const double dy = (particles[j].y - self.y) + shift_y;
+      const double dz = (particles[j].z - self.z) + shift_z;
       const double r2 = dx * dx + dy * dy + dz * dz;
       if (r2 < grid.cutoff_squared && j != i) {
         double slope = 0;
-        sum.energy += pair(r2, slope);
+        if constexpr (std::is_invocable_v<Pair, double, double&, int>) {
+          sum.energy += pair(r2, slope, j);
+        } else {
+          sum.energy += pair(r2, slope);
+        }
         sum.x += slope * dx;
         sum.y += slope * dy;
         sum.z += slope * dz;

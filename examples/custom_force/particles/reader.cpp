@@ -1,14 +1,11 @@
 // Reads NIST's configuration format, XYZ and extended XYZ.
+#include "../lines.hpp"
 #include "../text.hpp"
 #include "comment_line.hpp"
 #include "configuration.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstdio>
-#include <cstring>
-#include <memory>
 #include <span>
 
 namespace custom_force {
@@ -39,22 +36,12 @@ bool is_like_lattice(const key_value& pair) {
 
 bool is_like_properties(const key_value& pair) { return pair.text.find(':') != npos; }
 
-/// Drops a byte-order mark. Only ASCII matters in these formats, so UTF-16 is simply narrowed.
-std::string decode(std::string_view bytes) {
-  const bool little_endian = bytes.starts_with("\xff\xfe");
-  if (!little_endian && !bytes.starts_with("\xfe\xff")) {
-    return std::string(bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0));
-  }
-  std::string text;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    text += bytes[i + (little_endian ? 1 : 0)] == 0 ? bytes[i + (little_endian ? 0 : 1)] : '?';
-  }
-  return text;
-}
-
-struct line {
-  std::size_t number;
-  std::string_view text;
+/// Neighbouring fields that Properties names together.
+struct field_group {
+  std::string_view name;
+  bool is_logical;
+  std::size_t first;
+  std::size_t width;
 };
 
 /// Which fields of a particle's line hold what.
@@ -63,27 +50,14 @@ struct layout {
   std::size_t count = 4;
   bool allows_more = false;
   const char* description = "";
+  std::vector<field_group> parameters;
 };
 
-class reader {
+class reader : text_file {
 public:
-  reader(std::string_view bytes, const std::string& file_name)
-      : text_(decode(bytes)), file_name_(file_name) {
-    std::string_view rest = text_;
-    for (std::size_t number = 1; !rest.empty(); ++number) {
-      const std::string_view content = rest.substr(0, rest.find_first_of("\r\n"));
-      if (!trimmed(content).empty()) {
-        lines_.push_back({number, trimmed(content)});
-      }
-      rest.remove_prefix(content.size());
-      rest.remove_prefix(std::min<std::size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
-    }
-  }
+  using text_file::text_file;
 
   configuration read() {
-    if (lines_.empty()) {
-      throw input_error(file_name_ + ": the file is empty");
-    }
     const fields first = split(lines_[0].text);
     if (first.size() == 1 && to_number(first[0])) {
       read_xyz();
@@ -97,21 +71,6 @@ public:
   }
 
 private:
-  [[noreturn]] void fail(const line& where, const std::string& problem) const {
-    throw input_error(file_name_ + ", line " + std::to_string(where.number) + ": " + problem);
-  }
-
-  double number(const line& where, std::string_view field) const {
-    const auto value = to_number(field);
-    if (!value) {
-      fail(where, in_quotes(field) + " is not a finite number" +
-                      (field.find(',') != npos ? "; write decimals with a point, and separate "
-                                                 "values with spaces"
-                                               : ""));
-    }
-    return *value;
-  }
-
   std::size_t count(const line& where, std::string_view field, const std::string& meaning) const {
     const auto value = to_number(field);
     if (!value || *value < 1 || *value > 0x1p53 || *value != std::floor(*value)) {
@@ -120,16 +79,16 @@ private:
     return static_cast<std::size_t>(*value);
   }
 
-  void set_period(const line& where, int axis, double length) {
+  void check_length(const line& where, double length) const {
     if (length <= 0) {
       fail(where, "a box length must be positive, not " + to_text(length));
     }
-    result_.box[axis] = length;
   }
 
   void read_nist(const fields& lengths) {
     for (int axis = 0; axis < 3; ++axis) {
-      set_period(lines_[0], axis, number(lines_[0], lengths[axis]));
+      result_.box[axis][axis] = number(lines_[0], lengths[axis]);
+      check_length(lines_[0], result_.box[axis][axis]);
     }
     if (lines_.size() < 2) {
       fail(lines_[0], "the file is truncated: it ends before the particle count");
@@ -225,9 +184,10 @@ private:
       if (periodic[axis]) {
         // Writers that compute the vectors from angles leave cos(90 degrees) off the diagonal.
         const double length = std::hypot(edge[0], edge[1], edge[2]);
-        const double skew = std::hypot(edge[(axis + 1) % 3], edge[(axis + 2) % 3]);
-        result_.is_skewed = result_.is_skewed || skew > 1e-14 * length;
-        set_period(comment, axis, length);
+        check_length(comment, length);
+        std::ranges::replace_if(
+            edge, [&](double part) { return std::abs(part) <= 1e-14 * length; }, 0.0);
+        result_.box[axis] = edge;
       }
     }
   }
@@ -244,8 +204,11 @@ private:
           fail(comment, "Properties lists the positions twice; rename one of them");
         }
         columns.position = columns.count;
+      } else {
+        columns.parameters.push_back(
+            {parts[i], same_word(parts[i + 1], "L"), columns.count, width});
       }
-      columns.count = std::min(columns.count + width, text_.size());
+      columns.count = std::min(columns.count + width, text().size());
     }
     if (columns.position == npos || columns.position + 3 > columns.count || parts.size() % 3 != 0) {
       fail(comment, "Properties must list name:type:width groups, one of them pos:R:3");
@@ -268,38 +231,69 @@ private:
       }
       const auto at = [&](int axis) { return number(row, parts[columns.position + axis]); };
       result_.positions.push_back({at(0), at(1), at(2)});
+      read_parameters(row, parts, columns.parameters);
     }
     if (rows.size() > particles) {
       fail(rows[particles], "found " + in_quotes(rows[particles].text) + " after " + announced +
                                 " that the file announces; it must hold one configuration");
     }
-    reject_cut_number(rows, columns.position + 2);
+    if (const std::string cut = find_cut_number(rows, columns.position + 2); !cut.empty()) {
+      throw input_error(cut);
+    }
+    if (!result_.columns.empty() && result_.columns.back().problem.empty()) {
+      const field_group& last = columns.parameters.back();
+      result_.columns.back().problem = find_cut_number(rows, last.first + last.width - 1);
+    }
+  }
+
+  /// A value that is no number is an error only once a formula uses its column.
+  void read_parameters(const line& row, const fields& parts, std::span<const field_group> groups) {
+    std::size_t index = 0;
+    for (const auto& [name, is_logical, first, width] : groups) {
+      for (std::size_t i = 0; i < width; ++i, ++index) {
+        if (index == result_.columns.size()) {
+          const std::string part = width == 3 ? std::string(1, "xyz"[i]) : std::to_string(i + 1);
+          result_.columns.push_back({std::string(name) + (width == 1 ? "" : "_" + part)});
+        }
+        column& parameter = result_.columns[index];
+        if (!parameter.problem.empty()) {
+          continue;
+        }
+        const std::string_view field = parts[first + i];
+        if (const auto value =
+                is_logical ? std::optional<double>(to_logical(field)) : to_number(field)) {
+          parameter.values.push_back(*value);
+        } else {
+          parameter.problem = describe(row, not_a_number(field));
+        }
+      }
+    }
   }
 
   /// A file cut inside its last number still parses. That shows when nothing follows the number,
-  /// and it is shorter than the fixed format of the others in its column.
-  void reject_cut_number(std::span<const line> rows, std::size_t column) const {
+  /// and it is shorter than the fixed format of the others in its column. Returns the
+  /// message, or nothing.
+  std::string find_cut_number(std::span<const line> rows, std::size_t column) const {
     constexpr std::size_t shortest_fixed_format = 5;
     const auto fraction_width = [&](const line& row) {
       const std::string_view field = split(row.text)[column];
       return field.size() - std::min(field.size(), field.find('.'));
     };
     const std::string_view last = split(rows.back().text)[column];
-    if (rows.size() < 2 || last.data() + last.size() != text_.data() + text_.size()) {
-      return;
+    if (rows.size() < 2 || last.data() + last.size() != text().data() + text().size()) {
+      return {};
     }
     const std::size_t width = fraction_width(rows.front());
     if (width >= shortest_fixed_format && fraction_width(rows.back()) < width &&
         std::ranges::all_of(rows.first(rows.size() - 1),
                             [&](const line& row) { return fraction_width(row) == width; })) {
-      fail(rows.back(), "the file seems truncated inside " + in_quotes(last) +
-                            "; if it is complete, end it with a newline");
+      return describe(rows.back(), "the file seems truncated inside " + in_quotes(last) +
+                                       "; if it is complete, end it with a newline");
     }
+    return {};
   }
 
-  std::string text_;
-  const std::string& file_name_;
-  std::vector<line> lines_; ///< Those that are not blank.
+  const std::vector<line>& lines_ = lines();
   configuration result_;
 };
 
@@ -310,22 +304,7 @@ configuration parse_configuration(std::string_view text, const std::string& file
 }
 
 configuration read_configuration(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
-  std::string text;
-  char block[1 << 16];
-  while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
-    text.append(block, std::fread(block, 1, sizeof block, file.get()));
-    // No text, even in UTF-16, has such a run; stopping here also ends endless devices.
-    if (text.find(std::string(4, '\0'), text.size() - std::min(text.size(), sizeof block)) !=
-        npos) {
-      throw input_error(path + ": this is not a text file");
-    }
-  }
-  if (!file || std::ferror(file.get())) {
-    throw input_error("cannot read " + path + ": " + std::strerror(errno));
-  }
-  return parse_configuration(text, path);
+  return parse_configuration(read_bytes(path), path);
 }
 
 } // namespace custom_force

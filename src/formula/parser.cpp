@@ -1,13 +1,15 @@
 // An operator-precedence parser. Its stacks are on the heap, so nesting has no limit.
 #include "parser.hpp"
 
-#include "../text.hpp"
+#include "base/error.hpp"
+#include "spelling.hpp"
 
 #include <algorithm>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
-namespace custom_force {
+namespace kiln::formulas {
 namespace {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -17,27 +19,33 @@ constexpr bool is_name_part(char c) {
   return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c & 0x80) != 0;
 }
 
-struct function {
-  std::string_view name;
-  int arguments;
-  term (*build)(term a, term b, term c);
-};
+term apply_to(operation op, std::span<const term> operands) {
+  std::array<term, 3> all{};
+  std::ranges::copy(operands, all.begin());
+  return apply(op, all[0], all[1], all[2]);
+}
 
-constexpr function functions[] = {
-#define OPERATION(name, operands, code)                                                            \
-  {#name, operands, [](term a, term b, term c) { return apply(operation::name, a, b, c); }},
+std::vector<function> built_in_functions() {
+  std::vector<function> all;
+  const auto add_operation = [&](const char* name, std::size_t operands, operation op) {
+    if (op >= operation::pow) {
+      all.push_back({name, operands, [op](auto given, auto&) { return apply_to(op, given); }});
+    }
+  };
+#define OPERATION(name, operands, code) add_operation(#name, operands, operation::name);
 #include "operations.def"
 #undef OPERATION
-    {"sec", 1, [](term a, term, term) { return 1 / apply(operation::cos, a); }},
-    {"csc", 1, [](term a, term, term) { return 1 / apply(operation::sin, a); }},
-    {"cot", 1, [](term a, term, term) { return 1 / apply(operation::tan, a); }},
-    {"square", 1, [](term a, term, term) { return pow(a, 2); }},
-    {"cube", 1, [](term a, term, term) { return pow(a, 3); }},
-    {"recip", 1, [](term a, term, term) { return 1 / a; }}};
-
-/// The table starts with the operations that are spelled as operators.
-constexpr std::span named_functions = std::span(functions).subspan(
-    static_cast<int>(operation::pow) - static_cast<int>(operation::add));
+  const auto add = [&](const char* name, term (*build)(term)) {
+    all.push_back({name, 1, [build](auto given, auto&) { return build(given[0]); }});
+  };
+  add("sec", [](term a) { return 1 / apply(operation::cos, a); });
+  add("csc", [](term a) { return 1 / apply(operation::sin, a); });
+  add("cot", [](term a) { return 1 / apply(operation::tan, a); });
+  add("square", [](term a) { return pow(a, 2); });
+  add("cube", [](term a) { return pow(a, 3); });
+  add("recip", [](term a) { return 1 / a; });
+  return all;
+}
 
 /// An operator that waits for its right operand, or an open parenthesis.
 struct pending {
@@ -56,34 +64,67 @@ constexpr pending binary_operators[] = {{"+", 1, operation::add},
                                         {"/", 2, operation::divide},
                                         {"^", 4, operation::pow}};
 
-struct parsed {
+/// A name that the formula takes from outside. Having no value is an error only in a part that
+/// the result uses.
+struct outside_name {
+  std::string_view name;
+  std::string_view where;
+  bool has_value;
+};
+
+/// The expression between two semicolons.
+struct part {
   term value;
-  /// The first name in it without a value. That is an error only if the energy depends on it.
-  std::string_view unknown;
+  std::vector<outside_name> names;
+  std::vector<std::size_t> parts_used; ///< All were parsed earlier.
 };
 
 class parser {
 public:
-  parser(std::string_view text, graph& nodes, const name_lookup& lookup)
-      : text_(text), nodes_(nodes), lookup_(lookup) {}
+  parser(std::string_view text, graph& nodes, const name_lookup& lookup,
+         std::span<const function> more_functions)
+      : text_(text), nodes_(nodes), lookup_(lookup), functions_(built_in_functions()) {
+    functions_.insert(functions_.end(), more_functions.begin(), more_functions.end());
+  }
 
-  term formula() {
+  parsed_formula formula() {
     std::string_view head = text_;
     for (std::size_t split = 0; (split = head.rfind(';')) != std::string_view::npos;) {
       definition(head.substr(split + 1));
       head = head.substr(0, split);
     }
-    const auto [value, unknown] = expression(head);
-    if (definitions_.contains(unknown)) {
-      fail(unknown, in_quotes(unknown) + " has no value here: a definition must follow its uses");
-    }
-    if (!unknown.empty()) {
-      fail(unknown, "unknown parameter " + in_quotes(unknown));
-    }
-    return value;
+    expression(head);
+    return {parts_.back().value, names_used()};
   }
 
 private:
+  std::vector<std::string_view> names_used() const {
+    std::vector<std::string_view> names;
+    std::unordered_set<std::string_view> seen;
+    std::vector<bool> is_used(parts_.size());
+    is_used.back() = true;
+    for (std::size_t i = parts_.size(); i-- > 0;) {
+      if (!is_used[i]) {
+        continue;
+      }
+      for (const std::size_t other : parts_[i].parts_used) {
+        is_used[other] = true;
+      }
+      for (const auto& [name, where, has_value] : parts_[i].names) {
+        if (!has_value) {
+          fail(where,
+               definitions_.contains(name)
+                   ? in_quotes(name) + " has no value here: a definition must follow its uses"
+                   : "unknown parameter " + in_quotes(name));
+        }
+        if (seen.insert(name).second) {
+          names.push_back(name);
+        }
+      }
+    }
+    return names;
+  }
+
   /// `where` is a view into the formula.
   [[noreturn]] void fail(std::string_view where, const std::string& problem) const {
     constexpr std::size_t context = 50;
@@ -99,9 +140,9 @@ private:
     }
     std::string excerpt(text_.substr(first, last - first));
     std::ranges::replace_if(excerpt, [](unsigned char c) { return c < ' '; }, ' ');
-    throw input_error("formula, column " + std::to_string(characters(text_.substr(0, offset)) + 1) +
-                      ": " + problem + "\n  " + excerpt + "\n  " +
-                      std::string(characters(text_.substr(first, offset - first)), ' ') + "^");
+    kiln::fail(errc::build, "formula, column ", characters(text_.substr(0, offset)) + 1, ": ",
+               problem, "\n  ", excerpt, "\n  ",
+               std::string(characters(text_.substr(first, offset - first)), ' '), "^");
   }
 
   [[noreturn]] void expected(const std::string& wanted, std::string_view token) const {
@@ -140,8 +181,8 @@ private:
     return false;
   }
 
-  void definition(std::string_view part) {
-    rest_ = part;
+  void definition(std::string_view text) {
+    rest_ = text;
     const std::string_view name = next_token();
     if (name.empty()) {
       return;
@@ -152,17 +193,19 @@ private:
     if (!accept("=")) {
       expected("'=' after " + in_quotes(name), next_token());
     }
-    const parsed value = expression(rest_);
-    definitions_[name] = value;
+    expression(rest_);
+    definitions_[name] = parts_.size() - 1;
   }
 
-  parsed expression(std::string_view part) {
-    rest_ = part;
-    unknown_ = {};
+  /// Adds a part.
+  void expression(std::string_view text) {
+    rest_ = text;
+    parts_.emplace_back();
     do {
       read_operand();
     } while (read_operator());
-    return {pop_value(), unknown_};
+    parts_.back().value = values_.back();
+    values_.pop_back();
   }
 
   /// Reads signs and openings up to and including a number or a name.
@@ -176,7 +219,7 @@ private:
       } else if (is_name(token) && accept("(")) {
         open_call(token);
       } else if (token != "+") {
-        values_.push_back(is_name(token) ? named_value(token) : number(token));
+        values_.push_back(is_name(token) ? named_value(token, token) : number(token));
         return;
       }
     }
@@ -219,28 +262,27 @@ private:
     return nodes_.constant(*value);
   }
 
-  term named_value(std::string_view name) {
-    const auto defined = definitions_.find(name);
-    parsed result{nodes_.constant(1), name};
-    if (defined != definitions_.end()) {
-      result = defined->second;
-    } else if (const auto value = lookup_(name)) {
-      result = {*value, {}};
+  term named_value(std::string_view name, std::string_view where) {
+    if (const auto defined = definitions_.find(name); defined != definitions_.end()) {
+      parts_.back().parts_used.push_back(defined->second);
+      return parts_[defined->second].value;
     }
-    if (unknown_.empty()) {
-      unknown_ = result.unknown;
-    }
-    return result.value;
+    const std::optional<term> value = lookup_(name);
+    parts_.back().names.push_back({name, where, value.has_value()});
+    return value ? *value : nodes_.constant(1);
   }
 
   void open_call(std::string_view name) {
-    const auto callee = std::ranges::find(named_functions, name, &function::name);
-    if (callee == named_functions.end()) {
+    const auto callee = std::ranges::find(functions_, name, &function::name);
+    if (callee == functions_.end()) {
       std::string known;
-      for (const function& other : named_functions) {
+      for (const function& other : functions_) {
         known.append(" ").append(other.name);
       }
       fail(name, "unknown function " + in_quotes(name) + "; the functions are" + known);
+    }
+    if (!callee->lacks.empty()) {
+      fail(name, in_quotes(name) + " needs " + callee->lacks);
     }
     pending_.push_back({.token = name, .callee = &*callee, .first_argument = values_.size()});
   }
@@ -255,58 +297,57 @@ private:
     if (!opening.callee) {
       return;
     }
-    const int wanted = opening.callee->arguments;
-    const auto given = static_cast<int>(values_.size() - opening.first_argument);
+    const std::size_t wanted = opening.callee->arguments;
+    const std::size_t given = values_.size() - opening.first_argument;
     if (given != wanted) {
       fail(opening.token, in_quotes(opening.token) + " takes " + std::to_string(wanted) +
                               (wanted == 1 ? " argument, not " : " arguments, not ") +
                               std::to_string(given));
     }
-    const auto [a, b, c] = pop_values(given);
-    values_.push_back(opening.callee->build(a, b, c));
+    const name_reader read = [&](std::string_view name) {
+      return named_value(name, opening.token);
+    };
+    replace_last(given, opening.callee->build(std::span(values_).last(given), read));
   }
 
   /// Applies the waiting operators that bind at least as tightly as `precedence`.
   void reduce(int precedence) {
     for (; !pending_.empty() && pending_.back().precedence >= precedence; pending_.pop_back()) {
       const operation op = pending_.back().op;
-      const auto [a, b, c] = pop_values(operand_count(op));
-      values_.push_back(apply(op, a, b, c));
+      const std::size_t count = operand_count(op);
+      replace_last(count, apply_to(op, std::span(values_).last(count)));
     }
   }
 
-  term pop_value() {
-    const term value = values_.back();
-    values_.pop_back();
-    return value;
-  }
-
-  std::array<term, 3> pop_values(int count) {
-    std::array<term, 3> operands{};
-    while (count-- > 0) {
-      operands[count] = pop_value();
-    }
-    return operands;
+  void replace_last(std::size_t count, term value) {
+    values_.resize(values_.size() - count);
+    values_.push_back(value);
   }
 
   std::string_view text_;
   graph& nodes_;
   const name_lookup& lookup_;
-  std::unordered_map<std::string_view, parsed> definitions_;
+  std::vector<function> functions_;
+  std::vector<part> parts_;
+  std::unordered_map<std::string_view, std::size_t> definitions_; ///< Indices of parts.
   std::string_view rest_;
-  std::string_view unknown_;
   std::vector<term> values_;
   std::vector<pending> pending_;
 };
 
 } // namespace
 
-term parse_formula(std::string_view text, graph& nodes, const name_lookup& lookup) {
-  return parser(text, nodes, lookup).formula();
+parsed_formula parse_formula(std::string_view text, graph& nodes, const name_lookup& lookup,
+                             std::span<const function> more_functions) {
+  return parser(text, nodes, lookup, more_functions).formula();
+}
+
+bool is_built_in_function(std::string_view name) {
+  return std::ranges::count(built_in_functions(), name, &function::name) != 0;
 }
 
 bool is_name(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_name_part);
 }
 
-} // namespace custom_force
+} // namespace kiln::formulas

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace custom_force {
+namespace kiln::formulas {
 
 enum class operation : std::uint8_t {
   constant,
@@ -57,11 +57,17 @@ public:
 
   term constant(double value);
   term variable(std::size_t index, sign known = sign::any);
+  /// The first operand of a `look_up` in `values`, which must outlive the graph.
+  term table(std::span<const double> values);
   /// The operation as given; only constants are folded. `apply` simplifies further.
   term make(operation op, term a, term b = {}, term c = {});
 
   const node& operator[](node_id id) const { return nodes_[id]; }
   std::size_t size() const { return nodes_.size(); }
+  /// The values behind what `table` returned.
+  std::span<const double> table_values(double number) const {
+    return tables_[static_cast<std::size_t>(number)];
+  }
   bool is_non_negative(term value) const { return non_negative_[value.id]; }
 
   /// For each node, whether one of `roots` needs it.
@@ -74,9 +80,11 @@ private:
   };
 
   term insert(const node& entry, bool non_negative);
+  double compute(operation op, double a, double b, double c) const;
 
   std::vector<node> nodes_;
   std::vector<bool> non_negative_;
+  std::vector<std::span<const double>> tables_;
   std::unordered_map<node, node_id, node_hash> ids_;
 };
 
@@ -86,14 +94,14 @@ term apply(operation op, term a, term b = {}, term c = {});
 inline term operator-(term a) { return apply(operation::negate, a); }
 inline term pow(term a, double b) { return apply(operation::pow, a, a.owner->constant(b)); }
 
-#define CUSTOM_FORCE_OPERATOR(symbol, name)                                                        \
+#define KILN_TERM_OPERATOR(symbol, name)                                                           \
   inline term operator symbol(term a, term b) { return apply(operation::name, a, b); }             \
   inline term operator symbol(double a, term b) { return b.owner->constant(a) symbol b; }          \
   inline term operator symbol(term a, double b) { return a symbol a.owner->constant(b); }
-CUSTOM_FORCE_OPERATOR(+, add)
-CUSTOM_FORCE_OPERATOR(-, subtract)
-CUSTOM_FORCE_OPERATOR(*, multiply)
-CUSTOM_FORCE_OPERATOR(/, divide)
-#undef CUSTOM_FORCE_OPERATOR
+KILN_TERM_OPERATOR(+, add)
+KILN_TERM_OPERATOR(-, subtract)
+KILN_TERM_OPERATOR(*, multiply)
+KILN_TERM_OPERATOR(/, divide)
+#undef KILN_TERM_OPERATOR
 
-} // namespace custom_force
+} // namespace kiln::formulas

@@ -1,12 +1,13 @@
 // Writes a graph as straight-line C++, turning powers and repeated divisions into products.
 #include "codegen.hpp"
 
-#include "../text.hpp"
+#include "base/error.hpp"
+#include "spelling.hpp"
 
 #include <cctype>
 #include <cmath>
 
-namespace custom_force {
+namespace kiln::formulas {
 namespace {
 
 /// Rounding errors grow with the exponent, so beyond this the library's pow is used.
@@ -20,44 +21,57 @@ constexpr std::string_view patterns[] = {
 #undef OPERATION
 };
 
-std::string literal(double value) {
-  std::string text = to_text(value);
-  if (text.find_first_of(".e") == std::string::npos) {
-    text += ".0";
+float to_float(double value) {
+  const auto rounded = static_cast<float>(value);
+  if (!std::isfinite(rounded)) {
+    fail(errc::build, "the formula or a derivative holds the constant ", to_text(value),
+         ", which is too large for float; use double, or other units");
   }
-  return value < 0 ? "(" + text + ")" : text;
+  return rounded;
 }
 
 bool jumps(operation op) {
   using enum operation;
-  return op == floor || op == ceil || op == step || op == delta || op == select;
+  return op == less || op == index || op == floor || op == ceil || op == step || op == delta ||
+         op == select;
 }
 
 class writer {
 public:
-  writer(std::span<const term> roots, std::span<const variable_code> variables)
-      : nodes_(*roots.front().owner), variables_(variables), needed_(nodes_.needed_by(roots)),
-        varies_(nodes_.size()), divisions_by_(nodes_.size()), names_(nodes_.size()) {
+  writer(const function_plan& plan, std::span<const term> roots)
+      : plan_(plan), type_(plan.is_float ? "float" : "double"), nodes_(*plan.value.owner),
+        needed_(nodes_.needed_by(roots)), varies_(nodes_.size()), divisions_by_(nodes_.size()),
+        names_(nodes_.size()) {
     std::vector<term> conditions;
     for_each_needed([&](node_id id, const node& entry) {
-      varies_[id] = entry.op == operation::variable && !variable(entry).is_parameter;
+      varies_[id] = entry.op == operation::variable && !plan.is_uniform[variable(entry)];
       for (int i = 0; i < operand_count(entry.op); ++i) {
         varies_[id] = varies_[id] || varies_[entry.operands[i]];
       }
       if (entry.op == operation::divide) {
         ++divisions_by_[entry.operands[1]];
       } else if (jumps(entry.op)) {
-        conditions.push_back({roots.front().owner, entry.operands[0]});
+        conditions.push_back({plan.value.owner, entry.operands[0]});
       }
     });
     decides_jump_ = nodes_.needed_by(conditions);
     for_each_needed([&](node_id id, const node& entry) { names_[id] = write(id, entry); });
-    for (const term root : roots) {
-      code_.results.push_back(names_[root.id]);
-    }
   }
 
-  generated_code take() { return std::move(code_); }
+  std::string definition() const {
+    const std::size_t scope = plan_.name.rfind("::");
+    const bool has_scope = scope != std::string_view::npos;
+    std::string text =
+        concat(type_, " ", plan_.name.substr(has_scope ? scope + 2 : 0), "(const ", type_,
+               "* inputs, ", type_, "* derivatives) {\n#pragma clang fp contract(fast)\n",
+               "  namespace math = ::sycl;\n", statements_);
+    for (std::size_t i = 0; i < plan_.derivatives.size(); ++i) {
+      text += concat("  derivatives[", i, "] = ", names_[plan_.derivatives[i].id], ";\n");
+    }
+    text += concat("  return ", names_[plan_.value.id], ";\n}\n");
+    return has_scope ? concat("namespace ", plan_.name.substr(0, scope), " {\n", text, "}\n")
+                     : text;
+  }
 
 private:
   template <typename Visit>
@@ -69,8 +83,27 @@ private:
     }
   }
 
-  const variable_code& variable(const node& entry) const {
-    return variables_[static_cast<std::size_t>(entry.value)];
+  static std::size_t variable(const node& entry) { return static_cast<std::size_t>(entry.value); }
+
+  std::string literal(double value) const {
+    std::string text = plan_.is_float ? to_text(to_float(value)) : to_text(value);
+    if (text.find_first_of(".e") == std::string::npos) {
+      text += ".0";
+    }
+    return plan_.is_float ? text + "f" : text;
+  }
+
+  /// A name for the array that holds a table, declared once.
+  const std::string& table(node_id number) {
+    const auto [entry, is_new] = tables_.try_emplace(number, concat("table", tables_.size()));
+    if (is_new) {
+      statements_ += concat("  static constexpr ", type_, " ", entry->second, "[] = {");
+      for (const double value : nodes_.table_values(nodes_[number].value)) {
+        statements_ += literal(value) + ",";
+      }
+      statements_ += "};\n";
+    }
+    return entry->second;
   }
 
   /// A name for the value of `expression`, declared once.
@@ -78,12 +111,12 @@ private:
     const auto [entry, is_new] = declared_.try_emplace(expression);
     if (is_new) {
       entry->second = "t" + std::to_string(declared_.size());
-      code_.statements += "  const double " + entry->second + " = " + expression + ";\n";
+      statements_ += concat("  const ", type_, " ", entry->second, " = ", expression, ";\n");
     }
     return entry->second;
   }
 
-  std::string reciprocal(const std::string& value) { return declare("1.0 / " + value); }
+  std::string reciprocal(const std::string& value) { return declare("1 / " + value); }
 
   std::string power(const std::string& base, int exponent) {
     if (exponent == 1) {
@@ -99,10 +132,14 @@ private:
   std::string write(node_id id, const node& entry) {
     const auto [a, b, c] = entry.operands;
     if (entry.op == operation::constant) {
-      return literal(entry.value);
+      return entry.value < 0 ? "(" + literal(entry.value) + ")" : literal(entry.value);
     }
     if (entry.op == operation::variable) {
-      return declare(variable(entry).text);
+      return declare(concat("inputs[", variable(entry), "]"));
+    }
+    if (entry.op == operation::look_up) {
+      const int offset = static_cast<int>(nodes_[c].value);
+      return declare(concat(table(a), "[int(", names_[b], ") + ", offset, "]"));
     }
     if (entry.op == operation::pow && nodes_[b].op == operation::constant) {
       const double exponent = nodes_[b].value;
@@ -141,22 +178,25 @@ private:
     return text;
   }
 
+  const function_plan& plan_;
+  std::string_view type_;
   const graph& nodes_;
-  std::span<const variable_code> variables_;
   std::vector<bool> needed_;
   std::vector<bool> varies_;
   std::vector<bool> decides_jump_;
   std::vector<int> divisions_by_;
   std::vector<std::string> names_;
   std::unordered_map<std::string, std::string> declared_;
-  generated_code code_;
+  std::unordered_map<node_id, std::string> tables_;
+  std::string statements_;
 };
 
 } // namespace
 
-generated_code generate_code(std::span<const term> roots,
-                             std::span<const variable_code> variables) {
-  return writer(roots, variables).take();
+std::string generate_code(const function_plan& plan) {
+  std::vector<term> roots = plan.derivatives;
+  roots.push_back(plan.value);
+  return writer(plan, roots).definition();
 }
 
-} // namespace custom_force
+} // namespace kiln::formulas

@@ -1,32 +1,24 @@
-// Tests custom_force's parser, derivatives and generated code.
-#include "messages.hpp"
+// Tests the parser, the derivatives and the generated code.
+#include <sycl/ext/kiln/formula.hpp>
 
-#include <custom_force/formula/derivative.hpp>
-#include <custom_force/formula/parser.hpp>
-#include <custom_force/formula/potential.hpp>
+#include "examples/messages.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-using namespace custom_force;
+using sycl::ext::kiln::formula;
+using sycl::ext::kiln::formula_options;
 
 namespace {
 
 /// A formula in x and y.
-struct parsed {
-  explicit parsed(std::string_view text)
-      : root(parse_formula(text, nodes, [&](std::string_view name) -> std::optional<term> {
-          return name == "x" || name == "y" ? std::optional(nodes.variable(name == "y"))
-                                            : std::nullopt;
-        })) {}
+struct parsed : formula {
+  using formula::formula;
 
-  double at(double x, double y) const { return nodes.evaluate(root, std::array{x, y}); }
-  double slope(int axis, double x, double y) {
-    return nodes.evaluate(derivative(root, nodes.variable(axis)), std::array{x, y});
+  double at(double x, double y) const { return evaluate({{"x", x}, {"y", y}}); }
+  double slope(int axis, double x, double y) const {
+    return derivative(axis == 0 ? "x" : "y", {{"x", x}, {"y", y}});
   }
-
-  graph nodes;
-  term root;
 };
 
 std::string repeated(std::string_view text, int count) {
@@ -87,7 +79,7 @@ std::vector<std::pair<const char*, double>> formulas_and_values() {
 
 } // namespace
 
-BOOST_AUTO_TEST_SUITE(formulas)
+BOOST_AUTO_TEST_SUITE(syntax)
 
 BOOST_AUTO_TEST_CASE(operators_functions_and_definitions_mean_what_they_do_in_openmm) {
   for (const auto& [text, value] : formulas_and_values()) {
@@ -109,6 +101,7 @@ BOOST_AUTO_TEST_CASE(derivatives_match_finite_differences) {
 BOOST_AUTO_TEST_CASE(a_power_has_a_derivative_at_zero_and_below) {
   BOOST_TEST(parsed("x^2").slope(0, 0, 0) == 0);
   BOOST_TEST(parsed("x^y").slope(0, -2, 3) == 12);
+  BOOST_TEST(parsed("x^y").slope(1, 0, 3) == 0);
   BOOST_TEST(parsed("sqrt(x^2 + y^2)^2").slope(0, 0, 0) == 0);
 }
 
@@ -132,6 +125,7 @@ BOOST_AUTO_TEST_CASE(an_error_names_its_column_and_cause) {
       {"1 + min(x)", "column 5: 'min' takes 2 arguments, not 1"},
       {"exp(x, y, x, y)", "column 1: 'exp' takes 1 argument, not 4"},
       {"x + add(x, y)", "column 5: unknown function 'add'"},
+      {"look_up(0, x, 0)", "column 1: unknown function 'look_up'"},
       {"1.2.3", "column 1: '1.2.3' is not a number"},
       {"x*1e999", "column 3: '1e999' is not a number"},
       {"x + 0*k", "column 7: unknown parameter 'k'"},
@@ -141,8 +135,28 @@ BOOST_AUTO_TEST_CASE(an_error_names_its_column_and_cause) {
       {"x; a", "column 5: expected '=' after 'a', found the end"},
       {"x; 2=a", "column 4: expected a name to define, found '2'"}};
   for (const auto& [text, message] : cases) {
-    check_contains(message_of([&] { parsed{text}; }), message);
+    BOOST_CHECK_EXCEPTION(formula(text).codelet("f", {"x", "y"}), sycl::exception,
+                          [&](const sycl::exception& error) {
+                            check_contains(error.what(), message);
+                            return error.code() == sycl::errc::build;
+                          });
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_list_of_inputs_or_a_bad_name_is_refused) {
+  const formula f("1e60*x");
+  check_contains(message_of([&] { f.source("f", {"x", "x"}); }), "'x' is listed twice");
+  check_contains(message_of([&] { f.source("f", {"x", "a b"}); }), "'a b' is not a name");
+  check_contains(message_of([&] { f.source("f", {"x"}, {"y"}); }), "cannot differentiate by 'y'");
+  check_contains(message_of([&] { f.source("a:f", {"x"}); }), "'a:f' cannot name a function");
+  check_contains(message_of([&] { f.source<float>("f", {"x"}); }), "1e+60, which is too large");
+  check_contains(message_of([] { formula("1", formula_options{}.squared("r")).source("f", {}); }),
+                 "'r' is to be squared, but is not among the inputs");
+}
+
+BOOST_AUTO_TEST_CASE(the_names_are_those_that_the_value_takes_from_outside) {
+  BOOST_TEST((formula("k*a + 0*q; spare = p; a = sin(x) + k").names() ==
+              std::vector<std::string>{"k", "q", "x"}));
 }
 
 BOOST_AUTO_TEST_CASE(depth_and_length_need_no_stack) {
@@ -156,25 +170,16 @@ BOOST_AUTO_TEST_CASE(depth_and_length_need_no_stack) {
 BOOST_AUTO_TEST_CASE(code_grows_in_proportion_to_the_formula) {
   // Written out as a tree, this has 2^500 leaves.
   const std::string text = "a" + repeated("; a = sin(a) * cos(a)", 500) + "; a = x*y*z";
-  const std::string source = make_potential(potential_kind::external, text, {}).source;
+  const std::string source = formula(text).source("f", {"x", "y", "z"}, {"x", "y", "z"});
   BOOST_TEST(occurrences(source, "sin(") == 500);
   BOOST_TEST(std::ranges::count(source, '\n') < 500 * 25);
 }
 
 BOOST_AUTO_TEST_CASE(lennard_jones_takes_one_division_and_no_root_or_power) {
-  const std::string source =
-      make_potential(potential_kind::pair, "4*e*((s/r)^12-(s/r)^6)", {{"e", 1}, {"s", 1}}).source;
+  const std::string source = formula("4*e*((s/r)^12-(s/r)^6)", formula_options{}.squared("r"))
+                                 .source("f", {"r", "e", "s"}, {"r"});
   BOOST_TEST(occurrences(source, " / ") == 1);
   BOOST_TEST(occurrences(source, "math::") == 0);
-}
-
-BOOST_AUTO_TEST_CASE(the_code_ignores_the_names_order_and_values_of_parameters) {
-  const potential a = make_potential(potential_kind::pair, "p*r+q", {{"p", 1}, {"q", 2}});
-  const potential b =
-      make_potential(potential_kind::pair, "int*r+t1", {{"t1", 3}, {"spare", 4}, {"int", 5}});
-  BOOST_TEST(a.source == b.source);
-  BOOST_TEST((b.parameters == std::vector<double>{5, 3}));
-  BOOST_TEST((b.unused_parameters == std::vector<std::string>{"spare"}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

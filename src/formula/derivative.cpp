@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace custom_force {
+namespace kiln::formulas {
 namespace {
 
 /// The derivative of `f`, given those of its operands.
@@ -26,9 +26,13 @@ term chain_rule(term f, term da, term db, term dc) {
     return -da;
   case pow:
     // With a fixed exponent the second product vanishes, so a negative base meets no logarithm.
-    return b * apply(pow, a, b - 1) * da + f * apply(log, a) * db;
+    return b * apply(pow, a, b - 1) * da + apply(select, f, f * apply(log, a), f) * db;
   case sqrt:
     return 0.5 * da / f;
+  case length:
+    return apply(select, f, 0.5 * da / f, f);
+  case nan_or:
+    return db;
   case exp:
     return f * da;
   case log:
@@ -67,6 +71,9 @@ term chain_rule(term f, term da, term db, term dc) {
     return apply(select, a, db, dc);
   case constant:
   case variable:
+  case less:
+  case index:
+  case look_up:
   case floor:
   case ceil:
   case step:
@@ -176,4 +183,4 @@ term derivative(term root, term variable) {
   return derivatives[root.id];
 }
 
-} // namespace custom_force
+} // namespace kiln::formulas

@@ -1,24 +1,12 @@
 // Builds, simplifies and evaluates expression graphs.
 #include "expression.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
-namespace custom_force {
+namespace kiln::formulas {
 namespace {
-
-double compute(operation op, double a, double b, double c) {
-  namespace math = std;
-  switch (op) {
-#define OPERATION(name, operands, code)                                                            \
-  case operation::name:                                                                            \
-    return code;
-#include "operations.def"
-#undef OPERATION
-  default:
-    return NAN;
-  }
-}
 
 bool is_even(term exponent) {
   const auto value = exponent.constant();
@@ -26,7 +14,8 @@ bool is_even(term exponent) {
 }
 
 bool is_real_root(term value) {
-  return value.op() == operation::sqrt && value.owner->is_non_negative(value.operand(0));
+  return value.op() == operation::length ||
+         (value.op() == operation::sqrt && value.owner->is_non_negative(value.operand(0)));
 }
 
 /// The square of `base`, if it can be written without a square root that `base` holds. Pair
@@ -119,6 +108,20 @@ term graph::insert(const node& entry, bool non_negative) {
   return {this, position->second};
 }
 
+double graph::compute(operation op, double a, double b, double c) const {
+  namespace math = std;
+  const auto table = [&](double number) { return table_values(number); };
+  switch (op) {
+#define OPERATION(name, operands, code)                                                            \
+  case operation::name:                                                                            \
+    return code;
+#include "operations.def"
+#undef OPERATION
+  default:
+    return NAN;
+  }
+}
+
 term graph::constant(double value) {
   // Adding zero turns -0 into 0, which compares equal to it and so must share its node.
   return insert({operation::constant, {}, value + 0.0}, value >= 0);
@@ -126,6 +129,15 @@ term graph::constant(double value) {
 
 term graph::variable(std::size_t index, sign known) {
   return insert({operation::variable, {}, static_cast<double>(index)}, known == sign::non_negative);
+}
+
+term graph::table(std::span<const double> values) {
+  const auto number =
+      std::ranges::find(tables_, values.data(), &std::span<const double>::data) - tables_.begin();
+  if (number == std::ssize(tables_)) {
+    tables_.push_back(values);
+  }
+  return constant(static_cast<double>(number));
 }
 
 term graph::make(operation op, term a, term b, term c) {
@@ -145,7 +157,8 @@ term graph::make(operation op, term a, term b, term c) {
     case operation::pow:
       return is_non_negative(a) || is_even(b);
     default:
-      return op == operation::sqrt || op == operation::exp || op == operation::abs;
+      return op == operation::sqrt || op == operation::length || op == operation::exp ||
+             op == operation::abs;
     }
   };
   return insert({op, {a.id, b.id, c.id}}, non_negative());
@@ -203,6 +216,8 @@ term apply(operation op, term a, term b, term c) {
     return a.op() == operation::negate ? a.operand(0) : nodes.make(op, a);
   case operation::pow:
     return simplify_power(a, b);
+  case operation::nan_or:
+    return a.constant() ? b : nodes.make(op, a, b);
   case operation::select:
     if (a.constant() || b == c) {
       return a.is(0) ? c : b;
@@ -213,4 +228,4 @@ term apply(operation op, term a, term b, term c) {
   }
 }
 
-} // namespace custom_force
+} // namespace kiln::formulas
