@@ -47,8 +47,8 @@ struct calculation::state {
         results(queue, size) {}
 
   void make_codelet() {
-    codelet = ext::codelet::from_source(task.potential.source,
-                                        ext::codelet_options{}.name("potential.cpp"));
+    codelet = ext::codelet::from_source(
+        task.potential.source, ext::codelet_options(task.potential.options).name("potential.cpp"));
   }
 
   /// Calls `use` with the potential's kernel, linked to its codelet.

@@ -113,7 +113,7 @@ energy_function::input read_column(const energy_request& request, const column& 
 
 } // namespace
 
-energy_function make_energy_function(const energy_request& request) {
+energy_function make_energy_function(const energy_request& request, ext::codelet_options& options) {
   const std::map<std::string_view, double> parameters = checked_parameters(request);
   const std::vector<std::string> coordinates = coordinates_of(request.kind);
   energy_function result;
@@ -144,8 +144,9 @@ energy_function make_energy_function(const energy_request& request) {
       }
       inputs.push_back(name);
     }
-    result.source = request.is_float ? energy.source<float>(request.name, inputs, coordinates)
-                                     : energy.source(request.name, inputs, coordinates);
+    result.source = request.is_float
+                        ? energy.source<float>(request.name, inputs, coordinates, options)
+                        : energy.source(request.name, inputs, coordinates, options);
   } catch (const sycl::exception& error) {
     throw input_error(error.what() + hint);
   }

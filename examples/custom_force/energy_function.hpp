@@ -4,6 +4,8 @@
 #include "particles/box.hpp"
 #include "vocabulary.hpp"
 
+#include <sycl/ext/kiln/codelet.hpp>
+
 #include <span>
 
 namespace custom_force {
@@ -44,8 +46,10 @@ struct energy_function {
   std::vector<double> rows(std::span<const int> order) const;
 };
 
-/// The result refers to the request's columns. Throws `input_error`.
-energy_function make_energy_function(const energy_request& request);
+/// The result refers to the request's columns, and its tables go to `options`, which must compile
+/// it. Throws `input_error`.
+energy_function make_energy_function(const energy_request& request,
+                                     sycl::ext::kiln::codelet_options& options);
 
 /// A note for each of `given` that is not in `used`.
 std::vector<std::string> note_unused(std::span<const parameter> given,

@@ -34,7 +34,10 @@ std::string fetch(const energy_function::input& input, std::size_t row_length) {
 
 potential make_potential(potential_kind kind, std::string_view formula, const vocabulary& words,
                          const configuration& system) {
-  potential result{make_energy_function({kind, formula, words, system.columns, system.box}), kind};
+  sycl::ext::kiln::codelet_options options;
+  potential result{
+      make_energy_function({kind, formula, words, system.columns, system.box}, options), kind,
+      std::move(options)};
   result.source += "\n" + codelet_opening + "  const double inputs[] = {\n";
   for (const energy_function::input& input : result.inputs) {
     result.source += "      " + fetch(input, result.columns.size()) + ",\n";

@@ -12,6 +12,7 @@ constexpr std::size_t specialized_parameter_count = 32;
 /// Its `source` defines `energy`, which kernels.hpp declares.
 struct potential : energy_function {
   potential_kind kind = potential_kind::pair;
+  sycl::ext::kiln::codelet_options options; ///< What `source` is compiled with.
 };
 
 /// The result refers to the system's columns. Throws `input_error`.

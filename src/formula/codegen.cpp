@@ -21,15 +21,6 @@ constexpr std::string_view patterns[] = {
 #undef OPERATION
 };
 
-float to_float(double value) {
-  const auto rounded = static_cast<float>(value);
-  if (!std::isfinite(rounded)) {
-    fail(errc::build, "the formula or a derivative holds the constant ", to_text(value),
-         ", which is too large for float; use double, or other units");
-  }
-  return rounded;
-}
-
 bool jumps(operation op) {
   using enum operation;
   return op == less || op == index || op == floor || op == ceil || op == step || op == delta ||
@@ -42,6 +33,10 @@ public:
       : plan_(plan), type_(plan.is_float ? "float" : "double"), nodes_(*plan.value.owner),
         needed_(nodes_.needed_by(roots)), varies_(nodes_.size()), divisions_by_(nodes_.size()),
         names_(nodes_.size()) {
+    if (const std::size_t split = own_name_.rfind("::"); split != std::string_view::npos) {
+      scope_ = own_name_.substr(0, split);
+      own_name_.remove_prefix(split + 2);
+    }
     std::vector<term> conditions;
     for_each_needed([&](node_id id, const node& entry) {
       varies_[id] = entry.op == operation::variable && !plan.is_uniform[variable(entry)];
@@ -59,18 +54,14 @@ public:
   }
 
   std::string definition() const {
-    const std::size_t scope = plan_.name.rfind("::");
-    const bool has_scope = scope != std::string_view::npos;
-    std::string text =
-        concat(type_, " ", plan_.name.substr(has_scope ? scope + 2 : 0), "(const ", type_,
-               "* inputs, ", type_, "* derivatives) {\n#pragma clang fp contract(fast)\n",
-               "  namespace math = ::sycl;\n", statements_);
+    std::string text = concat(arrays_, type_, " ", own_name_, "(const ", type_, "* inputs, ", type_,
+                              "* derivatives) {\n#pragma clang fp contract(fast)\n",
+                              "  namespace math = ::sycl;\n", statements_);
     for (std::size_t i = 0; i < plan_.derivatives.size(); ++i) {
       text += concat("  derivatives[", i, "] = ", names_[plan_.derivatives[i].id], ";\n");
     }
     text += concat("  return ", names_[plan_.value.id], ";\n}\n");
-    return has_scope ? concat("namespace ", plan_.name.substr(0, scope), " {\n", text, "}\n")
-                     : text;
+    return scope_.empty() ? text : concat("namespace ", scope_, " {\n", text, "}\n");
   }
 
 private:
@@ -95,13 +86,18 @@ private:
 
   /// A name for the array that holds a table, declared once.
   const std::string& table(node_id number) {
-    const auto [entry, is_new] = tables_.try_emplace(number, concat("table", tables_.size()));
-    if (is_new) {
-      statements_ += concat("  static constexpr ", type_, " ", entry->second, "[] = {");
-      for (const double value : nodes_.table_values(nodes_[number].value)) {
-        statements_ += literal(value) + ",";
+    const std::string suffix = concat("_", type_, "_table", tables_.size());
+    const auto [entry, is_new] = tables_.try_emplace(number, concat(own_name_, suffix));
+    const std::span<const double> values = nodes_.table_values(nodes_[number].value);
+    if (is_new && plan_.supply_table) {
+      arrays_ += concat("extern const ", type_, " ", entry->second, "[];\n");
+      plan_.supply_table(concat(plan_.name, suffix), values);
+    } else if (is_new) {
+      arrays_ += concat("constexpr ", type_, " ", entry->second, "[] = {");
+      for (const double value : values) {
+        arrays_ += literal(value) + ",";
       }
-      statements_ += "};\n";
+      arrays_ += "};\n";
     }
     return entry->second;
   }
@@ -179,6 +175,8 @@ private:
   }
 
   const function_plan& plan_;
+  std::string_view scope_;
+  std::string_view own_name_ = plan_.name;
   std::string_view type_;
   const graph& nodes_;
   std::vector<bool> needed_;
@@ -188,10 +186,20 @@ private:
   std::vector<std::string> names_;
   std::unordered_map<std::string, std::string> declared_;
   std::unordered_map<node_id, std::string> tables_;
+  std::string arrays_;
   std::string statements_;
 };
 
 } // namespace
+
+float to_float(double value) {
+  const auto rounded = static_cast<float>(value);
+  if (!std::isfinite(rounded)) {
+    fail(errc::build, "the formula or a derivative holds the constant ", to_text(value),
+         ", which is too large for float; use double, or other units");
+  }
+  return rounded;
+}
 
 std::string generate_code(const function_plan& plan) {
   std::vector<term> roots = plan.derivatives;

@@ -6,6 +6,8 @@
 #include "parser.hpp"
 #include "spelling.hpp"
 
+#include <algorithm>
+
 namespace formulas = kiln::formulas;
 
 namespace sycl::ext::kiln {
@@ -98,20 +100,25 @@ const std::vector<std::string>& formula::names() const { return state_->names();
 
 std::string formula::make_source(bool is_float, const std::string& name,
                                  const std::vector<std::string>& inputs,
-                                 const std::vector<std::string>& derivatives) const {
+                                 const std::vector<std::string>& derivatives,
+                                 codelet_options* options) const {
   formulas::check_function_name(name);
   formulas::graph nodes;
   formulas::function_plan plan = state_->plan(nodes, inputs, derivatives);
   plan.name = name;
   plan.is_float = is_float;
+  if (options != nullptr) {
+    plan.supply_table = [&](const std::string& array, std::span<const double> values) {
+      if (is_float) {
+        std::vector<float> rounded(values.size());
+        std::ranges::transform(values, rounded.begin(), formulas::to_float);
+        options->constant(array, rounded);
+      } else {
+        options->constant(array, values);
+      }
+    };
+  }
   return formulas::generate_code(plan);
-}
-
-kiln::codelet formula::make_codelet(bool is_float, const std::string& name,
-                                    const std::vector<std::string>& inputs,
-                                    const std::vector<std::string>& derivatives) const {
-  return kiln::codelet::from_source(make_source(is_float, name, inputs, derivatives),
-                                    codelet_options{}.name("formula.cpp"));
 }
 
 double formula::evaluate(const std::map<std::string, double>& inputs) const {

@@ -57,6 +57,23 @@ BOOST_AUTO_TEST_CASE(tables_and_boxes_give_openmms_values_in_double_and_in_float
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_table_may_be_larger_than_a_text_or_be_part_of_one) {
+  std::vector<double> squares(200'001);
+  for (std::size_t i = 0; i < squares.size(); ++i) {
+    squares[i] = 1.0 * i * i;
+  }
+  const auto table = kiln::tabulated_function::continuous(squares, 0, 200'000);
+  const kiln::formula large("f(x)", kiln::formula_options{}.function("f", table));
+  const auto [value, slope, a, b] =
+      run<double>(large.codelet("restraint", {"x"}, {"x"}), {150'000.5});
+  BOOST_TEST(std::abs(value - 150'000.5 * 150'000.5) < 1e-3);
+  BOOST_TEST(std::abs(slope - 300'001) < 1e-3);
+
+  const auto [energy, expected] = known_cases().front();
+  const auto whole = kiln::codelet::from_source(energy.source("restraint", {"x"}));
+  BOOST_TEST(std::abs(run(whole, known_point)[0] - expected[0]) < 1e-12);
+}
+
 BOOST_AUTO_TEST_CASE(no_argument_reads_outside_a_table) {
   const auto steps = kiln::tabulated_function::discrete({1, 2, 3});
   const auto code = kiln::formula("f(x) + g(y)", spline_named_f(1, false).function("g", steps))

@@ -84,14 +84,23 @@ public:
   template <typename T = double>
   kiln::codelet codelet(const std::string& name, const std::vector<std::string>& inputs,
                         const std::vector<std::string>& derivatives = {}) const {
-    return make_codelet(is_float<T>(), name, inputs, derivatives);
+    codelet_options options;
+    const std::string text = source<T>(name, inputs, derivatives, options.name("formula.cpp"));
+    return kiln::codelet::from_source(text, options);
   }
 
   /// The same function as C++, to be part of a larger text.
   template <typename T = double>
   std::string source(const std::string& name, const std::vector<std::string>& inputs,
                      const std::vector<std::string>& derivatives = {}) const {
-    return make_source(is_float<T>(), name, inputs, derivatives);
+    return make_source(is_float<T>(), name, inputs, derivatives, nullptr);
+  }
+
+  /// Gives the tables to the options that will compile the text, which then need not hold them.
+  template <typename T = double>
+  std::string source(const std::string& name, const std::vector<std::string>& inputs,
+                     const std::vector<std::string>& derivatives, codelet_options& options) const {
+    return make_source(is_float<T>(), name, inputs, derivatives, &options);
   }
 
   /// The value, and a derivative, on the host and in double. Both parse the text again.
@@ -111,12 +120,10 @@ private:
     return std::is_same_v<T, float>;
   }
 
-  kiln::codelet make_codelet(bool is_float, const std::string& name,
-                             const std::vector<std::string>& inputs,
-                             const std::vector<std::string>& derivatives) const;
   std::string make_source(bool is_float, const std::string& name,
                           const std::vector<std::string>& inputs,
-                          const std::vector<std::string>& derivatives) const;
+                          const std::vector<std::string>& derivatives,
+                          codelet_options* options) const;
 
   std::shared_ptr<const state> state_;
 };
