@@ -13,6 +13,13 @@ add_dependencies(test_custom_force custom_force)
 kiln_device_test(custom_force $<TARGET_FILE:test_custom_force> --run_test=results)
 kiln_test(custom_force_errors $<TARGET_FILE:test_custom_force> --run_test=errors)
 
+add_executable(test_simulate simulation.cpp)
+target_link_libraries(test_simulate PRIVATE kiln_test_main)
+target_compile_definitions(test_simulate PRIVATE SIMULATE="$<TARGET_FILE:simulate>")
+add_dependencies(test_simulate simulate)
+kiln_device_test(simulate $<TARGET_FILE:test_simulate> --run_test=dynamics)
+kiln_test(simulate_cases env KILN_DEVICE=host $<TARGET_FILE:test_simulate> --run_test=cases)
+
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH parent)
 set(KILN_NIST_DATA ${parent}/shared/data/nist-lj CACHE PATH
     "NIST's Lennard-Jones configurations and expected.tsv; their test is skipped if absent")
