@@ -7,8 +7,6 @@ namespace kiln::plugin {
 
 /// On a kernel entry, from KILN_KERNEL_ENTRY.
 inline constexpr llvm::StringLiteral entry_annotation = "kiln.entry";
-/// On a class, from KILN_CAPTURE; its role follows.
-inline constexpr llvm::StringLiteral capture_annotation = "kiln.capture.";
 /// On a kernel entry; a record with the kernel's name and its closure's layout follows.
 inline constexpr llvm::StringLiteral layout_annotation = "kiln.layout:";
 /// On a kernel entry, under --dpcpp; a serialised `kernel_identity` follows.

@@ -1,12 +1,12 @@
 // The plugin's front end: annotates kernel entries and SYCL_EXTERNAL functions for the IR pass.
 #include "annotations.hpp"
-#include "frontend/attribute_tokens.hpp"
-#include "frontend/capture_check.hpp"
-#include "frontend/closure_layout.hpp"
 #include "frontend/device_pass.hpp"
 #include "frontend/external_types.hpp"
 #include "frontend/identify_kernel.hpp"
 #include "frontend/name_clashes.hpp"
+#include "outline/attribute_tokens.hpp"
+#include "outline/capture_check.hpp"
+#include "outline/closure_layout.hpp"
 #include "outline/signature.hpp"
 #include "precompiled/header_cache.hpp"
 
@@ -127,7 +127,7 @@ class kiln_action final : public clang::PluginASTAction {
       watch_for_name_clashes(compiler);
     }
     use_precompiled_sycl(compiler);
-    watch_kernel_attributes(compiler.getPreprocessor());
+    compiler.getPreprocessor().setTokenWatcher(watch_kernel_attributes(compiler.getPreprocessor()));
     std::vector<std::unique_ptr<clang::ASTConsumer>> annotators;
     annotators.push_back(std::make_unique<entry_annotator>(kind));
     annotators.push_back(make_external_type_annotator());

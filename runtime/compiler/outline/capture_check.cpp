@@ -1,5 +1,5 @@
 // Refuses the captures that a byte-for-byte copy to a device would break.
-#include "frontend/capture_check.hpp"
+#include "outline/capture_check.hpp"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
@@ -134,6 +134,11 @@ void check_captures(clang::Sema& sema, clang::QualType closure) {
   if (record != nullptr) {
     check(sema, closure, {"its function object", record->getLocation()});
   }
+}
+
+void check_parameter(clang::Sema& sema, const clang::ParmVarDecl& parameter) {
+  check(sema, parameter.getType().getNonReferenceType(),
+        {parameter.getNameAsString(), parameter.getLocation()});
 }
 
 } // namespace kiln::plugin

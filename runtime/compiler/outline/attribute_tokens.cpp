@@ -1,5 +1,5 @@
 // Gives effect to `[[sycl::reqd_work_group_size(...)]]` and the other kernel attributes.
-#include "frontend/attribute_tokens.hpp"
+#include "outline/attribute_tokens.hpp"
 
 #include "base/abi.hpp"
 
@@ -163,8 +163,8 @@ private:
 
 } // namespace
 
-void watch_kernel_attributes(clang::Preprocessor& preprocessor) {
-  preprocessor.setTokenWatcher(attribute_watcher(preprocessor));
+token_watcher watch_kernel_attributes(clang::Preprocessor& preprocessor) {
+  return attribute_watcher(preprocessor);
 }
 
 } // namespace kiln::plugin

@@ -1,8 +1,7 @@
 // Finds the captures that the runtime must see in a kernel's closure.
-#include "frontend/closure_layout.hpp"
+#include "outline/closure_layout.hpp"
 
-#include "annotations.hpp"
-#include "frontend/capture_check.hpp"
+#include "outline/capture_check.hpp"
 
 #include <kiln/abi/markers.hpp>
 
@@ -19,6 +18,9 @@ namespace {
 
 using format::capture_role;
 using optional_role = std::optional<capture_role>;
+
+/// On a class, from KILN_CAPTURE; its role follows.
+constexpr llvm::StringLiteral capture_annotation = "kiln.capture.";
 
 optional_role role_of(const clang::RecordDecl& type) {
   for (const auto* annotation : type.specific_attrs<clang::AnnotateAttr>()) {
@@ -147,6 +149,14 @@ void describe_closure(clang::ASTContext& context, clang::QualType closure, forma
   kernel.closure_size = context.getTypeSizeInChars(closure).getQuantity();
   kernel.closure_alignment = context.getTypeAlignInChars(closure).getQuantity();
   closure_walker(context, kernel.captures).walk(closure, 0, std::nullopt);
+}
+
+std::vector<format::capture> captures_of(clang::ASTContext& context, clang::QualType type,
+                                         std::uint64_t offset, bool is_specialized) {
+  std::vector<format::capture> captures;
+  closure_walker(context, captures)
+      .walk(type, offset, is_specialized ? optional_role(capture_role::specialized) : std::nullopt);
+  return captures;
 }
 
 } // namespace kiln::plugin
