@@ -23,7 +23,8 @@ llvm::Error fold_long_double(compilation& work);
 /// Holds each `__bf16` in an integer, and computes with it in float.
 llvm::Error lower_bfloat(compilation& work);
 
-/// Gives each call to `__kiln_device_local_object` a place, ahead of the local accessors.
+/// Gives each call to `__kiln_device_local_object`, and each local variable, a place ahead of the
+/// local accessors.
 llvm::Error place_local_objects(compilation& work);
 
 /// Turns `__kiln_device_global` into a load from the launch's table. It follows `simplify`, so that

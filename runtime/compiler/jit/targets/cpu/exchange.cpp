@@ -19,7 +19,11 @@ Value* group_size(Function& item) {
 void exchange_through_memory(Function& item, private_memory& memory, unsigned sub_group_size) {
   Value* items = group_size(item);
   constexpr std::uint64_t word = sizeof(std::uint64_t);
-  const std::uint64_t position = memory.reserve(word, Align(word));
+  const std::uint64_t values = memory.reserve(word, Align(word));
+  // A vote is zero except while it is cast, so that an item which has returned casts none.
+  const std::uint64_t votes = memory.reserve(word, Align(word));
+  IRBuilder<> start(&*item.getEntryBlock().getFirstInsertionPt());
+  start.CreateStore(start.getInt64(0), memory.address(start, votes, word));
   const FunctionCallee wait = item.getParent()->getOrInsertFunction(
       "__kiln_device_sub_group_barrier", Type::getVoidTy(item.getContext()));
   for (CallInst* call : find_collectives(item)) {
@@ -29,7 +33,7 @@ void exchange_through_memory(Function& item, private_memory& memory, unsigned su
     }
     IRBuilder<> builder(call);
     Type* type = builder.getInt64Ty();
-    Value* mine = memory.address(builder, position, word);
+    Value* mine = memory.address(builder, kind == collective::ballot ? votes : values, word);
     builder.CreateStore(builder.CreateZExt(call->getArgOperand(0), type), mine);
     builder.CreateCall(wait);
 
@@ -54,6 +58,9 @@ void exchange_through_memory(Function& item, private_memory& memory, unsigned su
     }
     call->replaceAllUsesWith(builder.CreateTrunc(result, call->getType()));
     builder.CreateCall(wait);
+    if (kind == collective::ballot) {
+      builder.CreateStore(builder.getInt64(0), mine);
+    }
     call->eraseFromParent();
   }
 }

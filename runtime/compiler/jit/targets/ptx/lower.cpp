@@ -64,7 +64,26 @@ void order_memory_at_exchanges(compilation& work) {
   }
 }
 
+/// CUDA's own forms, which name the lanes that take part and order no memory.
+void lower_masked_operations(compilation& work) {
+  const std::pair<const char*, nvvm::ID> operations[] = {
+      {"__kiln_device_sub_group_masked_shuffle", nvvm::nvvm_shfl_sync_idx_i32},
+      {"__kiln_device_sub_group_masked_ballot", nvvm::nvvm_vote_ballot_sync},
+      {"__kiln_device_sub_group_masked_barrier", nvvm::nvvm_bar_warp_sync},
+      {"__kiln_device_sub_group_active_lanes", nvvm::nvvm_activemask}};
+  for (const auto& [name, same] : operations) {
+    lower_calls(work, name, [&](builder_type& builder, llvm::CallInst& call) {
+      llvm::SmallVector<llvm::Value*> arguments(call.args());
+      if (same == nvvm::nvvm_shfl_sync_idx_i32) {
+        arguments.push_back(builder.getInt32(warp_size - 1));
+      }
+      return builder.CreateIntrinsic(same, {}, arguments);
+    });
+  }
+}
+
 void lower_group_operations(compilation& work) {
+  lower_masked_operations(work);
   order_memory_at_exchanges(work);
   lower_calls(work, "__kiln_device_barrier", [](builder_type& builder, llvm::CallInst&) {
     return builder.CreateIntrinsic(nvvm::nvvm_barrier0, {}, {});
