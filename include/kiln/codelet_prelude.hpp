@@ -9,3 +9,6 @@
 
 #define KILN_NO_STANDARD_HEADERS // Streams and containers would only slow every codelet down.
 #include <sycl/sycl.hpp>
+
+#include <kiln/text_markers.hpp>
+#include <sycl/ext/kiln/specialized.hpp>

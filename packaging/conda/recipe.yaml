@@ -17,9 +17,9 @@ build:
     - cmake --build build-package --target kiln_product -j "$CPU_COUNT"
     - cmake --install build-package
     # A precompiled header holds absolute paths, so each installation writes its own.
-    - rm "$PREFIX/lib/kiln/codelet_prelude.pch"
+    - rm "$PREFIX"/lib/kiln/*_prelude.pch
     - echo 'mkdir -p "$PREFIX/lib/kiln" && "$PREFIX/bin/kiln" prelude' >"$PREFIX/bin/.kiln-post-link.sh"
-    - echo 'rm -f "$PREFIX/lib/kiln/codelet_prelude.pch"' >"$PREFIX/bin/.kiln-pre-unlink.sh"
+    - echo 'rm -f "$PREFIX"/lib/kiln/*_prelude.pch' >"$PREFIX/bin/.kiln-pre-unlink.sh"
 
 requirements:
   build:

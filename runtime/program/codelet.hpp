@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/format/record.hpp"
+#include "program/growing_list.hpp"
 
 #include <atomic>
 #include <memory>
@@ -25,6 +26,7 @@ public:
   static std::shared_ptr<const codelet> from_kcl(std::string_view bytes, const std::string& name);
   std::string to_kcl() const;
 
+  const std::string& bytes() const { return bytes_; }
   const format::record& record() const { return record_; }
   const format::symbol* alias() const { return declared_.name.empty() ? nullptr : &declared_; }
   /// The functions that it offers to a launch.
@@ -37,6 +39,13 @@ private:
   std::string bytes_;
   format::symbol declared_;
   format::record record_;
+};
+
+class text_kernel;
+
+struct named_kernel {
+  std::string name; ///< As it was asked for.
+  std::shared_ptr<const text_kernel> kernel;
 };
 
 /// What a `kiln::codelet` or the result of `kiln::link` points to. Handles in the program count
@@ -55,6 +64,9 @@ public:
 
   const members& codelets() const { return codelets_; }
   const format::digest& hash() const { return hash_; }
+
+  /// Those that `codelet::kernel` has given out, so that asking again finds their compiled code.
+  mutable growing_list<named_kernel> kernels;
 
 private:
   members codelets_;

@@ -20,20 +20,24 @@ definition find_in_program(const std::string& name, const unit& user) {
   if (found == nullptr) {
     return {};
   }
-  return {&found->record().exports.front(), {&found->record(), found}};
+  const format::record& record = found->record();
+  return {&*std::ranges::find(record.exports, name, &format::symbol::name), {&record, found}};
 }
 
 } // namespace
 
 import_walk walk_imports(const unit& kernel, const codelet_set* codelets) {
   std::map<std::string_view, definition> definitions;
-  if (codelets != nullptr) {
-    for (const auto& member : codelets->codelets()) {
-      for (const format::symbol& function : member->definitions()) {
-        definitions.insert(
-            {function.name, {&function, {&member->record(), nullptr, member.get()}}});
-      }
+  const auto offer = [&](const std::shared_ptr<const codelet>& member) {
+    for (const format::symbol& function : member->definitions()) {
+      definitions.insert({function.name, {&function, {&member->record(), nullptr, member.get()}}});
     }
+  };
+  if (codelets != nullptr) {
+    std::ranges::for_each(codelets->codelets(), offer);
+  }
+  if (kernel.home != nullptr) {
+    offer(kernel.home);
   }
   import_walk walk{.reached = {{&kernel.record(), &kernel}}};
   for (std::size_t next = 0; next < walk.reached.size(); ++next) {
@@ -44,7 +48,8 @@ import_walk walk_imports(const unit& kernel, const codelet_set* codelets) {
         place->second = find_in_program(import.name, user.unit != nullptr ? *user.unit : kernel);
       }
       const auto& [function, code] = place->second;
-      walk.bindings.push_back({&import, function, code, user.source});
+      walk.bindings.push_back(
+          {&import, function, code, next == 0 ? kernel.home.get() : user.source});
       if (function != nullptr && std::ranges::find(walk.reached, code.record,
                                                    &reached_code::record) == walk.reached.end()) {
         walk.reached.push_back(code);

@@ -31,8 +31,8 @@ struct import_walk {
   std::vector<binding> bindings;     ///< Imports of one name have one definition.
 };
 
-/// A codelet's definition wins over the program's and over a later codelet's. `codelets` may be
-/// null. Nothing is checked.
+/// A codelet's definition wins over a later codelet's, over that of the kernel's own text, and
+/// over the program's. `codelets` may be null. Nothing is checked.
 import_walk walk_imports(const unit& kernel, const codelet_set* codelets = nullptr);
 
 } // namespace kiln::program

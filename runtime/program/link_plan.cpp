@@ -60,15 +60,19 @@ public:
 
   std::vector<const format::record*> plan() {
     collect_offers();
-    const import_walk walk = walk_imports(kernel_, request_.codelets);
+    import_walk walk = walk_imports(kernel_, request_.codelets);
     for (const binding& call : walk.bindings) {
       bind(call);
     }
     refuse_near_misses(walk);
+    // The JIT takes the first definition, and the kernel's own text may have one that lost.
+    std::ranges::stable_partition(walk.reached,
+                                  [&](const reached_code& code) { return !is_home(code.source); });
     std::vector<const format::record*> functions;
     for (const reached_code& code : walk.reached) {
       add(code);
-      if (code.unit != nullptr && code.unit != &kernel_) {
+      if (code.unit != &kernel_ &&
+          (code.unit != nullptr || !code.record->attributes.required_aspects.empty())) {
         functions.push_back(code.record);
       }
     }
@@ -83,6 +87,10 @@ private:
 
   [[noreturn]] void refuse(const std::string& why) const {
     fail(errc::build, "kernel '", work_.kernel_name, "' cannot be built: ", why);
+  }
+
+  bool is_home(const codelet* source) const {
+    return source != nullptr && source == kernel_.home.get();
   }
 
   void collect_offers() {
@@ -103,6 +111,14 @@ private:
 
   void add(const reached_code& code) {
     const format::record& record = *code.record;
+    // A kernel's record says what it needs of its own text.
+    if (const std::uint32_t lanes = record.attributes.required_sub_group_size;
+        code.source != nullptr && !is_home(code.source) && lanes != 0 &&
+        lanes != work_.target.sub_group_size) {
+      fail(errc::kernel_not_supported, "kernel '", work_.kernel_name, "' links ",
+           describe(code.source), ", which needs sub-groups of ", lanes,
+           "; give the kernel [[sycl::reqd_sub_group_size(", lanes, ")]]");
+    }
     linked_unit& input = work_.units.emplace_back();
     input.bitcode = record.bitcode;
     if (code.unit != nullptr) {
@@ -145,8 +161,10 @@ private:
   void refuse_near_misses(const import_walk& walk) const {
     for (const auto& [name, offer] : offers_) {
       for (const binding& call : walk.bindings) {
-        if (call.definer.source == nullptr && !call.import->signature.empty() &&
-            !imported_.contains(name) && base_name(*call.import) == base_name(*offer.function)) {
+        if ((call.definer.source == nullptr ||
+             (is_home(call.definer.source) && !is_home(offer.source))) &&
+            !call.import->signature.empty() && !imported_.contains(name) &&
+            base_name(*call.import) == base_name(*offer.function)) {
           mismatch(*call.import, *offer.function, describe(offer.source));
         }
       }

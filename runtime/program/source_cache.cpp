@@ -14,6 +14,15 @@ namespace kiln::program {
 namespace {
 
 constexpr std::size_t max_source_bytes = std::size_t{1} << 20;
+constexpr std::size_t max_header_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_constant_bytes = std::size_t{64} << 20;
+
+void check_size(const source_job& job, std::size_t size, std::size_t most, const char* what) {
+  if (size > most) {
+    fail(errc::build, "the codelet '", job.name, "' is too large: it has ", size, " ", what,
+         ", and the limit is ", most);
+  }
+}
 
 class codelet_recipe final : public recipe {
 public:
@@ -32,7 +41,7 @@ public:
     const cache::dependency_recorder recorder;
     source_result compiled = run_front_end(job_);
     if (compiled.record.empty()) {
-      fail(errc::build, "the codelet '", job_.name, "' does not compile:\n", compiled.diagnostics);
+      fail(errc::build, "the ", describe(), " does not compile:\n", compiled.diagnostics);
     }
     ++statistics.codelets_compiled;
     record = std::move(compiled.record);
@@ -41,7 +50,10 @@ public:
   }
 
   const std::string& name() const override { return job_.name; }
-  std::string describe() const override { return concat("codelet '", job_.name, "'"); }
+  std::string describe() const override {
+    return concat(job_.kernel.empty() ? "" : concat("kernel '", job_.kernel, "' of the "),
+                  "codelet '", job_.name, "'");
+  }
 
   std::string record;
 
@@ -52,10 +64,17 @@ private:
 } // namespace
 
 std::shared_ptr<const codelet> compile_source(source_job job) {
-  if (const std::size_t size = job.text.size() + job.definitions.size(); size > max_source_bytes) {
-    fail(errc::build, "the codelet '", job.name, "' is too large: it has ", size,
-         " bytes, and the limit is ", max_source_bytes);
+  check_size(job, job.text.size() + job.definitions.size(), max_source_bytes, "bytes");
+  std::size_t size = 0;
+  for (const source_header& header : job.headers) {
+    size += header.text.size();
   }
+  check_size(job, size, max_header_bytes, "bytes of headers");
+  size = 0;
+  for (const source_constant& constant : job.constants) {
+    size += constant.bytes.size();
+  }
+  check_size(job, size, max_constant_bytes, "bytes of constants");
   const trace_span span("codelet", job.name);
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);

@@ -5,6 +5,7 @@
 
 namespace kiln::program {
 
+class codelet;
 class unit;
 
 /// Which object file and which binary a unit is in. Only equality matters.
@@ -42,6 +43,9 @@ public:
 
   const function_scope& scope;
   const unit_origin origin;
+  /// For a kernel from text, the rest of that text. It comes before `scope`, and after the codelets
+  /// that are linked.
+  std::shared_ptr<const codelet> home;
 
 private:
   std::string bytes_;

@@ -31,6 +31,8 @@ int emit_codelet(const arguments& words) {
     };
     if (word->starts_with("-o")) {
       output = value_after(2);
+    } else if (*word == "--cuda") {
+      options.cuda();
     } else if (word->starts_with("-D")) {
       const std::string definition = value_after(2);
       const std::size_t equals = definition.find('=');
@@ -48,6 +50,9 @@ int emit_codelet(const arguments& words) {
   }
   if (input.empty()) {
     throw usage_error("no file to compile");
+  }
+  if (input.ends_with(".cu")) {
+    options.cuda();
   }
   const std::optional<std::string> text = read_file(input);
   if (!text) {

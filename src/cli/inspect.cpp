@@ -2,6 +2,7 @@
 #include "commands.hpp"
 
 #include "base/files.hpp"
+#include "base/format/parameters.hpp"
 #include "base/paths.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
@@ -88,10 +89,21 @@ void describe(std::size_t index, const format::record& unit) {
   constexpr const char* kinds[] = {"single_task", "range", "nd_range"};
   std::string text = concat(index, ": ", unit.is_kernel ? "kernel " : "code ", unit.name, "\n   ");
   if (unit.is_kernel) {
-    text += concat(kinds[static_cast<std::size_t>(unit.kind) % std::size(kinds)], ", ",
-                   unit.dimensions, "-D, ", unit.closure_size, " bytes captured, ");
+    text +=
+        concat(kinds[static_cast<std::size_t>(unit.kind) % std::size(kinds)], ", ",
+               unit.parameters.empty() ? concat(unit.dimensions, "-D, ") : "", unit.closure_size,
+               unit.parameters.empty() ? " bytes captured, " : " bytes of arguments, ");
   }
   text += concat(unit.bitcode.size(), " bytes of IR, from ", unit.producer, "\n");
+  std::vector<format::kernel_parameter> parameters;
+  std::ignore = format::deserialize(unit.parameters, parameters);
+  for (const format::kernel_parameter& parameter : parameters) {
+    text += concat("   takes ", parameter.type, parameter.type.ends_with('*') ? "" : " ",
+                   parameter.name, "\n");
+  }
+  for (const std::string& pattern : unit.kernel_templates) {
+    text += concat("   can make the kernels ", pattern, "<...>\n");
+  }
   for (const format::symbol& function : unit.exports) {
     text += concat("   defines ", demangle(function.name), "\n");
   }
@@ -126,6 +138,8 @@ std::string compile_for(const request& wanted, const program::unit& kernel) {
   const auto keep_alive = codelets->share();
   codelets->release();
   program::job work = program::start_job(kernel.record(), device);
+  // A kernel from text takes a range of any dimensions.
+  work.dimensions = kernel.record().parameters.empty() ? work.dimensions : 3;
   program::plan_link(kernel, {.codelets = codelets}, work);
   std::string code = program::compile(work).artifact.code;
   switch (device.format) {

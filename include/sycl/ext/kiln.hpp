@@ -5,6 +5,7 @@
 
 #include <sycl/ext/kiln/codelet.hpp>
 #include <sycl/ext/kiln/graph.hpp>
+#include <sycl/ext/kiln/kernel.hpp>
 #include <sycl/ext/kiln/link.hpp>
 #include <sycl/ext/kiln/precompile.hpp>
 #include <sycl/ext/kiln/specialized.hpp>

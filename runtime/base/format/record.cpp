@@ -1,6 +1,7 @@
 // The stored form of a unit of generic IR, in binaries and in .kcl files.
 #include "base/format/record.hpp"
 
+#include "base/format/parameters.hpp"
 #include "base/format/released.hpp"
 #include "base/format/serial.hpp"
 #include "base/text.hpp"
@@ -12,11 +13,6 @@ namespace kiln::format {
 template <>
 struct layout<symbol> {
   static void visit(auto& archive, auto& value) { archive(value.name, value.signature); }
-};
-
-template <>
-struct layout<capture> {
-  static void visit(auto& archive, auto& value) { archive(value.role, value.offset, value.size); }
 };
 
 namespace {
@@ -45,6 +41,9 @@ void for_each_section(auto& unit, auto& producer, const auto& visit) {
     }
   });
   visit("log", false, [&](auto& archive) { archive(unit.log); });
+  visit("parameters", false, [&](auto& archive) { archive(unit.parameters); });
+  visit("kernels", false,
+        [&](auto& archive) { archive(unit.kernels, unit.kernel_templates, unit.source); });
   visit("bitcode", true, [&](auto& archive) { archive(unit.bitcode); });
 }
 

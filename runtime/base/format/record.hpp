@@ -83,6 +83,11 @@ struct record {
   std::vector<std::uint32_t> constant_sizes; ///< One for each specialization constant read.
   std::string_view bitcode;                  ///< A view into the bytes that were read.
   std::string log;                           ///< The compiler's warnings, for a codelet.
+  /// For a kernel from text, a serialised `std::vector<kernel_parameter>` (parameters.hpp).
+  std::string parameters;
+  std::vector<std::string> kernels;          ///< The records of a codelet's kernels.
+  std::vector<std::string> kernel_templates; ///< The names of those that `source` can make.
+  std::string source;                        ///< If there are any, a serialised `source_job`.
 
   // Set by `read_record`.
   std::string producer; ///< The releases of Kiln and LLVM that wrote it.

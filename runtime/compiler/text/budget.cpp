@@ -107,6 +107,9 @@ void open(const program::source_job& job) {
   text_name = job.name;
   text_bytes = job.text.size() + job.definitions.size();
   file_bytes = 0;
+  for (const program::source_header& header : job.headers) {
+    text_bytes += header.text.size();
+  }
   start_seconds = used_seconds();
   is_open = true;
   opened.notify_one();

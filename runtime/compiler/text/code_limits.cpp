@@ -79,7 +79,7 @@ private:
   llvm::DenseMap<const llvm::Function*, std::uint64_t> counts_;
 };
 
-void check_growth(const llvm::Module& module) {
+void check_growth(const llvm::Module& module, const std::vector<std::string>& kernels) {
   std::uint64_t earned = base_operations;
   for (const llvm::Function& function : module) {
     earned += operations_per_written_instruction * function.getInstructionCount();
@@ -88,7 +88,8 @@ void check_growth(const llvm::Module& module) {
   operation_counter operations;
   for (const llvm::Function& function : module) {
     if (llvm::StringRef name = function.getName();
-        name.consume_front(format::export_prefix) && operations.count(function) > allowed) {
+        (name.consume_front(format::export_prefix) || llvm::is_contained(kernels, name)) &&
+        operations.count(function) > allowed) {
       budget::refuse(concat("with every call inlined '", demangle(name), "' has ",
                             operations.count(function), " operations, which exceeds the limit of ",
                             allowed, budget::remedy));
@@ -107,7 +108,7 @@ void check(const llvm::Type& type) {
 
 } // namespace
 
-void enforce_code_limits(const llvm::Module& module) {
+void enforce_code_limits(const llvm::Module& module, const std::vector<std::string>& kernels) {
   const llvm::DataLayout& layout = module.getDataLayout();
   std::uint64_t constant_bytes = 0;
   for (const llvm::GlobalVariable& variable : module.globals()) {
@@ -133,7 +134,7 @@ void enforce_code_limits(const llvm::Module& module) {
       }
     }
   }
-  check_growth(module);
+  check_growth(module, kernels);
 }
 
 } // namespace kiln::rtc

@@ -1,54 +1,69 @@
-// Compiles a codelet's text to a record of generic IR.
-//
-// Every text starts from the prelude, all of SYCL and <cmath>. Its precompiled form is read
-// lazily, in a few milliseconds; where a flag or a changed header rules that out, the headers are
-// parsed.
+// Compiles a codelet's text to a record of generic IR, which holds those of its kernels.
 #include "text/compile.hpp"
 
-#include "base/paths.hpp"
+#include "base/text.hpp"
 #include "outline/signature.hpp"
 #include "outline/unit_writer.hpp"
 #include "text/code_limits.hpp"
+#include "text/cuda.hpp"
+#include "text/inline_ptx.hpp"
+#include "text/kernels.hpp"
 #include "text/limits.hpp"
+#include "text/prelude.hpp"
 #include "text/returns.hpp"
-#include "text/session.hpp"
+#include "text/sequence.hpp"
+#include "text/shadowing.hpp"
+#include "text/variables.hpp"
 
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/ChainedDiagnosticConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 namespace kiln::rtc {
 namespace {
 
 constexpr const char* definitions_file = "/kiln/definitions";
+constexpr const char* header_folder = "/kiln/headers";
 
-std::string prelude_header() { return install_prefix() + "/include/kiln/codelet_prelude.hpp"; }
-std::string precompiled_prelude() { return install_prefix() + "/lib/kiln/codelet_prelude.pch"; }
+/// What the runs of Clang on one text share.
+struct attempts {
+  const program::source_job& job;
+  program::source_result result;
+  shadowed_names shadowed;
 
-/// Clang checks a system header against the precompiled prelude only when it comes to need it.
-class stale_prelude_watcher final : public clang::DiagnosticConsumer {
+  // Of the last run.
+  float_options kept_back;
+  bool has_prelude = false;
+  bool can_hide_more = false;
+};
+
+class error_watcher final : public clang::DiagnosticConsumer {
 public:
-  explicit stale_prelude_watcher(bool& is_usable) : is_usable_(is_usable) {}
+  explicit error_watcher(attempts& state) : state_(state) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic& message) override {
-    if (level >= clang::DiagnosticsEngine::Error &&
-        message.getID() >= clang::diag::DIAG_START_SERIALIZATION &&
+    if (level < clang::DiagnosticsEngine::Error) {
+      return;
+    }
+    state_.shadowed.consider(message);
+    // Clang checks a system header against the precompiled prelude only when it comes to need it.
+    if (message.getID() >= clang::diag::DIAG_START_SERIALIZATION &&
         message.getID() < clang::diag::DIAG_START_LEX) {
-      is_usable_ = false;
+      state_.has_prelude = false;
     }
   }
 
 private:
-  bool& is_usable_;
+  attempts& state_;
 };
 
 class codelet_action final : public clang::ASTFrontendAction {
 public:
-  codelet_action(const std::string& name, program::source_result& result, bool& has_prelude)
-      : name_(name), result_(result), has_prelude_(has_prelude) {}
+  explicit codelet_action(attempts& state) : state_(state), job_(state.job) {}
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -58,107 +73,177 @@ private:
         compiler.getDiagnostics(), "codelet", &compiler.getVirtualFileSystem(),
         compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(),
         context_);
-    return std::unique_ptr<clang::ASTConsumer>(generator_);
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(make_declaration_finder(found_));
+    consumers.emplace_back(generator_);
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   void ExecuteAction() override {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
-    has_prelude_ = !diagnostics.hasErrorOccurred();
+    state_.has_prelude = !diagnostics.hasErrorOccurred();
+    state_.kept_back.restore(compiler.getLangOpts());
     diagnostics.setClient(new clang::ChainedDiagnosticConsumer(
-        diagnostics.takeClient(), std::make_unique<stale_prelude_watcher>(has_prelude_)));
+        diagnostics.takeClient(), std::make_unique<error_watcher>(state_)));
     compiler.createSema(getTranslationUnitKind(), nullptr);
-    enforce_limits(compiler);
+    enforce_limits(compiler, watch_parser(compiler.getSema()));
     ASTFrontendAction::ExecuteAction();
+    state_.can_hide_more = state_.shadowed.confirm(compiler.getSema());
+    if (diagnostics.hasErrorOccurred()) {
+      return;
+    }
+    lower(compiler.getASTContext());
+    std::vector<kernel_entry> entries = make_entries(compiler.getSema(), *generator_, found_);
     if (!diagnostics.hasErrorOccurred()) {
-      outline(*generator_->GetModule());
+      outline(entries);
     }
   }
 
-  void outline(llvm::Module& module) {
+  plugin::token_watcher watch_parser(clang::Sema& sema) const {
+    clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    return [this, &sema, &sources = preprocessor.getSourceManager(), has_started = false,
+            attributes = plugin::watch_kernel_attributes(preprocessor),
+            constraints = watch_ptx_constraints(preprocessor)](const clang::Token& token) mutable {
+      if (!has_started && sources.isInMainFile(token.getLocation())) {
+        has_started = true;
+        state_.shadowed.hide(sema);
+      }
+      attributes(token);
+      if (job_.is_cuda) {
+        constraints(token);
+      }
+    };
+  }
+
+  void lower(clang::ASTContext& context) {
+    llvm::Module& module = *generator_->GetModule();
     trap_at_marked_ends(module);
+    lower_local_variables(module);
+    if (job_.is_cuda) {
+      lower_cuda_variables(module);
+      lower_inline_ptx(module);
+    }
+    define_constants(context, *generator_, found_, job_);
+  }
+
+  plugin::external_functions find_externals() const {
     plugin::external_functions externals;
-    std::vector<llvm::Function*> exports;
-    for (llvm::Function& function : module) {
+    for (llvm::Function& function : *generator_->GetModule()) {
       const auto* source = llvm::dyn_cast_or_null<clang::FunctionDecl>(
           generator_->GetDeclForMangledName(function.getName()));
       // A C library function is nobody's to replace, and its type depends on the headers used.
-      if (source == nullptr || source->getBuiltinID() != 0 ||
-          !(function.hasExternalLinkage() || function.hasWeakLinkage())) {
-        continue;
-      }
-      externals.insert(
-          {&function,
-           {.signature = plugin::signature_of(*source), .layouts = plugin::layouts_of(*source)}});
-      if (!function.isDeclaration()) {
-        exports.push_back(&function);
+      if (source != nullptr && source->getBuiltinID() == 0 &&
+          (function.hasExternalLinkage() || function.hasWeakLinkage()) &&
+          (function.isDeclaration() || !is_kernel(*source))) {
+        externals.insert(
+            {&function,
+             {.signature = plugin::signature_of(*source), .layouts = plugin::layouts_of(*source)}});
       }
     }
-    plugin::device_code code(module, externals);
-    result_.record =
-        plugin::write_functions(code, exports, {.name = name_, .log = result_.diagnostics}).record;
-    enforce_code_limits(code.module());
+    return externals;
   }
 
-  const std::string& name_;
-  program::source_result& result_;
-  bool& has_prelude_;
+  void require_warps(const llvm::Function& function, format::record& unit) const {
+    if (job_.is_cuda && uses_warps(function)) {
+      unit.attributes.required_sub_group_size = warp_size;
+    }
+  }
+
+  void outline(llvm::MutableArrayRef<kernel_entry> entries) {
+    const plugin::external_functions externals = find_externals();
+    plugin::device_code code(*generator_->GetModule(), externals);
+    format::record unit{.name = job_.name,
+                        .log = state_.result.diagnostics,
+                        .kernel_templates = found_.kernel_templates};
+    std::vector<llvm::Function*> exports;
+    for (const auto& [function, symbol] : externals) {
+      if (!function->isDeclaration()) {
+        exports.push_back(function);
+        require_warps(*function, unit);
+      }
+    }
+    std::vector<std::string> kernels;
+    for (kernel_entry& each : entries) {
+      require_warps(*each.kernel, each.record);
+      unit.kernels.push_back(write_kernel(code, each));
+      kernels.emplace_back(each.kernel->getName());
+    }
+    if (!unit.kernel_templates.empty() && job_.kernel.empty()) {
+      unit.source = format::serialize(job_);
+    }
+    state_.result.record = plugin::write_functions(code, exports, std::move(unit)).record;
+    enforce_code_limits(code.module(), kernels);
+  }
+
+  attempts& state_;
+  const program::source_job& job_;
   llvm::LLVMContext context_;
   clang::CodeGenerator* generator_ = nullptr;
+  declarations found_;
 };
 
-/// Returns false if the prelude could not be read.
-bool compile_with(const std::vector<std::string>& prelude, const program::source_job& job,
-                  program::source_result& result) {
-  bool has_prelude = false;
-  const auto adjust = [&](clang::CompilerInvocation& invocation) {
-    mark_open_ends(invocation);
-    clang::PreprocessorOptions& preprocessor = invocation.getPreprocessorOpts();
-    preprocessor.addRemappedFile(definitions_file,
-                                 llvm::MemoryBuffer::getMemBufferCopy(job.definitions).release());
-    preprocessor.Includes.emplace_back(definitions_file);
-  };
-  if (!run_clang(std::make_unique<codelet_action>(job.name, result, has_prelude), job, prelude,
-                 adjust, result)) {
-    result.record.clear();
+/// The job as Clang is to see it.
+program::source_job spelt_out(program::source_job job) {
+  if (job.is_cuda) {
+    job.flags = cuda_flags(job.flags);
   }
-  return has_prelude;
+  if (!job.headers.empty()) {
+    job.flags.insert(job.flags.begin(), {"-I", header_folder});
+  }
+  if (job.definitions.find("#define NDEBUG ") != std::string::npos) {
+    job.definitions += "#include <assert.h>\n";
+  }
+  if (!job.kernel.empty()) {
+    job.text += request_for(job.kernel);
+  }
+  return job;
 }
 
-/// Clang accepts a precompiled header under some flags that would have changed its inline
-/// functions.
-bool keeps_prelude(const std::vector<std::string>& flags) {
-  return llvm::none_of(flags, [](llvm::StringRef flag) {
-    return flag.starts_with("-f") || flag.starts_with("-m") || flag.starts_with("-D_") ||
-           flag.starts_with("-DSYCL") || flag == "-DNDEBUG";
-  });
+/// Returns false if the prelude could not be read. Flags that Clang refuses are not its fault.
+bool compile_with(std::optional<clang_setup> setup, bool is_installed,
+                  const program::source_job& job, attempts& state) {
+  if (!setup) {
+    return false;
+  }
+  for (const auto& [name, text] : job.headers) {
+    setup->files.emplace_back(name.starts_with('/') ? name : concat(header_folder, "/", name),
+                              text);
+  }
+  const auto adjust = [&](clang::CompilerInvocation& invocation) {
+    state.has_prelude = false;
+    mark_open_ends(invocation);
+    state.kept_back = {};
+    const std::string macros =
+        is_installed ? state.kept_back.keep_back(invocation.getLangOpts()) : "";
+    clang::PreprocessorOptions& preprocessor = invocation.getPreprocessorOpts();
+    preprocessor.addRemappedFile(
+        definitions_file, llvm::MemoryBuffer::getMemBufferCopy(macros + job.definitions).release());
+    preprocessor.Includes.emplace_back(definitions_file);
+  };
+  do {
+    state.has_prelude = true;
+    state.can_hide_more = false;
+    if (!run_clang(std::make_unique<codelet_action>(state), job, *setup, adjust, state.result)) {
+      state.result.record.clear();
+    }
+  } while (state.has_prelude && state.can_hide_more);
+  return state.has_prelude;
 }
 
 } // namespace
 
-program::source_result compile(const program::source_job& job) {
-  program::source_result result;
-  if (!keeps_prelude(job.flags) ||
-      !compile_with({"-include-pch", precompiled_prelude()}, job, result)) {
-    compile_with({"-include", prelude_header()}, job, result);
+program::source_result compile(const program::source_job& given) {
+  if (!given.sequence.function.empty()) {
+    return join(given.sequence);
   }
-  return result;
-}
-
-std::optional<std::string> write_prelude() {
-  program::source_result result;
-  const auto write_header = [](clang::CompilerInvocation& invocation) {
-    clang::FrontendOptions& front_end = invocation.getFrontendOpts();
-    front_end.Inputs = {clang::FrontendInputFile(
-        prelude_header(), clang::InputKind(clang::Language::CXX).getHeader())};
-    front_end.OutputFile = precompiled_prelude();
-    front_end.IncludeTimestamps = false; // Copying an installation changes them.
-    invocation.getLangOpts().PCHInstantiateTemplates = true;
-  };
-  if (run_clang(std::make_unique<clang::GeneratePCHAction>(), {}, {}, write_header, result)) {
-    return std::nullopt;
+  const program::source_job job = spelt_out(given);
+  attempts state{given};
+  if (!compile_with(installed_prelude(job), true, job, state) &&
+      !compile_with(cached_prelude(job), false, job, state)) {
+    compile_with(parsed_prelude(job), false, job, state);
   }
-  return result.diagnostics;
+  return state.result;
 }
 
 } // namespace kiln::rtc

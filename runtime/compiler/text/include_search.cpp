@@ -1,7 +1,7 @@
 // The order in which a text's headers are searched for: the folders that the user names come first.
 #include "text/include_search.hpp"
 
-#include "base/process.hpp"
+#include "text/session.hpp"
 
 #include <clang/Driver/Options.h>
 #include <llvm/ADT/StringExtras.h>
@@ -66,12 +66,7 @@ private:
 } // namespace
 
 include_search::include_search(const program::source_job& job) {
-  const std::vector<char*> words = argument_vector(job.flags);
-  unsigned missing_at = 0;
-  unsigned missing_count = 0;
-  const llvm::opt::InputArgList flags = clang::driver::getDriverOptTable().ParseArgs(
-      llvm::ArrayRef<const char*>(words.data(), job.flags.size()), missing_at, missing_count,
-      llvm::opt::Visibility(options::ClangOption));
+  const llvm::opt::InputArgList flags = parse_flags(job.flags);
   std::vector<std::string> general = flags.getAllArgValues(options::OPT_I);
   llvm::append_range(general, flags.getAllArgValues(options::OPT_isystem));
   named_ = flags.getAllArgValues(options::OPT_iquote);

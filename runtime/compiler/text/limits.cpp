@@ -118,10 +118,19 @@ void limit(std::uint64_t count, std::uint64_t most, const char* what) {
   }
 }
 
-void enforce_limits(clang::CompilerInstance& compiler) {
+void enforce_limits(clang::CompilerInstance& compiler, plugin::token_watcher watch) {
+  clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   // Macros can grow inside arguments and #if lines, where no token reaches the parser.
-  compiler.getPreprocessor().setPreprocessToken(true);
-  compiler.getPreprocessor().setTokenWatcher(token_counter(compiler.getSourceManager()));
+  preprocessor.setPreprocessToken(true);
+  preprocessor.setTokenWatcher([&preprocessor, watch = std::move(watch),
+                                count = token_counter(compiler.getSourceManager()),
+                                parsed = 0U](const clang::Token& token) mutable {
+    count(token);
+    if (watch && parsed != preprocessor.getTokenCount()) {
+      parsed = preprocessor.getTokenCount();
+      watch(token);
+    }
+  });
   compiler.getSema().TemplateInstCallbacks.push_back(std::make_unique<instantiation_counter>());
 }
 

@@ -2,6 +2,8 @@
 // name.
 #pragma once
 
+#include "outline/attribute_tokens.hpp"
+
 #include <cstdint>
 
 namespace clang {
@@ -13,7 +15,7 @@ namespace kiln::rtc {
 /// Refuses the text, and does not return, if `count` is above `most`.
 void limit(std::uint64_t count, std::uint64_t most, const char* what);
 
-/// Call once the compiler has its Sema.
-void enforce_limits(clang::CompilerInstance& compiler);
+/// Call once the compiler has its Sema. `watch`, which may be null, sees each token that is parsed.
+void enforce_limits(clang::CompilerInstance& compiler, plugin::token_watcher watch);
 
 } // namespace kiln::rtc

@@ -3,6 +3,7 @@
 #include "base/large_stack.hpp"
 #include "text/budget.hpp"
 #include "text/compile.hpp"
+#include "text/prelude.hpp"
 
 #include <cstdio>
 #include <fcntl.h>
@@ -86,7 +87,7 @@ int main(int argc, char** argv) {
   }
   std::optional<std::string> failure = "kiln-rtc is started by Kiln's library\n";
   if (mode == "prelude") {
-    kiln::run_on_large_stack([&] { failure = write_prelude(); });
+    kiln::run_on_large_stack([&] { failure = write_preludes(); });
   }
   std::fputs(failure.value_or("").c_str(), stderr);
   return failure ? 1 : 0;

@@ -8,6 +8,7 @@
 #include "text/include_search.hpp"
 #include "text/returns.hpp"
 
+#include <clang/Driver/Options.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
@@ -78,17 +79,40 @@ void read_from_memory(clang::CompilerInvocation& invocation, const program::sour
   invocation.getDiagnosticOpts().ShowColors = false;
 }
 
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+with_files(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> real, const clang_setup& setup) {
+  if (setup.files.empty()) {
+    return real;
+  }
+  const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const auto& [path, contents] : setup.files) {
+    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(contents, path));
+  }
+  const auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(real));
+  both->pushOverlay(memory);
+  return both;
+}
+
 } // namespace
 
+llvm::opt::InputArgList parse_flags(const std::vector<std::string>& flags) {
+  const std::vector<char*> words = argument_vector(flags);
+  unsigned missing_at = 0;
+  unsigned missing_count = 0;
+  return clang::driver::getDriverOptTable().ParseArgs(
+      llvm::ArrayRef<const char*>(words.data(), flags.size()), missing_at, missing_count,
+      llvm::opt::Visibility(clang::driver::options::ClangOption));
+}
+
 bool run_clang(std::unique_ptr<clang::FrontendAction> action, const program::source_job& job,
-               const std::vector<std::string>& arguments,
+               const clang_setup& setup,
                llvm::function_ref<void(clang::CompilerInvocation&)> adjust,
                program::source_result& result) {
   result.diagnostics.clear();
   llvm::raw_string_ostream messages(result.diagnostics);
   const include_search search(job);
   std::shared_ptr<clang::CompilerInvocation> invocation =
-      make_invocation(job, arguments, search, messages);
+      make_invocation(job, setup.arguments, search, messages);
   if (invocation == nullptr) {
     return false;
   }
@@ -102,7 +126,7 @@ bool run_clang(std::unique_ptr<clang::FrontendAction> action, const program::sou
   require_returns(compiler.getDiagnostics());
   compiler.setVerboseOutputStream(llvm::nulls());
   const llvm::IntrusiveRefCntPtr files(new plugin::recording_file_system);
-  compiler.createFileManager(search.hide_neighbours(files, name));
+  compiler.createFileManager(search.hide_neighbours(with_files(files, setup), name));
   const bool succeeded = compiler.ExecuteAction(*action);
   files->paths.erase(name);
   result.paths.assign(files->paths.begin(), files->paths.end());

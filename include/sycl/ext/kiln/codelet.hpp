@@ -2,7 +2,9 @@
 #pragma once
 
 #include <sycl/detail/config.hpp>
+#include <sycl/ext/kiln/kernel.hpp>
 
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -46,6 +48,23 @@ private:
   const void* set_;
 };
 
+/// The definition of a slot that a sequence of no codelets fills.
+template <typename... Parameters>
+SYCL_EXTERNAL void do_nothing(Parameters...) {}
+
+template <typename Function>
+struct slot_traits {
+  static_assert(sizeof(Function) == 0, "a sequence's slot is a function that returns void");
+};
+template <typename... Parameters, bool IsNoexcept>
+struct slot_traits<void (*)(Parameters...) noexcept(IsNoexcept)> {
+  static constexpr auto empty = &do_nothing<Parameters...>;
+};
+
+/// The first two are what `__kiln_describe_function` gives.
+KILN_API ext::kiln::codelet make_sequence(const char* slot, const char* empty, const void* binary,
+                                          const std::vector<ext::kiln::codelet>& parts);
+
 } // namespace sycl::detail
 
 namespace sycl::ext::kiln {
@@ -68,9 +87,35 @@ public:
     name_ = std::move(text);
     return *this;
   }
+  /// The text is CUDA C++, as NVRTC takes it.
+  codelet_options& cuda() { return define(std::string(1, cuda_entry)); }
+  /// Lets the compiler reorder arithmetic and use less accurate functions.
+  codelet_options& fast_math() { return flag("-ffast-math"); }
+  /// A file that `#include` finds before any other of that name.
+  codelet_options& header(const std::string& name, std::string text) {
+    return define(header_entry + name, std::move(text));
+  }
+  /// The data of the text's `extern const T name[]`. `values` is a span, a vector or an array.
+  template <typename Range>
+  codelet_options& constant(const std::string& name, const Range& values) {
+    using element = std::remove_cv_t<std::remove_pointer_t<decltype(std::data(values))>>;
+    static_assert(std::is_trivially_copyable_v<element>, "a constant must be trivially copyable");
+    using innermost = std::remove_cv_t<std::remove_all_extents_t<element>>;
+    const std::uint64_t type[] = {static_cast<std::uint64_t>(detail::scalar_kind_of<innermost>()),
+                                  sizeof(innermost)};
+    std::string bytes(reinterpret_cast<const char*>(type), sizeof type);
+    bytes.append(reinterpret_cast<const char*>(std::data(values)),
+                 std::size(values) * sizeof(element));
+    return define(constant_entry + name, std::move(bytes));
+  }
 
 private:
   friend class codelet;
+
+  // What a name in `definitions_` starts with if it is not a macro's.
+  static constexpr char cuda_entry = '\1';
+  static constexpr char header_entry = '\2';
+  static constexpr char constant_entry = '\3';
 
   std::vector<std::pair<std::string, std::string>> definitions_;
   std::vector<std::string> flags_;
@@ -102,13 +147,31 @@ public:
   /// Clang's warnings, also if the codelet came from the cache or from a file.
   std::string log() const;
 
+  /// The function that KILN_KERNEL marks, such as "md::reverse<float>". Throws errc::invalid if
+  /// there is none, and errc::build if its template does not instantiate.
+  kiln::kernel kernel(std::string_view name) const;
+  /// Those of templates end in "<...>".
+  std::vector<std::string> kernel_names() const;
+
 private:
   friend class detail::codelet_handle;
+  friend codelet detail::make_sequence(const char*, const char*, const void*,
+                                       const std::vector<codelet>&);
 
   explicit codelet(const void* set) : handle_(set) {}
   static codelet from_symbols(const char* declared, const char* definition, const void* binary);
 
   detail::codelet_handle handle_;
 };
+
+/// A codelet whose `Slot`, a SYCL_EXTERNAL function that returns void, calls that of each of
+/// `codelets` in turn. Throws errc::build if one does not define it.
+template <auto Slot>
+codelet sequence(const std::vector<codelet>& codelets) {
+  return detail::make_sequence(__kiln_describe_function(reinterpret_cast<const void*>(Slot)),
+                               __kiln_describe_function(reinterpret_cast<const void*>(
+                                   detail::slot_traits<decltype(Slot)>::empty)),
+                               &__dso_handle, codelets);
+}
 
 } // namespace sycl::ext::kiln

@@ -35,6 +35,15 @@ linked_kernel<Kernel> link(const Kernel& kernel, const Codelets&... codelets) {
     return kiln::link(kernel, std::vector<codelet>{codelets...});
 }
 
+/// A codelet's definition also wins over that of the kernel's own text.
+KILN_API kernel link(const kernel& code, const std::vector<codelet>& codelets);
+
+template <typename... Codelets,
+          typename = std::enable_if_t<(std::is_same_v<Codelets, codelet> && ...)>>
+kernel link(const kernel& code, const Codelets&... codelets) {
+  return kiln::link(code, std::vector<codelet>{codelets...});
+}
+
 } // namespace sycl::ext::kiln
 
 template <typename Kernel>

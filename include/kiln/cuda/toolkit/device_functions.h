@@ -1,0 +1,1 @@
+// Every CUDA text already has what Kiln provides of this header.

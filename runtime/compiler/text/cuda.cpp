@@ -1,0 +1,143 @@
+// What CUDA text needs besides its prelude.
+#include "text/cuda.hpp"
+
+#include "text/variables.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+namespace kiln::rtc {
+namespace {
+
+/// NVRTC's options without their dashes, by how they start, and what they are to Clang. An empty
+/// one changes nothing that a kernel can see.
+constexpr std::pair<const char*, const char*> nvrtc_options[] = {
+    {"use_fast_math", "-ffast-math"},
+    {"fmad=false", "-ffp-contract=off"},
+    {"fmad=true", ""},
+    {"lineinfo", "-gline-tables-only"},
+    {"generate-line-info", "-gline-tables-only"},
+    {"device-debug", "-g"},
+    {"disable-warnings", "-w"},
+    {"std=c++03", ""},
+    {"std=c++11", ""},
+    {"std=c++14", ""},
+    {"std=c++17", ""},
+    {"arch=", ""},
+    {"gpu-architecture=", ""},
+    {"default-device", ""},
+    {"device-as-default-execution-space", ""},
+    {"extra-device-vectorization", ""},
+    {"maxrregcount=", ""},
+    {"restrict", ""},
+    {"ftz=false", ""},
+    {"prec-div=", ""},
+    {"prec-sqrt=", ""}};
+
+constexpr std::pair<const char*, const char*> built_in_variables[] = {
+    {"threadIdx", "__kiln_device_local_id"},
+    {"blockIdx", "__kiln_device_group_id"},
+    {"blockDim", "__kiln_device_local_size"},
+    {"gridDim", "__kiln_device_group_count"}};
+
+/// Whether every use of the address is a read that can be seen here.
+bool is_only_read(const llvm::Value& address) {
+  return llvm::all_of(address.uses(), [](const llvm::Use& use) {
+    const llvm::User* user = use.getUser();
+    const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(user);
+    return llvm::isa<llvm::LoadInst>(user) || (copy && &use == &copy->getRawSourceUse()) ||
+           (llvm::isa<llvm::GEPOperator>(user) && is_only_read(*user));
+  });
+}
+
+bool is_plainly_written(const llvm::Value& address) {
+  return llvm::any_of(address.users(), [&](const llvm::User* user) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+    const auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(user);
+    return (store && store->getPointerOperand() == &address) ||
+           (fill && fill->getRawDest() == &address) ||
+           (llvm::isa<llvm::GEPOperator>(user) && is_plainly_written(*user));
+  });
+}
+
+} // namespace
+
+std::vector<std::string> cuda_flags(const std::vector<std::string>& flags) {
+  // NVRTC accepts what the warnings are about, and CUDA code often reads one type as another.
+  std::vector<std::string> result{"-fno-strict-aliasing", "-Wno-c++11-narrowing", "-Wno-register",
+                                  "-Wno-deprecated-volatile"};
+  for (const std::string& flag : flags) {
+    const auto* known = llvm::find_if(nvrtc_options, [&](const auto& option) {
+      return flag.starts_with('-') && llvm::StringRef(flag).ltrim('-').starts_with(option.first);
+    });
+    const std::string same = known != std::end(nvrtc_options) ? known->second : flag;
+    if (!same.empty()) {
+      result.push_back(same);
+    }
+    // CUDA's fast maths keeps infinities and NaNs.
+    if (same == "-ffast-math") {
+      result.emplace_back("-fno-finite-math-only");
+    }
+  }
+  result.insert(result.end(), {"-isystem", install_prefix() + "/include/kiln/cuda/toolkit"});
+  return result;
+}
+
+void lower_cuda_variables(llvm::Module& module) {
+  for (const auto& [name, question] : built_in_variables) {
+    llvm::GlobalVariable* variable = module.getNamedGlobal(name);
+    if (variable == nullptr || !variable->isDeclaration()) {
+      continue;
+    }
+    replace_in_each_function(*variable, [&](llvm::IRBuilder<>& builder) {
+      llvm::Type* member = builder.getInt32Ty();
+      llvm::Value* copy = builder.CreateAlloca(llvm::ArrayType::get(member, 3));
+      for (const unsigned axis : {0, 1, 2}) {
+        llvm::Value* answer =
+            ask_device(builder, question, builder.getInt64Ty(), builder.getInt32(axis));
+        builder.CreateStore(builder.CreateTrunc(answer, member),
+                            builder.CreateConstInBoundsGEP1_32(member, copy, axis));
+      }
+      return copy;
+    });
+  }
+  // A constructor that runs at the start would be a write.
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    const bool is_constant = variable.getSection() == constant_section
+                                 ? !is_plainly_written(variable)
+                                 : variable.hasInitializer() && is_only_read(variable) &&
+                                       !variable.getInitializer()->isNullValue();
+    variable.setConstant(variable.isConstant() || is_constant);
+  }
+}
+
+bool uses_warps(const llvm::Function& function) {
+  llvm::SetVector<const llvm::Function*> reached;
+  reached.insert(&function);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (reached[next]->getName().starts_with("__kiln_device_sub_group_")) {
+      return true;
+    }
+    for (const llvm::Instruction& instruction : llvm::instructions(reached[next])) {
+      for (const llvm::Value* operand : instruction.operands()) {
+        if (const auto* callee = llvm::dyn_cast<llvm::Function>(operand)) {
+          reached.insert(callee);
+        }
+      }
+      // A call through a pointer may go to any function whose address is taken.
+      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+          call != nullptr && call->isIndirectCall()) {
+        for (const llvm::Function& other : *function.getParent()) {
+          if (other.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true)) {
+            reached.insert(&other);
+          }
+        }
+      }
+    }
+  }
+  return false;
+}
+
+} // namespace kiln::rtc

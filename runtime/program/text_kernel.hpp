@@ -1,0 +1,52 @@
+// A kernel from text, which takes arguments where a lambda has captures.
+#pragma once
+
+#include "base/format/parameters.hpp"
+#include "program/codelet.hpp"
+#include "program/jit_kernel.hpp"
+
+namespace kiln::program {
+
+/// How a launch passes one argument.
+enum class passing : char { plain, specialized, local_pointer };
+
+/// Thread-safe.
+class text_kernel {
+public:
+  /// `stored` is one of `home`'s kernels.
+  text_kernel(std::shared_ptr<const codelet> home, const format::record& stored);
+
+  /// The kernel `name` of `code`, which is compiled again if that is the instance of a template.
+  /// Throws errc::invalid if it has none such, and errc::build if the template refuses.
+  static std::shared_ptr<const text_kernel> find(const std::shared_ptr<const codelet>& code,
+                                                 std::string_view name);
+
+  const format::record& record() const { return record_; }
+  std::span<const format::kernel_parameter> parameters() const { return parameters_; }
+
+  /// What the rest of the runtime launches. `ways` has a `passing` for each parameter.
+  jit_kernel& form(int dimensions, std::string_view ways) const;
+
+  /// The last type of argument that was found to suit a parameter.
+  std::atomic<const abi::argument_type*>& accepted(std::size_t index) const {
+    return accepted_[index];
+  }
+
+private:
+  struct known_form {
+    int dimensions;
+    std::string ways;
+    std::shared_ptr<jit_kernel> kernel;
+  };
+
+  std::shared_ptr<const codelet> home_;
+  format::record record_; ///< Its bitcode lies in `home_`.
+  std::vector<format::kernel_parameter> parameters_;
+  mutable std::vector<std::atomic<const abi::argument_type*>> accepted_;
+  mutable growing_list<known_form> forms_;
+};
+
+/// Those that are compiled, then those of the templates, which end in "<...>".
+std::vector<std::string> kernel_names(const codelet& code);
+
+} // namespace kiln::program
