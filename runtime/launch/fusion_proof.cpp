@@ -66,10 +66,10 @@ fusion_group::member fusion_group::examine(const prepared_launch& launch) const 
   }
   for (std::size_t axis = 0; axis < footprint.visited_extent.size(); ++axis) {
     const auto size = evaluate(footprint.visited_extent[axis], launch, found.extent);
-    if (!size || size->least != size->most || size->least <= 0) {
+    if (!size || size->least(found.extent) != size->most(found.extent) || size->low <= 0) {
       return refuse("loops over an empty or unknown range");
     }
-    found.extent[axis] = size->least;
+    found.extent[axis] = size->low;
   }
   for (const program::traced_access& access : footprint.accesses) {
     if (access.pointer != program::traced_access::unknown_pointer &&
@@ -85,7 +85,7 @@ fusion_group::member fusion_group::examine(const prepared_launch& launch) const 
   if (launch.scratch == nullptr && volume(found.extent) != 1) {
     for (const reach& one : found.reaches) {
       for (const reach& other : found.reaches) {
-        if (one.writes && may_cross(one, other, found.extent)) {
+        if (one.writes && may_cross(one, other)) {
           return refuse(concat("may write what another of its work-items touches",
                                untraced_note(one, other)));
         }
@@ -108,6 +108,11 @@ std::string fusion_group::compare_ranges(const member& next) const {
     return "their sub-groups differ";
   }
   if (next.visits_points()) {
+    // On its own it has several vectors of work-items in flight, and took 0.8 of the time.
+    const auto loops = [](const member& earlier) { return earlier.footprint->has_loop; };
+    if (job_of(own).target.is_cpu && std::ranges::any_of(members_, loops)) {
+      return "a CPU runs a kernel that has a loop faster outside a reduction";
+    }
     return has_own_groups(own) ? "one has an nd_range, and the other reduces over a range" : "";
   }
   if (own.layout.dimensions != other.layout.dimensions ||
@@ -124,9 +129,7 @@ std::string fusion_group::compare_accesses(const member& next) const {
   for (const member& earlier : members_) {
     for (const reach& one : earlier.reaches) {
       for (const reach& other : next.reaches) {
-        // One work-item can meet no other, but the JIT must see where a value passes.
-        const bool is_alone = volume(next.extent) == 1 && one.first && other.first;
-        if (!is_alone && may_cross(one, other, next.extent)) {
+        if (may_cross(one, other)) {
           return concat("a work-item of ", quoted(*next.launch), " may ",
                         other.writes ? "write" : "read", " what another work-item of ",
                         quoted(*earlier.launch), one.writes ? " writes" : " reads",

@@ -180,7 +180,6 @@ private:
 
   /// Where a local and a group id make up a global id, they count as that.
   std::optional<index_value> in_global_ids(linear_form form) const {
-    const interval whole = bounds(form);
     for (std::size_t axis = 0; axis < 3; ++axis) {
       wide& local = form.factors[3 + axis];
       wide& group = form.factors[6 + axis];
@@ -191,8 +190,10 @@ private:
         group = 0;
       }
     }
-    index_value result{.least = static_cast<std::int64_t>(whole.low),
-                       .most = static_cast<std::int64_t>(whole.high)};
+    if (!is_small(form)) {
+      return std::nullopt;
+    }
+    index_value result;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       result.strides[axis] = static_cast<std::int64_t>(std::exchange(form.factors[axis], 0));
     }
@@ -208,6 +209,18 @@ private:
 };
 
 } // namespace
+
+std::int64_t index_value::least(const axes& extent) const {
+  return -index_value{{-strides[0], -strides[1], -strides[2]}, -high, -low}.most(extent);
+}
+
+std::int64_t index_value::most(const axes& extent) const {
+  std::int64_t total = high;
+  for (std::size_t axis = 0; axis < extent.size(); ++axis) {
+    total += std::max<std::int64_t>(strides[axis], 0) * static_cast<std::int64_t>(extent[axis] - 1);
+  }
+  return total;
+}
 
 std::optional<index_value> evaluate(const program::index_expression& expression,
                                     const prepared_launch& launch, const axes& extent) {

@@ -10,13 +10,15 @@
 namespace kiln::runtime {
 
 /// In the work-item with the global id `id`, the value is `strides` times `id`, plus something from
-/// `low` to `high`. Over the whole range it lies from `least` to `most`. All are far from overflow.
+/// `low` to `high`. All are far from overflow.
 struct index_value {
   std::array<std::int64_t, 3> strides{}; ///< Zero on an axis of size 1.
   std::int64_t low = 0;
   std::int64_t high = 0;
-  std::int64_t least = 0;
-  std::int64_t most = 0;
+
+  /// The bounds over the ids below `extent`, which is within the range and not empty.
+  std::int64_t least(const axes& extent) const;
+  std::int64_t most(const axes& extent) const;
 };
 
 /// Nothing if the value has no useful bounds. `extent` is the range of the global ids.

@@ -32,11 +32,35 @@ bool never_meets_itself(std::int64_t width, const std::array<std::int64_t, 3>& s
   return true;
 }
 
+/// The part of the range outside which the guards let no work-item through, and at least one item.
+axes narrow(const axes& extent, std::span<const program::index_guard> guards,
+            const prepared_launch& launch) {
+  axes narrowed = extent;
+  for (const program::index_guard& guard : guards) {
+    const std::optional<index_value> smaller = evaluate(guard.smaller, launch, extent);
+    const std::optional<index_value> larger = evaluate(guard.larger, launch, extent);
+    if (!smaller || !larger) {
+      continue;
+    }
+    // An id can add this much to the least that the smaller side can be.
+    const std::int64_t room =
+        larger->most(extent) - smaller->least(extent) - (guard.may_be_equal ? 0 : 1);
+    for (std::size_t axis = 0; axis < extent.size(); ++axis) {
+      if (const std::int64_t stride = smaller->strides[axis]; stride > 0) {
+        const std::uint64_t count = std::max<std::int64_t>(room, 0) / stride + 1;
+        narrowed[axis] = std::min(narrowed[axis], count);
+      }
+    }
+  }
+  return narrowed;
+}
+
 } // namespace
 
 reach reach_of(const program::traced_access& access, const prepared_launch& launch,
                const axes& extent, const program::allocation_finder& allocations) {
-  reach found{.is_traced = access.pointer != program::traced_access::unknown_pointer,
+  reach found{.extent = narrow(extent, access.guards, launch),
+              .is_traced = access.pointer != program::traced_access::unknown_pointer,
               .writes = access.writes};
   const void* pointer = found.is_traced ? pointer_at(launch, access.pointer) : nullptr;
   if (!found.is_traced || reinterpret_cast<std::uintptr_t>(pointer) >= address_limit) {
@@ -45,9 +69,10 @@ reach reach_of(const program::traced_access& access, const prepared_launch& laun
   const auto start = reinterpret_cast<std::intptr_t>(pointer);
   const std::optional<index_value> offset = evaluate(access.offset, launch, extent);
   const std::optional<index_value> bytes = evaluate(access.bytes, launch, extent);
-  if (offset && bytes && bytes->least >= 0) {
-    found.all = {start + offset->least, start + offset->most + bytes->most};
-    found.first = {start + offset->low, start + offset->high + bytes->most};
+  if (offset && bytes && bytes->least(extent) >= 0) {
+    const std::int64_t past = start + bytes->most(extent);
+    found.all = {start + offset->least(found.extent), past + offset->most(found.extent)};
+    found.first = {start + offset->low, past + offset->high};
     found.strides = offset->strides;
   }
   // As for the facts about pointers: an access stays in the allocation that its pointer is in.
@@ -72,7 +97,7 @@ bool may_conflict(const reach& one, const reach& other) {
   return (one.writes || other.writes) && overlap(one.all, other.all);
 }
 
-bool may_cross(const reach& one, const reach& other, const axes& extent) {
+bool may_cross(const reach& one, const reach& other) {
   if (!may_conflict(one, other)) {
     return false;
   }
@@ -81,6 +106,8 @@ bool may_cross(const reach& one, const reach& other, const axes& extent) {
   }
   const std::int64_t width =
       std::max(one.first->end, other.first->end) - std::min(one.first->begin, other.first->begin);
+  axes extent{};
+  std::ranges::transform(one.extent, other.extent, extent.begin(), std::ranges::max);
   return !never_meets_itself(width, one.strides, extent);
 }
 

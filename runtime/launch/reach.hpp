@@ -18,6 +18,7 @@ struct reach {
   /// If it is known, the work-item `id` stays within `first`, moved by `strides` times `id`.
   std::optional<address_range> first;
   std::array<std::int64_t, 3> strides{};
+  axes extent{};          ///< Only work-items whose ids are below this make it.
   bool is_traced = false; ///< Its pointer is an argument.
   bool writes = false;
 };
@@ -34,7 +35,7 @@ bool may_conflict(const reach& one, const reach& other);
 
 /// False only if no work-item can, through one access, write a byte that another work-item touches
 /// through the other.
-bool may_cross(const reach& one, const reach& other, const axes& extent);
+bool may_cross(const reach& one, const reach& other);
 
 /// The pointer at `offset` in the launch's closure.
 inline const void* pointer_at(const prepared_launch& launch, std::size_t offset) {

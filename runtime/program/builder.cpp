@@ -39,9 +39,10 @@ KILN_ALL_FIELDS(artifact, code, is_driver_binary, parameters, closure, closure_s
                 failure_sites, prints, uses_globals, remarks)
 KILN_ALL_FIELDS(same_pointer, offset, original)
 KILN_ALL_FIELDS(index_term, operation, bits, first, second)
-KILN_ALL_FIELDS(traced_access, pointer, offset, bytes, writes, is_atomic)
+KILN_ALL_FIELDS(index_guard, smaller, larger, may_be_equal)
+KILN_ALL_FIELDS(traced_access, pointer, offset, bytes, guards, writes, is_atomic)
 KILN_ALL_FIELDS(footprint, obstacle, accesses, visited_extent, failure_sites, instructions,
-                uses_group, is_relaxed)
+                uses_group, has_loop, is_relaxed)
 
 #undef KILN_ALL_FIELDS
 

@@ -116,6 +116,33 @@ BOOST_AUTO_TEST_CASE(rows_grids_groups_and_single_tasks_fuse) {
              }) == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_guard_keeps_spare_work_items_out_of_the_proof) {
+  const auto padded = [&](float* to, const float* from, int pitch, int width) {
+    queue.parallel_for(sycl::nd_range<2>({32, 32}, {4, 8}), [=](sycl::nd_item<2> item) {
+      const int row = static_cast<int>(item.get_global_id(0));
+      const int column = static_cast<int>(item.get_global_id(1));
+      if (row >= 30 || column >= width) {
+        return;
+      }
+      to[row * pitch + column] = 2 * from[row * pitch + column];
+    });
+  };
+  BOOST_TEST(kernels_of([&] { padded(y, x, 30, 30), padded(y + 900, y, 30, 30); }) == 1U);
+  BOOST_TEST(kernels_of([&] { padded(y, x, 30, 30), padded(z, y, 30, 31); }) == 2U);
+  BOOST_TEST(kernels_of([&] { padded(y, x, 30, 30), padded(z, y + 899, 30, 30); }) == 2U);
+
+  const auto beyond = [&](std::size_t last) {
+    queue.parallel_for(n, [=, x = x, y = y](sycl::id<1> i) {
+      if (i[0] <= last) {
+        y[i] = x[i];
+      }
+    });
+    scale(queue, z, y + 500, 3);
+  };
+  BOOST_TEST(kernels_of([&] { beyond(499); }) == 1U);
+  BOOST_TEST(kernels_of([&] { beyond(500); }) == 2U);
+}
+
 BOOST_AUTO_TEST_CASE(kernels_fuse_into_a_reduction_and_keep_its_order) {
   BOOST_TEST(kernels_of([&] {
                scale(queue, y, x, 1.1F);

@@ -63,6 +63,9 @@ const step_kind kinds[] = {
     {"wrapped", false, EACH(o.to[i] = o.from[(i + o.shift) % o.n])},
     {"narrowed", false, EACH(o.to[i] = o.from[std::uint8_t(i)])},
     {"clamped", false, EACH(o.to[i] = o.from[sycl::max(int(i) - o.shift, 0)])},
+    {"interior", true, EACH(if (i > 0 && int(i) + o.shift < int(o.n)) o.to[i] -= o.from[i])},
+    {"first_few", false, EACH(if (i <= std::size_t(o.shift)) o.to[i] = o.from[o.n - 1 + i])},
+    {"only_first", false, EACH(if (i == 0) o.to[o.shift] = o.from[o.stride - 1])},
     {"row", false, EACH(for (int j = 0; j <= o.shift; ++j) o.to[i] += o.from[i * o.stride + j])},
     {"first", false, EACH(o.to[i] *= sycl::cos(o.from[o.shift]))},
     {"either", false, EACH(o.to[i] = (i % 3 != 0 ? o.from : o.to)[i] / 2)},
@@ -242,6 +245,6 @@ int main(int argc, char** argv) {
   }
   std::printf("%s sequences agree; %zu of them fused, and %zu kernels became %zu\n", argv[2],
               sequences.fused_sequences, sequences.kernels, sequences.fused_kernels);
-  // About half do, so this many without one means that fusion is broken.
+  // Most do, so this many without one means that fusion is broken.
   return count >= 20 && sequences.fused_sequences == 0 ? 1 : 0;
 }

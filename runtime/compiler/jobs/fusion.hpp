@@ -43,12 +43,22 @@ struct index_term {
 /// A term follows its operands. Empty if nothing is known.
 using index_expression = std::vector<index_term>;
 
+/// The two values, as exact integers, are in this order.
+struct index_guard {
+  index_expression smaller;
+  index_expression larger;
+  bool may_be_equal = false;
+
+  bool operator==(const index_guard&) const = default;
+};
+
 struct traced_access {
   static constexpr std::uint32_t unknown_pointer = UINT32_MAX;
 
   std::uint32_t pointer = unknown_pointer; ///< Its offset in the closure.
   index_expression offset;                 ///< In bytes from that pointer.
   index_expression bytes;
+  std::vector<index_guard> guards; ///< Some of what holds of the ids whenever it runs.
   bool writes = false;
   bool is_atomic = false; ///< Or volatile.
 
@@ -66,6 +76,7 @@ struct footprint {
   std::vector<std::string> failure_sites;
   std::uint32_t instructions = 0;
   bool uses_group = false; ///< It has barriers, local memory or a sub-group's functions.
+  bool has_loop = false;
   bool is_relaxed = false; ///< Its source lets the compiler round in more than one way.
 };
 

@@ -80,6 +80,7 @@ void list_accesses(compilation& work, index_writer& writer, program::footprint& 
                                                  access.instruction->isVolatile()};
       if (const std::optional<std::uint32_t> pointer = captured_at(work, origin)) {
         traced.pointer = *pointer;
+        traced.guards = writer.guards_of(*access.instruction->getParent());
         traced.bytes = writer.value_of(access.bytes);
         if (!copies_to_private_memory(access)) {
           traced.offset = writer.offset_of(access.pointer, origin);
@@ -119,6 +120,7 @@ llvm::Error trace_footprint(compilation& work, program::footprint& found) {
     return llvm::Error::success();
   }
   found.instructions = work.kernel().getInstructionCount();
+  found.has_loop = has_loop(work.kernel());
   found.uses_group = llvm::any_of(all_of_kind<llvm::CallInst>(work.kernel()), [](auto* call) {
     return is_group_function(call->getCalledOperand()->getName());
   });

@@ -6,6 +6,7 @@
 #include "jit/kernel_ir.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace kiln::jit {
 namespace {
@@ -16,6 +17,14 @@ using operation = program::index_operation;
 /// An expression may share its parts, and so be exponentially long when it is written out. A
 /// three-dimensional index of ints, with a loop in it, takes about 50.
 constexpr std::size_t most_terms = 256;
+
+/// A test of both ends of three axes joins six comparisons.
+constexpr unsigned most_joined_conditions = 8;
+
+bool is_id(const program::index_term& term) {
+  return llvm::is_contained({operation::global_id, operation::local_id, operation::group_id},
+                            term.operation);
+}
 
 std::uint8_t bits_of(const llvm::Type* type) { return type->getIntegerBitWidth(); }
 
@@ -41,6 +50,56 @@ program::index_expression index_writer::offset_of(llvm::Value* pointer, const ll
   return base != nullptr && base->getValue() == origin
              ? expression_of(evolution_.removePointerBase(address))
              : program::index_expression();
+}
+
+std::vector<program::index_guard> index_writer::guards_of(const llvm::BasicBlock& block) {
+  std::vector<program::index_guard> guards;
+  // In a kernel that visits points, a test may have been of an earlier point.
+  const llvm::DomTreeNode* node = visits_points_ ? nullptr : dominators_.getNode(&block);
+  while (node != nullptr && (node = node->getIDom()) != nullptr) {
+    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(node->getBlock()->getTerminator());
+    for (unsigned way = 0; branch != nullptr && branch->isConditional() && way < 2; ++way) {
+      if (dominators_.dominates({node->getBlock(), branch->getSuccessor(way)}, &block)) {
+        add_guards(branch->getCondition(), way == 0, guards);
+      }
+    }
+  }
+  return guards;
+}
+
+void index_writer::add_guards(llvm::Value* condition, bool holds,
+                              std::vector<program::index_guard>& guards, unsigned depth) {
+  using namespace llvm::PatternMatch;
+  llvm::Value* left = nullptr;
+  llvm::Value* right = nullptr;
+  if (holds ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
+            : match(condition, m_LogicalOr(m_Value(left), m_Value(right)))) {
+    if (depth < most_joined_conditions) {
+      add_guards(left, holds, guards, depth + 1);
+      add_guards(right, holds, guards, depth + 1);
+    }
+    return;
+  }
+  llvm::ICmpInst::Predicate order{};
+  if (!match(condition, m_ICmp(order, m_Value(left), m_Value(right))) ||
+      !left->getType()->isIntegerTy() || !fits_a_word(evolution_.getSCEV(left))) {
+    return;
+  }
+  order = holds ? order : llvm::ICmpInst::getInversePredicate(order);
+  if (order == llvm::ICmpInst::ICMP_NE) {
+    return;
+  }
+  if (llvm::ICmpInst::isGT(order) || llvm::ICmpInst::isGE(order)) {
+    std::swap(left, right);
+  }
+  const auto exactly = [&](llvm::Value* side) {
+    write_extended(evolution_.getSCEV(side), llvm::ICmpInst::isSigned(order));
+    return std::exchange(terms_, {});
+  };
+  program::index_guard guard{exactly(left), exactly(right), llvm::ICmpInst::isTrueWhenEqual(order)};
+  if (llvm::any_of(guard.smaller, is_id)) {
+    guards.push_back(std::move(guard));
+  }
 }
 
 program::index_expression index_writer::expression_of(const SCEV* value) {

@@ -20,8 +20,13 @@ public:
   program::index_expression value_of(llvm::Value* integer);
   /// The distance in bytes from `origin` to `pointer`.
   program::index_expression offset_of(llvm::Value* pointer, const llvm::Value* origin);
+  /// The upper bounds on ids that hold in the block.
+  std::vector<program::index_guard> guards_of(const llvm::BasicBlock& block);
 
 private:
+  /// For a condition that is known to have the value `holds`.
+  void add_guards(llvm::Value* condition, bool holds, std::vector<program::index_guard>& guards,
+                  unsigned depth = 0);
   program::index_expression expression_of(const llvm::SCEV* value);
   void write(const llvm::SCEV* value);
   void write_extended(const llvm::SCEV* value, bool is_signed);
