@@ -82,7 +82,7 @@ void trace(const command& done) {
       std::get<operation>(done.action.payload));
 }
 
-void finish_runs(command& done, const operation_sequence& sequence) {
+[[gnu::noinline]] void finish_runs(command& done, const operation_sequence& sequence) {
   for (const sequence_step& step : sequence.steps) {
     for (const fused_failure& member : step.fused_failures) {
       reporting_to(done, [&] { report_failure(*member.kernel, *member.record); });

@@ -56,7 +56,8 @@ void group_state::set_action(runtime::payload work) {
   action.payload = std::move(work);
 }
 
-void group_state::finish_gathering() {
+// This and `submit` are on the path of every launch, and inline at link time.
+[[gnu::always_inline]] void group_state::finish_gathering() {
   if (request.kernel != nullptr || indexed_kernel) {
     prepare_kernel();
   }
@@ -78,7 +79,7 @@ void group_state::follow(runtime::command* earlier) {
   inherit_sinks(*earlier);
 }
 
-void group_state::submit() {
+[[gnu::always_inline]] void group_state::submit() {
   owner = queue->commands;
   event.is_profiled = queue->is_profiled;
   entry.is_timed = event.is_profiled || kiln::is_tracing();

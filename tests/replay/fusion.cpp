@@ -6,6 +6,7 @@ SYCL_EXTERNAL float shaped(float value);
 namespace {
 
 constexpr std::size_t n = graph_fixture::n;
+constexpr sycl::specialization_id<int> amount(1);
 
 void scale(sycl::queue& queue, float* to, const float* from, float factor, std::size_t count = n) {
   queue.parallel_for(count, [=](sycl::id<1> i) { to[i] = factor * from[i]; });
@@ -204,6 +205,48 @@ BOOST_AUTO_TEST_CASE(accessors_and_codelets_fuse) {
   };
   BOOST_TEST(kernels_of([&] { through_buffer(0); }) == 1U);
   BOOST_TEST(kernels_of([&] { through_buffer(1); }) == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(structs_vectors_tables_constants_and_offsets_fuse) {
+  struct particle {
+    float position[3];
+    std::uint8_t kind;
+  };
+  auto* const particles = reinterpret_cast<particle*>(x);
+  auto* const vectors = reinterpret_cast<sycl::float4*>(y);
+  const std::array<float, 5> table{1, 2, 3, 4, 5};
+  const kiln::specialized<float> factor(0.3F);
+  BOOST_TEST(kernels_of([&] {
+               queue.parallel_for(n, [=](sycl::id<1> i) {
+                 particles[i].position[1] *= factor;
+                 particles[i].kind = i % 5;
+               });
+               queue.parallel_for(n, [=](sycl::id<1> i) {
+                 const particle own = particles[i];
+                 vectors[i] = vectors[i].wzyx() * table[own.kind] + own.position[1];
+               });
+               queue.submit([&](sycl::handler& group) {
+                 group.set_specialization_constant<amount>(7);
+                 group.parallel_for(n, [=, z = z](sycl::id<1> i, sycl::kernel_handler constants) {
+                   z[i] = sycl::length(vectors[i]) + constants.get_specialization_constant<amount>();
+                 });
+               });
+             }) == 1U);
+
+  const auto from = [&](std::size_t offset) {
+    queue.parallel_for(sycl::range(n), sycl::id(offset), [y = y](sycl::id<1> i) { y[i] *= 3; });
+  };
+  BOOST_TEST(kernels_of([&] { from(5), from(5); }) == 1U);
+  BOOST_TEST(kernels_of([&] { from(5), from(6); }) == 2U);
+  BOOST_TEST(kernels_of([&] {
+               from(5);
+               queue.parallel_for(n, sycl::reduction(sycl::span<float, 2>(z, 2), sycl::plus<>()),
+                                  sycl::reduction(z + 2, sycl::maximum<>()),
+                                  [y = y](sycl::id<1> i, auto& sums, auto& most) {
+                                    sums[i % 2] += y[i + 5];
+                                    most.combine(y[i + 5]);
+                                  });
+             }) == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(no_constant_sign_or_type_is_seen_across_kernels) {

@@ -144,6 +144,27 @@ BOOST_AUTO_TEST_CASE(only_this_threads_submissions_to_this_queue_are_kept) {
   BOOST_TEST(cell() == 111);
 }
 
+BOOST_AUTO_TEST_CASE(threads_record_update_and_launch_at_once) {
+  constexpr int rounds = 50;
+  const auto checked = [&](int* cell, int amount) {
+    add(queue, cell, amount, 1);
+    queue.parallel_for(1, [=](sycl::id<1> i) { assert(cell[i] > 0); });
+  };
+  kiln::graph shared = kiln::record(queue, [&] { checked(cells, 1); });
+  std::vector<std::thread> threads;
+  for (const int own : {1, 2, 3}) {
+    threads.emplace_back([&, own] {
+      for (int round = 0; round < rounds; ++round) {
+        shared.update([&] { checked(cells, 1); });
+        shared.launch();
+        kiln::record(queue, [&] { checked(cells + own, own); }).launch();
+      }
+    });
+  }
+  std::for_each(threads.begin(), threads.end(), std::mem_fn(&std::thread::join));
+  BOOST_TEST((std::vector{cell(0), cell(1), cell(2)}) == (std::vector{3 * rounds, rounds, 2 * rounds}));
+}
+
 BOOST_AUTO_TEST_CASE(a_graph_that_is_launched_while_recording_becomes_a_part) {
   const kiln::graph inner = kiln::record(queue, [&] { add(queue, cells, 1); });
   const kiln::graph outer = kiln::record(queue, [&] {

@@ -2,6 +2,7 @@
 #include "runtime/fixture.hpp"
 
 #include <sycl/backend/opencl.hpp>
+#include <sycl/ext/kiln/graph.hpp>
 
 namespace {
 
@@ -47,11 +48,19 @@ BOOST_AUTO_TEST_CASE(an_opencl_c_kernel_takes_accessors_usm_and_values) {
   auto data = counting(4);
   sycl::buffer in(data);
   int* out = allocate<int>(4);
-  q.submit([&](sycl::handler& group) {
-     group.set_args(out, sycl::accessor(in, group, sycl::read_only), 3);
-     group.parallel_for(sycl::range(4), scale);
-   }).wait();
+  const auto submit = [&](int factor) {
+    return q.submit([&](sycl::handler& group) {
+      group.set_args(out, sycl::accessor(in, group, sycl::read_only), factor);
+      group.parallel_for(sycl::range(4), scale);
+    });
+  };
+  submit(3).wait();
   BOOST_TEST(read(out, 4) == (std::vector{0, 3, 6, 9}));
+
+  const auto recorded = sycl::ext::kiln::record(q, [&] { submit(4), submit(5); });
+  recorded.launch().wait();
+  BOOST_TEST(recorded.kernel_count() == 2U);
+  BOOST_TEST(read(out, 4) == (std::vector{0, 5, 10, 15}));
 }
 
 BOOST_AUTO_TEST_CASE(a_programs_own_context_queue_buffer_and_event_are_used) {
