@@ -62,6 +62,11 @@ constexpr rule replacements[] = {
     {"--cuda-path=*", ""},
     {"--rocm-path=*", ""},
     {"-fp-speculation=*", ""},
+    {"-Wno-sycl-*", ""},
+    {"-Wsycl-*", ""},
+    {"-Wno-incorrect-sub-group-size", ""},
+    {"-flink-huge-device-code", ""},
+    {"-fpreview-breaking-changes", ""},
     {"-Rno-debug-disables-optimization", ""},
     {"-lsycl", ""}};
 

@@ -74,3 +74,30 @@ BOOST_AUTO_TEST_CASE(a_launch_may_be_long_in_any_dimension_that_the_device_repor
                             [out = reached.get()](auto item) { out[item.get_group(0)] = 1; });
   BOOST_TEST(std::ranges::count(reached.read(), 1) == groups);
 }
+
+BOOST_AUTO_TEST_CASE(free_functions_add_commands_to_a_queue_or_a_handler) {
+  namespace oneapi = sycl::ext::oneapi::experimental;
+  const sycl::queue queue(test_queue().get_context(), test_queue().get_device());
+  auto* values = sycl::malloc_shared<long>(9, queue);
+  long* total = values + 8;
+  khr::fill(queue, values, 1, 9);
+  khr::command_barrier(queue);
+  const sycl::event doubled = khr::submit_tracked(queue, [&](sycl::handler& group) {
+    khr::launch(group, 8, [=](sycl::id<1> i) { values[i] *= 2; });
+  });
+  khr::event_barrier(queue, {doubled});
+  khr::launch_grouped_reduce(
+      queue, {2, 4}, {1, 4},
+      [=](sycl::nd_item<2> item, auto& sum) { sum += values[item.get_global_linear_id()]; },
+      sycl::reduction(total, sycl::plus<>()));
+  oneapi::barrier(queue);
+  oneapi::nd_launch(queue, oneapi::launch_config(sycl::nd_range<1>(2, 2)),
+                    [=](sycl::nd_item<1> item) { values[item.get_global_id(0)] += *total; });
+  oneapi::barrier(queue);
+  long first = 0;
+  oneapi::submit_with_event(queue, [&](sycl::handler& group) {
+    oneapi::copy(group, values, &first, 1);
+  }).wait();
+  BOOST_TEST(first == 2 + 1 + 8 * 2);
+  sycl::free(values, queue);
+}

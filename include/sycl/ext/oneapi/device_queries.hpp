@@ -26,6 +26,18 @@ KILN_WORK_GROUP_LIMIT(id<1>(), ext::oneapi::experimental::info::device::max_work
 KILN_WORK_GROUP_LIMIT(id<2>(), ext::oneapi::experimental::info::device::max_work_groups<2>)
 KILN_WORK_GROUP_LIMIT(id<3>(), ext::oneapi::experimental::info::device::max_work_groups<3>)
 
+namespace info::device {
+/// SYCL 1.2.1's, which DPC++ still has. OpenCL counts references only to sub-devices.
+struct reference_count {
+  using return_type = std::uint32_t;
+};
+} // namespace info::device
+
+template <>
+inline std::uint32_t device::get_info<info::device::reference_count>() const {
+  return 1;
+}
+
 /// A descriptor of sycl_ext_intel_device_info. Programs ask for its aspect first, which no device
 /// of Kiln's has.
 #define KILN_INTEL_INFO(name, needed, ...)                                                         \
