@@ -64,10 +64,10 @@ class Run:
                 kiln.compiler.link(kiln.program(program), kiln.compiler.compile(sources))
         return program
 
-    def has_device(self, device: str) -> bool:
+    def has_device(self, device: str, **variables: str) -> bool:
         if not self.options.may_run:
             return False
-        environment = os.environ | self.kiln.environment(device, self.cache)
+        environment = os.environ | self.kiln.environment(device, self.cache) | variables
         command: Command = [self.kiln.prefix / "bin/kiln", "devices"]
         status = subprocess.run(command, env=environment, capture_output=True).returncode
         if status > 0:

@@ -73,6 +73,10 @@ class Peers:
             subprocess.run(create, stdout=sys.stderr, check=False)
         return prefix
 
+    @property
+    def dpcpp_drivers(self) -> str:
+        return f"{self.dpcpp_prefix}/etc/OpenCL/vendors"
+
     def dpcpp(self) -> Compiler | None:
         if not self.wanted:
             return None
@@ -85,7 +89,7 @@ class Peers:
         return {
             # By default it rounds large ranges up, and is several times slower on the 2D kernels.
             "SYCL_DISABLE_PARALLEL_FOR_RANGE_ROUNDING": "1",
-            "OCL_ICD_VENDORS": f"{self.dpcpp_prefix}/etc/OpenCL/vendors",
+            "OCL_ICD_VENDORS": self.dpcpp_drivers,
             "ONEAPI_DEVICE_SELECTOR": "opencl:cpu",
             "SYCL_CACHE_PERSISTENT": "1",
             "SYCL_CACHE_DIR": f"{cache}/dpcpp",

@@ -70,6 +70,21 @@ def cpu(run: Run) -> None:
     run.tables += kernel_tables(DPCPP)
 
 
+def opencl_cpu(device: str, run: Run) -> None:
+    names = run.options.kernels
+    program = run.build("bench_kiln", [KERNELS, *HARNESS])
+    peer = run.peers.with_dpcpp("bench_dpcpp", KERNELS, HARNESS)
+    # Intel's runtime comes with DPC++.
+    drivers = {"OCL_ICD_VENDORS": run.peers.dpcpp_drivers} if device == "intel" else {}
+    if not run.has_device(device, **drivers):
+        return
+    for _ in run.rounds(3):
+        run.record_kiln("kiln", device, program, *names, **drivers)
+        if peer:
+            run.record("dpcpp", [peer, *names], run.peers.dpcpp_environment(run.cache))
+    run.tables += kernel_tables(DPCPP)
+
+
 def beside_opencl(device: str, run: Run) -> None:
     names = ("triad", "launch_waited", "launch_streamed")
     program = run.build("bench_kiln", [KERNELS, *HARNESS])
@@ -218,6 +233,8 @@ def diagnostics(run: Run) -> None:
 
 SUITES: dict[str, tuple[Callable[[Run], None], str]] = {
     "cpu": (cpu, "kernels and launches on the host device, beside DPC++"),
+    "cpu-pocl": (partial(opencl_cpu, "pocl"), "the same on PoCL"),
+    "cpu-intel": (partial(opencl_cpu, "intel"), "the same on Intel's runtime, which DPC++ uses"),
     "pocl": (partial(beside_opencl, "pocl"), "triad and launches on PoCL, beside plain OpenCL"),
     "specialisation": (specialisation, "specialised values and linked functions, beside DPC++"),
     "codelets": (codelets, "new text to a result on the host device, beside DPC++"),

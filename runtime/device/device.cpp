@@ -19,8 +19,8 @@ std::mutex& failure_mutex() {
 
 device::device(runtime::platform& owner, device_info description, program::loader& code)
     : platform(owner), info(std::move(description)),
-      limits{info.is_cpu(), info.max_compute_units, info.sub_group_size, info.max_work_group_size,
-             info.local_mem_size},
+      limits{info.is_cpu() && !info.needs_groups, info.max_compute_units, info.sub_group_size,
+             info.max_work_group_size, info.local_mem_size},
       builder(code, info.name,
               [this](const format::record& unit) { return info.missing_feature(unit); }) {}
 

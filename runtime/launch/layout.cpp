@@ -17,7 +17,7 @@ std::uint64_t covering(std::uint64_t extent, std::uint64_t limit) {
 
 /// Rows of up to 64 keep accesses coalesced, and several rows let a stencil share cache lines.
 /// Every one-dimensional range gets the same size, so that it compiles once.
-axes gpu_group(const axes& global, const device_info& device) {
+axes choose_group(const axes& global, const device_info& device) {
   const std::uint64_t items =
       std::bit_floor(std::min<std::uint64_t>(256, device.max_work_group_size));
   const axes& most = device.max_local_size;
@@ -25,23 +25,6 @@ axes gpu_group(const axes& global, const device_info& device) {
   const std::uint64_t height = covering(global[1], std::min(items / width, most[1]));
   const std::uint64_t depth = covering(global[2], std::min(items / width / height, most[2]));
   return {std::min(items / height / depth, most[0]), height, depth};
-}
-
-/// Long rows for the driver's vectoriser, but enough groups to share among the cores. Each size is
-/// compiled separately, so there are few.
-axes cpu_group(const axes& global, const device_info& device) {
-  const std::uint64_t share = volume(global) / (4 * std::uint64_t{device.max_compute_units});
-  const std::uint64_t limit = std::min(
-      {global[0], share, device.max_local_size[0], std::uint64_t{device.max_work_group_size}});
-  std::uint64_t width = 512;
-  while (width > std::max<std::uint64_t>(limit, 1)) {
-    width /= 8;
-  }
-  // A size that divides the row needs no guard.
-  if (width == 512 && global[0] % 512 != 0 && global[0] % 64 == 0) {
-    width = 64;
-  }
-  return {width, 1, 1};
 }
 
 void check_groups(const format::record& kernel, const launch_layout& layout,
@@ -135,8 +118,7 @@ launch_layout lay_out(const format::record& kernel, const index_space& space,
   layout.has_groups =
       is_range ? device.needs_groups : space.local != nullptr || space.global == nullptr;
   if (is_range && layout.has_groups) {
-    layout.block.local_size =
-        device.is_cpu() ? cpu_group(global, device) : gpu_group(global, device);
+    layout.block.local_size = choose_group(global, device);
   }
   count_groups(layout, device);
   return layout;

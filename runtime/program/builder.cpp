@@ -80,8 +80,7 @@ std::string list_specializations(const job& work) {
   for (int axis = work.dimensions - 1; axis >= 0; --axis) {
     group += concat(work.geometry.local_size[axis], axis > 0 ? "x" : "");
   }
-  const bool has_groups =
-      work.kind == abi::launch_kind::nd_range || work.target.format != code_format::cpu;
+  const bool has_groups = work.kind == abi::launch_kind::nd_range || !work.target.is_cpu;
   add(has_groups && work.geometry.local_size[0] != 0, "group size ", group);
   add(work.geometry.small_indices, "32-bit indices");
   add(!work.pointers.empty(), work.pointers.size(), " pointers");

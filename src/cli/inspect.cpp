@@ -126,7 +126,7 @@ std::string compile_for(const request& wanted, const program::unit& kernel) {
   using program::code_format;
   program::target device{.sub_group_size = 8};
   if (wanted.form == "spirv") {
-    device = {.format = code_format::spirv, .max_parameter_bytes = 1024};
+    device = {.format = code_format::spirv, .is_cpu = false, .max_parameter_bytes = 1024};
   } else if (wanted.form == "ptx") {
     device = {.format = code_format::ptx,
               .processor = "sm_90",

@@ -47,7 +47,13 @@ program::known_bytes bytes_at(llvm::StringRef text) {
 program::target target_named(llvm::StringRef name) {
   using program::code_format;
   if (name == "spirv") {
-    return {.format = code_format::spirv, .has_fp16 = false, .max_parameter_bytes = 1024};
+    return {.format = code_format::spirv,
+            .is_cpu = false,
+            .has_fp16 = false,
+            .max_parameter_bytes = 1024};
+  }
+  if (name == "spirv-cpu") {
+    return {.format = code_format::spirv, .sub_group_size = 8};
   }
   if (name == "ptx") {
     return {.format = code_format::ptx,
@@ -146,8 +152,8 @@ int main(int argc, char** argv) {
     make_members(job, *parts);
     check(jit::fuse_members(work, *parts));
   }
-  const program::code_format format = job.target.format;
-  for (const jit::stage& step : parts ? jit::fused_stages(format) : jit::pipeline_for(format)) {
+  for (const jit::stage& step :
+       parts ? jit::fused_stages(job.target) : jit::pipeline_for(job.target)) {
     check(step.run(work));
     if (llvm::Error error = jit::verify(work)) {
       check(llvm::createStringError(step.name + (": " + llvm::toString(std::move(error)))));

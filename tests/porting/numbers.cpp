@@ -43,6 +43,27 @@ BOOST_AUTO_TEST_CASE(both_kinds_of_bfloat_round_to_nearest_even) {
   BOOST_TEST(oneapi::isnan(bfloat16(sycl::bit_cast<float>(0x7f800001))));
 }
 
+BOOST_AUTO_TEST_CASE(every_half_and_every_tie_between_two_converts_as_on_the_host) {
+  // Each half, and the floats below, at and above the middle between it and the next.
+  const auto converted = [](std::size_t i) {
+    const float exact = sycl::bit_cast<sycl::half>(static_cast<std::uint16_t>(i / 4));
+    const float next = sycl::bit_cast<sycl::half>(static_cast<std::uint16_t>(i / 4 + 1));
+    const float middle = sycl::isinf(next) ? sycl::copysign(65520.0F, next) : (exact + next) / 2;
+    const auto near = static_cast<std::uint32_t>(sycl::bit_cast<std::uint32_t>(middle) + i % 4 - 2);
+    const sycl::half result = i % 4 == 0 ? exact : sycl::bit_cast<float>(near);
+    return sycl::isnan(result) ? 1U : sycl::bit_cast<std::uint16_t>(result) * 2U;
+  };
+  constexpr std::size_t count = std::size_t{4} << 16;
+  const device_array<unsigned> out(count);
+  test_queue().parallel_for(count, [=, out = out.get()](std::size_t i) { out[i] = converted(i); });
+  const std::vector<unsigned> got = out.read();
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    wrong += got[i] != converted(i) ? 1 : 0;
+  }
+  BOOST_TEST(wrong == 0U);
+}
+
 BOOST_AUTO_TEST_CASE(bfloat16_has_operators_maths_and_arrays) {
   const kernel_checks checks;
   const device_array<bfloat16> four(1, 4.0F);

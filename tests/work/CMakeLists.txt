@@ -5,3 +5,8 @@ kiln_device_suite(work atomics.cpp attributes.cpp group_algorithms.cpp hierarchi
 # The device's code must not depend on how far the host's is optimised.
 kiln_device_suite(work_unoptimised language.cpp)
 target_compile_options(test_work_unoptimised PRIVATE -O0)
+
+# The SPIR-V in which the driver runs the work-groups, and the algorithms that are written for GPUs.
+if(pocl IN_LIST KILN_REQUIRED_DEVICES)
+  kiln_test(work.like_a_gpu env KILN_DEVICE=pocl KILN_SEPARATE_MEMORY=1 $<TARGET_FILE:test_work>)
+endif()

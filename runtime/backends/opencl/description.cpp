@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/settings.hpp"
 
+#include <bit>
 #include <pthread.h>
 
 namespace kiln::opencl {
@@ -93,6 +94,12 @@ void check_usable(cl_device_id id, const runtime::device_info& d, const driver_t
   }
 }
 
+/// Whether it runs the JIT's vector code, which reads each launch from the host's memory. Any other
+/// device is treated as a GPU.
+bool takes_vector_code(const runtime::device_info& d) {
+  return d.is_cpu() && d.host_unified_memory;
+}
+
 /// A CPU's driver keeps a whole group's private memory on the stack of one of its threads.
 std::uint64_t private_bytes_on_a_stack() {
   constexpr std::size_t drivers_own_bytes = std::size_t{256} << 10;
@@ -149,15 +156,16 @@ void read_number_support(cl_device_id id, runtime::device_info& d, const driver_
     d.aspects.push_back(aspect::fp64);
     d.double_fp_config = fp_config_of(id, CL_DEVICE_DOUBLE_FP_CONFIG);
   }
-  if (driver.takes_ptx) {
-    // PTX has half precision, though the driver's OpenCL C does not.
-    using enum info::fp_config;
-    d.aspects.push_back(aspect::fp16);
-    d.half_fp_config = {denorm, inf_nan, round_to_nearest, fma};
-    d.preferred_vector_width_half = d.native_vector_width_half = 2;
-  } else if (lists(d, "cl_khr_fp16")) {
-    d.aspects.push_back(aspect::fp16);
+  d.aspects.push_back(aspect::fp16);
+  if (lists(d, "cl_khr_fp16") && !driver.takes_ptx) {
     d.half_fp_config = fp_config_of(id, CL_DEVICE_HALF_FP_CONFIG);
+  } else {
+    // PTX has half precision, though the driver's OpenCL C does not. Elsewhere the JIT computes it
+    // in float.
+    using enum info::fp_config;
+    d.half_fp_config = {denorm, inf_nan, round_to_nearest, fma};
+    d.preferred_vector_width_half = d.native_vector_width_half =
+        driver.takes_ptx ? 2 : d.native_vector_width_float;
   }
   if (lists(d, "cl_khr_int64_base_atomics") && lists(d, "cl_khr_int64_extended_atomics")) {
     d.aspects.push_back(aspect::atomic64);
@@ -190,10 +198,14 @@ runtime::device_info describe(cl_device_id id, const driver_traits& driver) {
   } else {
     d.host_unified_memory = settings::get().separate_memory != "1";
   }
-  if (d.is_cpu()) {
+  d.sub_group_sizes = {d.sub_group_size};
+  if (takes_vector_code(d)) {
+    d.needs_groups = false;
+    d.sub_group_size = std::clamp(std::bit_floor(d.native_vector_width_float), 4U, 16U);
+    d.sub_group_sizes = {1, 2, 4, 8, 16, 32, 64};
+  } else if (d.is_cpu()) {
     d.max_group_private_bytes = private_bytes_on_a_stack();
   }
-  d.sub_group_sizes = {d.sub_group_size};
   d.derive_the_rest();
   return d;
 }
@@ -206,9 +218,9 @@ program::target target_of(cl_device_id id, const runtime::device_info& info,
     target.processor = concat("sm_", query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
                               query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
   }
-  target.is_cpu = info.is_cpu();
+  target.is_cpu = takes_vector_code(info);
   target.is_pocl = driver.is_pocl;
-  target.has_fp16 = info.has(aspect::fp16);
+  target.has_fp16 = driver.takes_ptx || lists(info, "cl_khr_fp16");
   target.has_fp64 = info.has(aspect::fp64);
   target.extensions = query_text(id, CL_DEVICE_EXTENSIONS);
   target.sub_group_size = info.sub_group_size;

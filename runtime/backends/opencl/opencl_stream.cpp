@@ -15,7 +15,7 @@ namespace {
 constexpr std::uint64_t fence_interval = 256;
 constexpr std::size_t most_inline_host_bytes = std::size_t{1} << 20;
 constexpr std::size_t largest_fill_pattern = 128;
-constexpr std::size_t closure_alignment = 4096;
+constexpr std::size_t block_alignment = 4096;
 
 cl_ulong time_of(cl_event event, cl_profiling_info name) {
   cl_ulong time = 0;
@@ -134,21 +134,27 @@ void opencl_stream::enqueue(const runtime::fill_operation& fill) {
 
 void opencl_stream::enqueue(const runtime::prepared_launch& launch) {
   auto& kernel = static_cast<opencl_code&>(*launch.code);
-  const void* closure = launch.closure.data();
+  opencl_code::places memory{launch.closure.data(),
+                             reserve(workspace_, kernel.workspace_bytes(launch))};
   if (kernel.artifact.closure == program::closure_passing::by_address &&
       !device_.shares_host_memory()) {
-    // Commands on the queue never overlap, so one block serves them all.
-    const std::size_t bytes = kernel.artifact.closure_size;
-    if (bytes > closure_bytes_) {
-      KILN_CL(clFinish, native());
-      closure_memory_ = runtime::allocate_or_throw(device_, runtime::memory_kind::device, 2 * bytes,
-                                                   closure_alignment);
-      closure_bytes_ = 2 * bytes;
-    }
-    enqueue_copy(closure_memory_->data, closure, bytes);
-    closure = closure_memory_->data;
+    std::byte* copy = reserve(closure_memory_, kernel.artifact.closure_size);
+    enqueue_copy(copy, memory.closure, kernel.artifact.closure_size);
+    memory.closure = copy;
   }
-  kernel.enqueue(native(), launch, closure, next_event());
+  kernel.enqueue(native(), launch, memory, next_event());
+}
+
+std::byte* opencl_stream::reserve(reused_block& block, std::size_t bytes) {
+  if (bytes > block.bytes) {
+    if (block.memory) {
+      KILN_CL(clFinish, native());
+    }
+    block = {runtime::allocate_or_throw(device_, runtime::memory_kind::device, 2 * bytes,
+                                        block_alignment),
+             2 * bytes};
+  }
+  return block.memory ? block.memory->data : nullptr;
 }
 
 void opencl_stream::enqueue_copy(void* destination, const void* source, std::size_t bytes) {

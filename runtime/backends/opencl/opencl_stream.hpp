@@ -34,6 +34,12 @@ private:
     owned<cl_event> last;
   };
 
+  /// Commands on the queue never overlap, so one block serves them all.
+  struct reused_block {
+    std::unique_ptr<runtime::allocation> memory;
+    std::size_t bytes = 0;
+  };
+
   /// The size of a copy or a fill that Kiln does itself, or else zero.
   std::size_t bytes_on_host(const runtime::operation& next) const;
   void run_on_host(const runtime::operation& next, runtime::run_entry& entry);
@@ -42,6 +48,7 @@ private:
   void enqueue(const runtime::fill_operation& fill);
   void enqueue_copy(void* destination, const void* source, std::size_t bytes);
   void enqueue_fill(std::byte* start, std::size_t bytes, std::span<const std::byte> pattern);
+  std::byte* reserve(reused_block& block, std::size_t bytes);
   cl_event* next_event();
 
   void fence_last_command();
@@ -56,8 +63,8 @@ private:
   std::mutex mutex_;
   std::deque<fence> fences_;
   fence current_; ///< Of the command being started; without a ticket if it gets no events.
-  std::unique_ptr<runtime::allocation> closure_memory_;
-  std::size_t closure_bytes_ = 0;
+  reused_block closure_memory_;
+  reused_block workspace_;
 };
 
 } // namespace kiln::opencl

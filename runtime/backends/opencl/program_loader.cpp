@@ -1,12 +1,10 @@
-// Has a driver build SPIR-V or PTX, and sets the arguments of the kernel that results.
+// Has a driver build SPIR-V or PTX.
 #include "opencl/program_loader.hpp"
 
 #include "base/cache/disk_cache.hpp"
 #include "base/error.hpp"
 #include "base/lifecycle/libraries.hpp"
 #include "opencl/opencl_device.hpp"
-
-#include <cstring>
 
 namespace kiln::opencl {
 namespace {
@@ -82,73 +80,10 @@ std::unique_ptr<program::executable> program_loader::load(program::artifact& com
       compiled.is_driver_binary = true;
     }
   }
-  return std::make_unique<opencl_kernel>(std::move(built), std::move(entry));
-}
-
-void opencl_kernel::set_arguments(const runtime::prepared_launch& launch,
-                                  const void* closure_address) {
-  cl_kernel entry = kernel.get();
-  const bool had_arguments = std::exchange(has_arguments_, false);
-  cl_uint index = 0;
-  std::size_t position = 0;
-  const auto is_new = [&](const void* value, std::size_t size) {
-    position += size;
-    if (!had_arguments) {
-      arguments_.resize(position);
-    }
-    std::byte* last = arguments_.data() + position - size;
-    const bool differs = !had_arguments || std::memcmp(last, value, size) != 0;
-    std::memcpy(last, value, size);
-    return differs;
-  };
-  const auto set = [&](const void* value, std::size_t size) {
-    if (is_new(value, size)) {
-      KILN_CL(clSetKernelArg, entry, index, size, value);
-    }
-    ++index;
-  };
-
-  for (const program::parameter& parameter : artifact.parameters) {
-    const std::byte* source = parameter.source == program::parameter_source::closure
-                                  ? launch.closure.data()
-                                  : reinterpret_cast<const std::byte*>(&launch.layout.block);
-    set(source + parameter.offset, parameter.size);
+  if (target_.is_cpu) {
+    return std::make_unique<piece_kernel>(std::move(built), std::move(entry), device_.info);
   }
-  if (artifact.closure == program::closure_passing::by_value) {
-    set(launch.closure.data(), (artifact.closure_size + 7) / 8 * 8);
-  } else if (artifact.closure == program::closure_passing::by_address) {
-    set(&closure_address, sizeof closure_address);
-  }
-  if (artifact.uses_local_memory) {
-    // OpenCL refuses a size of zero.
-    const std::size_t bytes = std::max<std::size_t>(local_memory_bytes(launch.layout.block), 1);
-    if (is_new(&bytes, sizeof bytes)) {
-      KILN_CL(clSetKernelArg, entry, index, bytes, nullptr);
-    }
-  }
-  has_arguments_ = true;
-}
-
-void opencl_kernel::enqueue(cl_command_queue queue, const runtime::prepared_launch& launch,
-                            const void* closure_address, cl_event* event) {
-  std::array<std::size_t, 3> local{};
-  std::array<std::size_t, 3> global{};
-  auto groups = launch.layout.block.group_count;
-  if (launch.layout.geometry.linear_groups) {
-    groups = {groups[0] * groups[1] * groups[2], 1, 1};
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    local[axis] = launch.layout.block.local_size[axis];
-    global[axis] = local[axis] * groups[axis];
-  }
-
-  const std::lock_guard lock(mutex_);
-  set_arguments(launch, closure_address);
-  const cl_int status = driver_of(queue).clEnqueueNDRangeKernel(
-      queue, kernel.get(), 3, nullptr, global.data(), local.data(), 0, nullptr, event);
-  if (status != CL_SUCCESS) {
-    fail_call(concat("launch of kernel '", name, "'").c_str(), status);
-  }
+  return std::make_unique<item_kernel>(std::move(built), std::move(entry));
 }
 
 } // namespace kiln::opencl

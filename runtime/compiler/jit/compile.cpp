@@ -66,7 +66,7 @@ void dump(const compilation& work, std::size_t index, const char* stage_name) {
   if (work.artifact.code.empty()) {
     write_file(stem + ".ll", [&](llvm::raw_ostream& out) { work.module->print(out, nullptr); });
   } else {
-    write_file(stem + hooks_for(work.job.target.format).file_extension,
+    write_file(stem + hooks_for(work.job.target).file_extension,
                [&](llvm::raw_ostream& out) { out << work.artifact.code; });
   }
 }
@@ -135,7 +135,7 @@ using namespace kiln;
 
 void kiln_jit_compile(const program::job& job, program::job_result& result) {
   std::vector<jit::bound_stage> pipeline;
-  jit::append(pipeline, jit::pipeline_for(job.target.format));
+  jit::append(pipeline, jit::pipeline_for(job.target));
   run_on_large_stack([&] { jit::compile(pipeline, job, result); });
 }
 
@@ -151,6 +151,6 @@ void kiln_jit_fuse(const program::job& job, const program::fusion& parts,
                    program::job_result& result) {
   std::vector<jit::bound_stage> pipeline{
       {"fuse", [&](auto& work) { return jit::fuse_members(work, parts); }}};
-  jit::append(pipeline, jit::fused_stages(job.target.format));
+  jit::append(pipeline, jit::fused_stages(job.target));
   run_on_large_stack([&] { jit::compile(pipeline, job, result); });
 }

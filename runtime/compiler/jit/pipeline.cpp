@@ -22,7 +22,7 @@ constexpr stage opening[] = {{"link", link_units},
                              {"failing-paths", cut_failing_paths},
                              {"host-instructions", lower_host_instructions},
                              {"long-double", fold_long_double},
-                             {"bfloat", lower_bfloat},
+                             {"short-floats", lower_short_floats},
                              {"local-objects", place_local_objects},
                              {"closure", open_closure},
                              {"bounds", check_bounds},
@@ -45,15 +45,19 @@ constexpr stage closing[] = {{"observed", fold_observed},
 
 std::span<const stage> opening_stages() { return opening; }
 
-std::vector<stage> closing_stages(program::code_format format) {
+std::vector<stage> closing_stages(const program::target& device) {
   std::vector<stage> stages(std::begin(closing), std::end(closing));
-  llvm::append_range(stages, hooks_for(format).stages);
+  const target_hooks& hooks = hooks_for(device);
+  if (hooks.first_stages != nullptr) {
+    llvm::append_range(stages, hooks.first_stages());
+  }
+  llvm::append_range(stages, hooks.stages);
   return stages;
 }
 
-std::vector<stage> pipeline_for(program::code_format format) {
+std::vector<stage> pipeline_for(const program::target& device) {
   std::vector<stage> stages(std::begin(opening), std::end(opening));
-  llvm::append_range(stages, closing_stages(format));
+  llvm::append_range(stages, closing_stages(device));
   return stages;
 }
 

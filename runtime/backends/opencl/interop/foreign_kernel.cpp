@@ -22,7 +22,7 @@ class foreign_code final : public opencl_code {
 public:
   explicit foreign_code(owned<cl_kernel> native) : native_(std::move(native)) {}
 
-  void enqueue(cl_command_queue queue, const runtime::prepared_launch& launch, const void*,
+  void enqueue(cl_command_queue queue, const runtime::prepared_launch& launch, places,
                cl_event* event) override {
     // The application may launch one kernel from several threads, through several handles.
     static constinit std::mutex mutex;

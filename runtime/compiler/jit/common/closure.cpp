@@ -221,7 +221,7 @@ llvm::Error finish_signature(compilation& work) {
   const std::uint64_t bytes = artifact.parameters.size() * sizeof(std::uint64_t) +
                               artifact.closure_size + reserved_parameter_bytes;
   if (artifact.closure != program::closure_passing::none &&
-      hooks_for(work.job.target.format).takes_closure_by_value &&
+      hooks_for(work.job.target).takes_closure_by_value &&
       bytes <= work.job.target.max_parameter_bytes &&
       work.job.closure_alignment <= alignof(std::uint64_t)) {
     artifact.closure = program::closure_passing::by_value;

@@ -67,7 +67,8 @@ public:
       return "uses double, and the device lacks aspect::fp64";
     }
     if (!job_.target.has_fp16 && involves(instruction, std::mem_fn(&llvm::Type::isHalfTy))) {
-      return "uses half, and the device lacks aspect::fp16";
+      return "uses half in an atomic operation or a returned structure, and the driver lacks "
+             "cl_khr_fp16";
     }
     return {};
   }

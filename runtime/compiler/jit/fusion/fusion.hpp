@@ -19,7 +19,7 @@ llvm::Error trace_footprint(compilation& work, program::footprint& found);
 llvm::Error fuse_members(compilation& work, const program::fusion& parts);
 
 /// The stages that follow `fuse_members`.
-std::vector<stage> fused_stages(program::code_format format);
+std::vector<stage> fused_stages(const program::target& device);
 
 /// Whether any of the function's arithmetic has flags that leave its rounding to the compiler.
 bool has_relaxed_arithmetic(const llvm::Function& function);

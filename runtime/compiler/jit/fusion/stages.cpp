@@ -27,8 +27,8 @@ std::vector<stage> member_stages() {
   return stages;
 }
 
-std::vector<stage> fused_stages(program::code_format format) {
-  std::vector<stage> stages = closing_stages(format);
+std::vector<stage> fused_stages(const program::target& device) {
+  std::vector<stage> stages = closing_stages(device);
   stages.insert(find_stage(stages, apply_pointer_facts) + 1, {"forward", forward_values});
   stages.insert(stages.begin(), {"closure", open_closure});
   return stages;

@@ -20,8 +20,9 @@ llvm::Error cut_failing_paths(compilation& work);
 /// Computes what the kernel does with constants of type long double.
 llvm::Error fold_long_double(compilation& work);
 
-/// Holds each `__bf16` in an integer, and computes with it in float.
-llvm::Error lower_bfloat(compilation& work);
+/// Holds each `__bf16` in an integer, and computes with it in float. Likewise each `half`, unless
+/// the target has them.
+llvm::Error lower_short_floats(compilation& work);
 
 /// Gives each call to `__kiln_device_local_object`, and each local variable, a place ahead of the
 /// local accessors.

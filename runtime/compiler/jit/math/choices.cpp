@@ -58,7 +58,7 @@ Value* with_ordered_zeros(llvm::CallInst& call, bool is_maximum) {
 } // namespace
 
 void math::settle_contraction(llvm::Module& module, const program::target& target) {
-  const bool fuses = hooks_for(target.format).has_fused_multiply_add(target);
+  const bool fuses = hooks_for(target).has_fused_multiply_add(target);
   for (llvm::CallInst* call : calls_of(module, llvm::Intrinsic::fmuladd)) {
     llvm::IRBuilder<> builder(call);
     builder.setFastMathFlags(call->getFastMathFlags());

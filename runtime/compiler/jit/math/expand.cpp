@@ -60,7 +60,7 @@ llvm::Error inline_group(compilation& work, llvm::StringRef prefix,
 llvm::Error expand_math(compilation& work) {
   llvm::Module& module = *work.module;
   const program::target& target = work.job.target;
-  const target_hooks& hooks = hooks_for(target.format);
+  const target_hooks& hooks = hooks_for(target);
   math::reduce_powers(work.kernel());
   if (auto error = inline_group(work, derived_prefix, [&](const math::function& function) {
         return function.origin != math::origin::c && hooks.prefers_library(target, function);

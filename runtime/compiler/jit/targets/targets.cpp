@@ -1,14 +1,14 @@
-// Finds the target for each format of code.
+// Finds the target for each device.
 #include "jit/targets/targets.hpp"
 
 namespace kiln::jit {
 
-const target_hooks& hooks_for(program::code_format format) {
-  switch (format) {
+const target_hooks& hooks_for(const program::target& device) {
+  switch (device.format) {
   case program::code_format::cpu:
     return cpu_hooks;
   case program::code_format::spirv:
-    return spirv_hooks;
+    return device.is_cpu ? spirv_cpu_hooks : spirv_hooks;
   case program::code_format::ptx:
     return ptx_hooks;
   }

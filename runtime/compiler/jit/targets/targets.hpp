@@ -12,14 +12,14 @@ struct function;
 }
 
 struct target_hooks {
+  /// If set, gives the stages that targets share, which run before `stages`.
+  std::span<const stage> (*first_stages)() = nullptr;
   /// They follow the common stages, and the last sets `artifact.code`.
   ///
   /// They receive one valid, simplified function, `void kiln_kernel(parameters...)`, with the
   /// host's data layout and every pointer in address space 0:
   ///  - Its arguments are `artifact.parameters` (integers, floating-point numbers and pointers,
-  ///  which
-  ///    may carry `align`), then the closure's address unless `artifact.closure` is
-  ///    none.
+  ///    which may carry `align`), then the closure's address unless `artifact.closure` is none.
   ///  - All else is inlined. Allocas are static, globals are constant, and nothing unwinds.
   ///  - It calls only LLVM's intrinsics, the maths of math.def, and these of abi/intrinsics.hpp:
   ///    global_id, local_id, group_id (each with a constant axis below `job.dimensions`), barrier,
@@ -40,8 +40,9 @@ struct target_hooks {
 // Each is defined in the stages.cpp of its folder.
 extern const target_hooks cpu_hooks;
 extern const target_hooks spirv_hooks;
+extern const target_hooks spirv_cpu_hooks;
 extern const target_hooks ptx_hooks;
 
-const target_hooks& hooks_for(program::code_format format);
+const target_hooks& hooks_for(const program::target& device);
 
 } // namespace kiln::jit

@@ -95,6 +95,12 @@ vector_unit vector_unit_of(const compilation& work) {
     unit.has_mask_registers = true;
     unit.has_fast_gather = !work.machine->getTargetCPU().starts_with("znver");
   }
+  // Code that goes through a driver can use only what SPIR-V can say.
+  unit.has_vector_maths = work.job.target.format == program::code_format::cpu;
+  if (!unit.has_vector_maths) {
+    unit.masked_element_bytes = UINT32_MAX;
+    unit.has_fast_gather = false;
+  }
   return unit;
 }
 

@@ -2,6 +2,7 @@
 #include "jit/targets/cpu/math.hpp"
 
 #include "jit/math/table.hpp"
+#include "jit/targets/cpu/machine.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -92,7 +93,7 @@ Value* emit_vector_math(compilation& work, llvm::IRBuilderBase& builder, llvm::F
   const unsigned lanes =
       llvm::cast<llvm::FixedVectorType>(arguments[0]->getType())->getNumElements();
   const routine best = find_routine(*work.machine, callee, real, lanes);
-  if (best.lanes == 1) {
+  if (best.lanes == 1 || !vector_unit_of(work).has_vector_maths) {
     return call_each_lane(builder, function, arguments, lanes);
   }
 

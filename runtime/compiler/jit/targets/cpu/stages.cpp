@@ -1,4 +1,6 @@
 // The stages that turn a kernel into native code for the host device.
+#include "jit/targets/cpu/stages.hpp"
+
 #include "jit/math/math.hpp"
 #include "jit/passes.hpp"
 #include "jit/targets/cpu/atomic_extrema.hpp"
@@ -170,31 +172,33 @@ Error simplify(compilation& work) {
   return run_passes(work, "function(" + passes + ",simplifycfg)");
 }
 
-constexpr stage stages[] = {{"cpu-zeros", order_zeros},
-                            {"cpu-machine", select_machine},
-                            {"cpu-hints", on_functions<remove_hints>},
-                            {"cpu-collectives", remove_collectives},
-                            {"cpu-copies", unless_one_item<on_functions<expand_memory_intrinsics>>},
-                            {"cpu-scalarize", unless_one_item<on_functions<split_vectors>>},
-                            {"cpu-sink-loads", unless_one_item<on_functions<sink_loads>>},
-                            {"cpu-control-flow", unless_one_item<order_control_flow>},
-                            {"cpu-waits", unless_one_item<pause_at_waits>},
-                            {"cpu-item", make_item},
-                            {"cpu-relax-atomics", on_functions<relax_local_atomics>},
-                            {"cpu-private", place_private_arrays},
-                            {"cpu-axis", choose_axis},
-                            {"cpu-exchange", exchange_in_memory},
-                            {"cpu-inductions", on_functions<split_inductions>},
-                            {"cpu-regions", cut_into_regions},
-                            {"cpu-tidy", tidy_regions},
-                            {"cpu-row-walks", unroll_row_walks},
-                            {"cpu-plan", plan_regions},
-                            {"cpu-vectorize", vectorize_regions},
-                            {"cpu-entry", write_entry},
-                            {"cpu-inline", inline_into_entry},
-                            {"cpu-lower-atomics", on_functions<lower_local_atomics>},
-                            {"cpu-extrema", on_functions<read_extrema_first>},
-                            {"cpu-pieces", on_functions<split_large_function>},
+constexpr stage first_stages[] = {
+    {"cpu-zeros", order_zeros},
+    {"cpu-machine", select_machine},
+    {"cpu-hints", on_functions<remove_hints>},
+    {"cpu-collectives", remove_collectives},
+    {"cpu-copies", unless_one_item<on_functions<expand_memory_intrinsics>>},
+    {"cpu-scalarize", unless_one_item<on_functions<split_vectors>>},
+    {"cpu-sink-loads", unless_one_item<on_functions<sink_loads>>},
+    {"cpu-control-flow", unless_one_item<order_control_flow>},
+    {"cpu-waits", unless_one_item<pause_at_waits>},
+    {"cpu-item", make_item},
+    {"cpu-relax-atomics", on_functions<relax_local_atomics>},
+    {"cpu-private", place_private_arrays},
+    {"cpu-axis", choose_axis},
+    {"cpu-exchange", exchange_in_memory},
+    {"cpu-inductions", on_functions<split_inductions>},
+    {"cpu-regions", cut_into_regions},
+    {"cpu-tidy", tidy_regions},
+    {"cpu-row-walks", unroll_row_walks},
+    {"cpu-plan", plan_regions},
+    {"cpu-vectorize", vectorize_regions},
+    {"cpu-entry", write_entry},
+    {"cpu-inline", inline_into_entry},
+    {"cpu-lower-atomics", on_functions<lower_local_atomics>},
+    {"cpu-extrema", on_functions<read_extrema_first>}};
+
+constexpr stage stages[] = {{"cpu-pieces", on_functions<split_large_function>},
                             {"cpu-simplify", simplify},
                             {"cpu-masks", widen_masks},
                             {"cpu-math", lower_math},
@@ -202,9 +206,13 @@ constexpr stage stages[] = {{"cpu-zeros", order_zeros},
                             {"cpu-emit", emit_object}};
 
 } // namespace
+
+std::span<const stage> vectorizing_stages() { return first_stages; }
+
 } // namespace cpu
 
 constinit const target_hooks cpu_hooks{
+    .first_stages = cpu::vectorizing_stages,
     .stages = cpu::stages,
     .file_extension = ".o",
     .takes_closure_by_value = false,

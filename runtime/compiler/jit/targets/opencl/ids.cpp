@@ -44,9 +44,8 @@ llvm::Value* global_id(compilation& work, llvm::IRBuilder<>& builder, const hard
                        unsigned axis) {
   llvm::Value* group = group_id(work, builder, hardware, axis);
   llvm::Value* size = on_axis(work, offsetof(launch_block, local_size), axis);
-  // A narrow sum is cheaper on a GPU, but hides from a CPU's vectoriser that the ids are in a row.
-  const bool is_narrow = work.job.geometry.small_indices && !work.job.target.is_cpu;
-  llvm::Type* type = is_narrow ? builder.getInt32Ty() : builder.getInt64Ty();
+  // A narrow sum is cheaper on a GPU.
+  llvm::Type* type = work.job.geometry.small_indices ? builder.getInt32Ty() : builder.getInt64Ty();
   llvm::Value* first = builder.CreateMul(builder.CreateTrunc(group, type),
                                          builder.CreateTrunc(size, type), "", true, true);
   llvm::Value* id = builder.CreateAdd(

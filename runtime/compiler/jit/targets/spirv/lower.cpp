@@ -21,10 +21,7 @@ llvm::CallInst* call_builtin(llvm::IRBuilderBase& builder, llvm::StringRef name,
   return call;
 }
 
-constexpr hardware_ids opencl_ids{
-    create_opencl_local_id, [](llvm::IRBuilderBase& builder, unsigned axis) -> llvm::Value* {
-      return call_builtin(builder, "_Z12get_group_idj", builder.getInt64Ty(), axis);
-    }};
+constexpr hardware_ids opencl_ids{create_opencl_local_id, create_opencl_group_id};
 
 void lower_group_operations(compilation& work) {
   lower_calls(work, "__kiln_device_barrier", [](builder_type& builder, llvm::CallInst&) {
@@ -73,7 +70,9 @@ llvm::MDNode* integers(llvm::LLVMContext& context, llvm::ArrayRef<std::uint32_t>
   return llvm::MDNode::get(context, operands);
 }
 
-void declare_kernel(compilation& work) {
+} // namespace
+
+void declare_spirv_kernel(compilation& work, const std::array<std::uint32_t, 3>& size) {
   llvm::Module& module = *work.module;
   module.setTargetTriple("spir64-unknown-unknown");
   module.setDataLayout("e-i64:64-i128:128-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-"
@@ -82,15 +81,16 @@ void declare_kernel(compilation& work) {
 
   llvm::Function& kernel = work.kernel();
   kernel.setCallingConv(llvm::CallingConv::SPIR_KERNEL);
-  const auto& local = work.job.geometry.local_size;
-  if (local[0] != 0) {
+  if (size[0] != 0) {
     kernel.setMetadata(
         "reqd_work_group_size",
-        integers(work.context, {local[0], std::max(local[1], 1U), std::max(local[2], 1U)}));
+        integers(work.context, {size[0], std::max(size[1], 1U), std::max(size[2], 1U)}));
   }
 }
 
-} // namespace
+llvm::Value* create_opencl_group_id(llvm::IRBuilderBase& builder, unsigned axis) {
+  return call_builtin(builder, "_Z12get_group_idj", builder.getInt64Ty(), axis);
+}
 
 llvm::Value* create_opencl_local_id(llvm::IRBuilderBase& builder, unsigned axis) {
   return call_builtin(builder, "_Z12get_local_idj", builder.getInt64Ty(), axis);
@@ -113,7 +113,7 @@ llvm::Error lower_to_opencl(compilation& work) {
                 return address_space_of(work, builder, call);
               });
   make_opencl_signature(work);
-  declare_kernel(work);
+  declare_spirv_kernel(work, work.job.geometry.local_size);
   return llvm::Error::success();
 }
 

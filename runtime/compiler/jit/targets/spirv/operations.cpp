@@ -1,4 +1,4 @@
-// Rewrites the intrinsics and vector operations that the translator or a driver may not take.
+// Rewrites the intrinsics that the translator or a driver may not take.
 #include "jit/kernel_ir.hpp"
 #include "jit/passes.hpp"
 #include "jit/targets/spirv/spirv.hpp"
@@ -22,7 +22,7 @@ bool is_allowed(const llvm::IntrinsicInst& call) {
   case intrinsic::ctpop:
     return true;
   default:
-    return call.getType()->isFloatingPointTy(); // The maths stage sees to these.
+    return call.getType()->isFPOrFPVectorTy(); // The maths stage sees to these.
   }
 }
 
@@ -60,7 +60,7 @@ Value* saturate(builder_type& builder, const llvm::SaturatingInst& call) {
 }
 
 Value* funnel_shift(builder_type& builder, const llvm::IntrinsicInst& call) {
-  Value* bits = llvm::ConstantInt::get(call.getType(), call.getType()->getIntegerBitWidth());
+  Value* bits = llvm::ConstantInt::get(call.getType(), call.getType()->getScalarSizeInBits());
   Value* amount = builder.CreateURem(call.getArgOperand(2), bits);
   Value* rest = builder.CreateSub(bits, amount);
   const bool is_left = call.getIntrinsicID() == intrinsic::fshl;
@@ -82,21 +82,24 @@ Value* reverse_pieces(builder_type& builder, Value* value, unsigned piece_bits) 
 }
 
 Value* classify(builder_type& builder, Value* number, std::uint64_t classes) {
-  const llvm::fltSemantics& format = number->getType()->getFltSemantics();
-  Value* bits =
-      builder.CreateBitCast(number, builder.getIntNTy(number->getType()->getScalarSizeInBits()));
+  const llvm::fltSemantics& format = number->getType()->getScalarType()->getFltSemantics();
+  llvm::Type* type = number->getType();
+  Value* bits = builder.CreateBitCast(
+      number, type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits())));
+  const auto constant = [&](const llvm::APInt& value) {
+    return llvm::ConstantInt::get(bits->getType(), value);
+  };
   const llvm::APInt infinity = llvm::APFloat::getInf(format).bitcastToAPInt();
   const llvm::APInt normal = llvm::APFloat::getSmallestNormalized(format).bitcastToAPInt();
   const llvm::APInt quiet = llvm::APFloat::getQNaN(format).bitcastToAPInt();
   const llvm::APInt sign = llvm::APInt::getSignMask(infinity.getBitWidth());
   const llvm::APInt zero = llvm::APInt::getZero(infinity.getBitWidth());
 
-  Value* result = builder.getFalse();
+  Value* result = llvm::ConstantInt::getFalse(type->getWithNewType(builder.getInt1Ty()));
   const auto admit = [&](unsigned test, const llvm::APInt& first, const llvm::APInt& end) {
     if ((classes & test) != 0) {
-      Value* above_first = builder.CreateSub(bits, builder.getInt(first));
-      result =
-          builder.CreateOr(builder.CreateICmpULT(above_first, builder.getInt(end - first)), result);
+      Value* above_first = builder.CreateSub(bits, constant(first));
+      result = builder.CreateOr(builder.CreateICmpULT(above_first, constant(end - first)), result);
     }
   };
   for (const auto& [side, base] : {std::pair(llvm::fcPositive, zero), {llvm::fcNegative, sign}}) {
@@ -164,51 +167,19 @@ bool is_only_a_hint(const llvm::IntrinsicInst& call) {
          (call.isAssumeLikeIntrinsic() || call.getIntrinsicID() == intrinsic::prefetch);
 }
 
-/// Reinterprets a vector element by element, which the scalariser leaves undone. Each result is
-/// made from only the elements that it overlaps, since the others may be poison.
-void split_bitcast(llvm::BitCastInst& cast) {
-  builder_type builder(&cast);
-  Value* source = cast.getOperand(0);
-  const unsigned from = source->getType()->getScalarSizeInBits();
-  const unsigned to = cast.getType()->getScalarSizeInBits();
-  const auto element_at = [&](unsigned start) {
-    llvm::Type* wide = builder.getIntNTy(std::max(from, to));
-    Value* bits = llvm::Constant::getNullValue(wide);
-    for (unsigned at = start / from * from; at < start + to; at += from) {
-      Value* part = source->getType()->isVectorTy()
-                        ? builder.CreateExtractElement(source, at / from)
-                        : source;
-      part = builder.CreateZExt(builder.CreateBitCast(part, builder.getIntNTy(from)), wide);
-      bits = builder.CreateOr(at < start ? builder.CreateLShr(part, start - at)
-                                         : builder.CreateShl(part, at - start),
-                              bits);
-    }
-    return builder.CreateBitCast(builder.CreateTrunc(bits, builder.getIntNTy(to)),
-                                 cast.getType()->getScalarType());
-  };
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(cast.getType());
-  if (vector == nullptr) {
-    replace_call(&cast, element_at(0));
-    return;
-  }
-  Value* result = llvm::PoisonValue::get(cast.getType());
-  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
-    result = builder.CreateInsertElement(result, element_at(index * to), index);
-  }
-  replace_call(&cast, result);
-}
-
 } // namespace
 
+bool may_keep_lanes(const llvm::IntrinsicInst& call) {
+  const auto is_like_result = [&](const Value* each) { return each->getType() == call.getType(); };
+  return llvm::isa<llvm::MinMaxIntrinsic>(call) ||
+         (call.getType()->isFPOrFPVectorTy() && llvm::all_of(call.args(), is_like_result)) ||
+         llvm::is_contained({intrinsic::abs, intrinsic::fshl, intrinsic::fshr,
+                             intrinsic::is_fpclass, intrinsic::ctlz, intrinsic::cttz,
+                             intrinsic::ctpop},
+                            call.getIntrinsicID());
+}
+
 llvm::Error legalize_operations(compilation& work) {
-  for (llvm::BitCastInst* cast : all_of_kind<llvm::BitCastInst>(work.kernel())) {
-    if (cast->getSrcTy()->isVectorTy() || cast->getDestTy()->isVectorTy()) {
-      split_bitcast(*cast);
-    }
-  }
-  if (llvm::Error error = scalarize(work)) {
-    return error;
-  }
   const llvm::TargetTransformInfo no_target(work.module->getDataLayout());
   for (llvm::IntrinsicInst* call : all_of_kind<llvm::IntrinsicInst>(work.kernel())) {
     builder_type builder(call);

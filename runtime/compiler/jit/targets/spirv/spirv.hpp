@@ -3,6 +3,8 @@
 
 #include "jit/kernel_ir.hpp"
 
+#include <llvm/IR/IntrinsicInst.h>
+
 namespace kiln::jit {
 
 /// OpenCL leaves it undefined when some work-items return and the others reach a barrier. In a
@@ -14,10 +16,24 @@ llvm::Error lower_to_opencl(compilation& work);
 
 inline constexpr const char* opencl_barrier = "_Z7barrierj";
 
+/// Makes the module SPIR-V's, and the kernel one for groups of `size`, unless that is all zero.
+void declare_spirv_kernel(compilation& work, const std::array<std::uint32_t, 3>& size);
+
+llvm::Value* create_opencl_group_id(llvm::IRBuilderBase& builder, unsigned axis);
 llvm::Value* create_opencl_local_id(llvm::IRBuilderBase& builder, unsigned axis);
 llvm::CallInst* create_opencl_barrier(llvm::IRBuilderBase& builder);
 
-/// Expands or drops each intrinsic that is not on the allow-list, and each vector operation.
+/// Reinterprets a vector element by element. Each result is made from only the elements that it
+/// overlaps, since the others may be poison.
+void split_bitcast(llvm::BitCastInst& cast);
+
+/// Leaves no operation on vectors.
+llvm::Error scalarize_for_spirv(compilation& work);
+
+/// Whether `legalize_operations` takes this intrinsic on vectors.
+bool may_keep_lanes(const llvm::IntrinsicInst& call);
+
+/// Expands or drops each intrinsic that is not on the allow-list.
 llvm::Error legalize_operations(compilation& work);
 
 /// Leaves only atomic operations on 32-bit and 64-bit integers.

@@ -1,8 +1,7 @@
-// The pipeline from a simplified kernel to SPIR-V. The driver does the rest of the optimisation.
+// The pipeline to SPIR-V for a driver that runs the work-items and the groups, as a GPU's does.
 #include "jit/common/stages.hpp"
 #include "jit/math/math.hpp"
 #include "jit/targets/opencl/opencl.hpp"
-#include "jit/targets/processor.hpp"
 #include "jit/targets/spirv/spirv.hpp"
 #include "jit/targets/targets.hpp"
 
@@ -15,6 +14,7 @@ constexpr stage stages[] = {{"spirv-barriers", leave_barriers_together},
                             {"spirv-zeros", order_zeros},
                             {"spirv-loops", make_reducible},
                             {"spirv-lower", lower_to_opencl},
+                            {"spirv-scalars", scalarize_for_spirv},
                             {"spirv-operations", legalize_operations},
                             {"spirv-atomics", legalize_atomics},
                             {"spirv-integers", legalize_integers},
@@ -31,11 +31,10 @@ constinit const target_hooks spirv_hooks{
     .stages = stages,
     .file_extension = ".spv",
     .takes_closure_by_value = true,
-    .has_fused_multiply_add =
-        [](const program::target& device) { return !device.is_cpu || processor_has_fma(); },
-    // OpenCL has every function, but on a processor it is slower, and PoCL's sinpi, cospi, tanpi
-    // and atanpi give zeros of the wrong sign.
+    .has_fused_multiply_add = [](const program::target&) { return true; },
+    // OpenCL has every function, but PoCL's sinpi, cospi, tanpi and atanpi give zeros of the wrong
+    // sign.
     .prefers_library = [](const program::target& device,
-                          const math::function&) { return device.is_cpu; }};
+                          const math::function&) { return device.is_pocl; }};
 
 } // namespace kiln::jit
