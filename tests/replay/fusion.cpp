@@ -223,7 +223,7 @@ BOOST_AUTO_TEST_CASE(structs_vectors_tables_constants_and_offsets_fuse) {
                });
                queue.parallel_for(n, [=](sycl::id<1> i) {
                  const particle own = particles[i];
-                 vectors[i] = vectors[i].wzyx() * table[own.kind] + own.position[1];
+                 vectors[i] = vectors[i].swizzle<3, 2, 1, 0>() * table[own.kind] + own.position[1];
                });
                queue.submit([&](sycl::handler& group) {
                  group.set_specialization_constant<amount>(7);
