@@ -107,6 +107,22 @@ BOOST_AUTO_TEST_CASE(a_fused_multiply_add_of_bfloat16_rounds_once) {
   BOOST_TEST(wrong == 0);
 }
 
+BOOST_AUTO_TEST_CASE(halves_that_are_only_copied_or_given_a_sign_keep_their_bits) {
+  using four = sycl::marray<sycl::half, 4>;
+  constexpr std::uint16_t signalling = 0x7c01;
+  const device_array<std::uint16_t> bits(
+      std::vector<std::uint16_t>{0x3c00, signalling, 1, signalling});
+  test_queue().parallel_for(1, [all = reinterpret_cast<four*>(bits.get())](sycl::id<1> i) {
+    four own = all[i];
+    own[0] *= 2;
+    own[1] = sycl::half(__builtin_copysignf16(sycl::bit_cast<_Float16>(own[1]), -1));
+    own[2] = sycl::isnormal(own[2]) ? sycl::half(1) : own[2];
+    all[i] = own;
+  });
+  BOOST_TEST(bits.read() ==
+             (std::vector<std::uint16_t>{0x4000, 0x8000 | signalling, 1, signalling}));
+}
+
 BOOST_AUTO_TEST_CASE(dot_acc_takes_each_operands_bytes_with_its_sign) {
   const kernel_checks checks;
   const device_array<std::uint32_t> packed(1, 0xff020380);

@@ -64,6 +64,15 @@ Value* from_half(builder_type& builder, Value* bits) {
   return builder.CreateOr(result, builder.CreateShl(builder.CreateAnd(bits, 0x8000), 16));
 }
 
+/// A float of the same class: with no change of bias, a subnormal number stays one.
+Value* like_half(builder_type& builder, Value* bits) {
+  Value* size = builder.CreateAnd(bits, 0x7fff);
+  Value* moved = builder.CreateOr(builder.CreateShl(size, half_shift),
+                                  builder.CreateShl(builder.CreateAnd(bits, 0x8000), 16));
+  return builder.CreateSelect(builder.CreateICmpUGE(size, number(bits, half_infinity)),
+                              builder.CreateOr(moved, float_infinity), moved);
+}
+
 Value* to_half(builder_type& builder, Value* bits) {
   const auto as_half = [&](std::uint32_t half) {
     return number(bits, (half << half_shift) + half_rebias);
@@ -91,6 +100,7 @@ struct short_format {
   /// Between its bits and a float's, both in 32-bit integers. Narrowing rounds to nearest even.
   Value* (*widen_bits)(builder_type&, Value*);
   Value* (*narrow_bits)(builder_type&, Value*);
+  Value* (*same_class_bits)(builder_type&, Value*);
 
   bool holds(const Value* value) const { return value->getType()->getScalarType() == type; }
   bool is_in(const Instruction& instruction) const {
@@ -146,8 +156,44 @@ Value* round_to_odd(builder_type& builder, Value* value, bool is_signed) {
       builder.CreateOr(bits, builder.CreateZExt(builder.CreateFCmpONE(back, exact), word)), real);
 }
 
+Value* bits_of(builder_type& builder, Value* value) {
+  return builder.CreateBitCast(value, shaped(value, builder.getInt16Ty()));
+}
+
+/// What a conversion to float would spoil: a NaN's bits, and whether a number is subnormal. Null
+/// for any other instruction.
+Value* compute_on_bits(Instruction& old, const short_format& format) {
+  namespace intrinsic = llvm::Intrinsic;
+  constexpr std::uint64_t sign = 0x8000;
+  builder_type builder(&old);
+  const auto operand = [&](unsigned index) { return bits_of(builder, old.getOperand(index)); };
+  if (old.getOpcode() == Instruction::FNeg) {
+    return builder.CreateBitCast(builder.CreateXor(operand(0), sign), old.getType());
+  }
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&old);
+  switch (call != nullptr ? call->getIntrinsicID() : intrinsic::not_intrinsic) {
+  case intrinsic::fabs:
+    return builder.CreateBitCast(builder.CreateAnd(operand(0), sign - 1), old.getType());
+  case intrinsic::copysign: {
+    Value* size = builder.CreateAnd(operand(0), sign - 1);
+    return builder.CreateBitCast(builder.CreateOr(builder.CreateAnd(operand(1), sign), size),
+                                 old.getType());
+  }
+  case intrinsic::is_fpclass: {
+    Value* bits = builder.CreateZExt(operand(0), shaped(&old, builder.getInt32Ty()));
+    return builder.createIsFPClass(as_float(builder, format.same_class_bits(builder, bits)),
+                                   constant_argument(*call, 1));
+  }
+  default:
+    return nullptr;
+  }
+}
+
 /// The same in float. Null for an instruction that only moves bits.
 Value* compute_in_float(Instruction& old, const short_format& format) {
+  if (Value* exact = compute_on_bits(old, format)) {
+    return exact;
+  }
   builder_type builder(&old);
   const auto wide = [&](Value* value) {
     return format.holds(value) ? format.widen(builder, value) : value;
@@ -174,7 +220,20 @@ Value* compute_in_float(Instruction& old, const short_format& format) {
   return value != nullptr && format.holds(&old) ? format.narrow(builder, value) : value;
 }
 
+bool contains(const llvm::Type* whole, const llvm::Type* part) {
+  return whole == part ||
+         llvm::any_of(whole->subtypes(), [&](llvm::Type* each) { return contains(each, part); });
+}
+
 void lower(llvm::Function& kernel, const short_format& format) {
+  // When a variable is split up, the parts that are only copied take their types from it.
+  for (llvm::AllocaInst* variable : all_of_kind<llvm::AllocaInst>(kernel)) {
+    if (llvm::Type* type = variable->getAllocatedType(); contains(type, format.type)) {
+      variable->setAllocatedType(
+          llvm::ArrayType::get(llvm::Type::getInt8Ty(kernel.getContext()),
+                               kernel.getDataLayout().getTypeAllocSize(type)));
+    }
+  }
   if (llvm::none_of(llvm::instructions(kernel),
                     [&](const Instruction& next) { return format.is_in(next); })) {
     return;
@@ -216,9 +275,10 @@ void lower(llvm::Function& kernel, const short_format& format) {
 } // namespace
 
 llvm::Error lower_short_floats(compilation& work) {
-  lower(work.kernel(), {llvm::Type::getBFloatTy(work.context), from_bfloat, to_bfloat});
+  lower(work.kernel(),
+        {llvm::Type::getBFloatTy(work.context), from_bfloat, to_bfloat, from_bfloat});
   if (!work.job.target.has_fp16) {
-    lower(work.kernel(), {llvm::Type::getHalfTy(work.context), from_half, to_half});
+    lower(work.kernel(), {llvm::Type::getHalfTy(work.context), from_half, to_half, like_half});
   }
   return llvm::Error::success();
 }

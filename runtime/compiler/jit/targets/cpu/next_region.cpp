@@ -29,16 +29,17 @@ public:
     const auto all = [&](std::uint32_t value) { return ConstantInt::get(type, value); };
     Value* key =
         least_key(width, region_graph::finished + turns, [&](Value* address, Value* exists) {
-          Value* next =
-              builder_.CreateAnd(builder_.CreateMaskedLoad(type, address, Align(4), exists,
-                                                           all(region_graph::finished)),
-                                 ~held);
+          // What lies past the last item is in this thread's arena, and is written back as it was.
+          Value* stored = builder_.CreateAlignedLoad(type, address, Align(4));
+          Value* next = builder_.CreateAnd(
+              builder_.CreateSelect(exists, stored, all(region_graph::finished)), ~held);
           Value* has_paused = builder_.CreateICmpULE(next, all(graph_.last_after_pause));
           Value* is_held = builder_.CreateAnd(
               {builder_.CreateVectorSplat(width, builder_.CreateOrReduce(has_paused)),
                builder_.CreateNot(has_paused), builder_.CreateICmpULE(next, all(turns))});
           next = builder_.CreateSelect(is_held, builder_.CreateOr(next, held), next);
-          builder_.CreateMaskedStore(next, address, Align(4), exists);
+          builder_.CreateAlignedStore(builder_.CreateSelect(exists, next, stored), address,
+                                      Align(4));
           Value* is_in_this_round = builder_.CreateAnd(
               builder_.CreateICmpUGT(next, builder_.CreateVectorSplat(width, last)),
               builder_.CreateICmpULE(next, all(turns)));

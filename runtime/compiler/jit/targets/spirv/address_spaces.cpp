@@ -3,6 +3,7 @@
 #include "jit/targets/opencl/opencl.hpp"
 #include "jit/targets/spirv/spirv.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -68,6 +69,23 @@ void forget_class_types(compilation& work) {
   }
 }
 
+/// One of SPIR-V's instructions lists at most 65,532 elements, so a longer table has rows of words.
+llvm::Constant* as_table(llvm::LLVMContext& context, std::vector<std::uint8_t> bytes) {
+  constexpr std::size_t row_words = 4096;
+  constexpr std::size_t row_bytes = row_words * sizeof(std::uint64_t);
+  if (bytes.size() <= row_bytes) {
+    return llvm::ConstantDataArray::get(context, bytes);
+  }
+  bytes.resize(llvm::alignTo(bytes.size(), row_bytes));
+  std::vector<llvm::Constant*> rows;
+  for (llvm::StringRef rest = llvm::toStringRef(bytes); !rest.empty();
+       rest = rest.drop_front(row_bytes)) {
+    rows.push_back(llvm::ConstantDataArray::getRaw(rest.take_front(row_bytes), row_words,
+                                                   llvm::Type::getInt64Ty(context)));
+  }
+  return llvm::ConstantArray::get(llvm::ArrayType::get(rows.front()->getType(), rows.size()), rows);
+}
+
 /// As bytes, unless it holds addresses.
 llvm::Constant* plain_initializer(compilation& work, llvm::GlobalVariable& table) {
   const llvm::DataLayout& layout = work.module->getDataLayout();
@@ -82,7 +100,7 @@ llvm::Constant* plain_initializer(compilation& work, llvm::GlobalVariable& table
         value, type->getElementType(), llvm::APInt(64, offset), layout));
     bytes.push_back(byte != nullptr ? byte->getZExtValue() : 0);
   }
-  return llvm::ConstantDataArray::get(work.context, bytes);
+  return as_table(work.context, std::move(bytes));
 }
 
 void move_tables(compilation& work, generic_pointers& types, llvm::ValueToValueMapTy& moved) {

@@ -213,7 +213,7 @@ private:
 
 void expand_wide_divisions(llvm::Function& kernel) {
   for (llvm::BinaryOperator* operation : all_of_kind<llvm::BinaryOperator>(kernel)) {
-    if (operation->isIntDivRem() && width(operation) > limb_bits) {
+    if (operation->isIntDivRem() && is_odd(operation) && width(operation) > limb_bits) {
       const unsigned opcode = operation->getOpcode();
       opcode == Instruction::UDiv || opcode == Instruction::SDiv ? llvm::expandDivision(operation)
                                                                  : llvm::expandRemainder(operation);

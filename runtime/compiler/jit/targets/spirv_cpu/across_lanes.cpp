@@ -2,6 +2,8 @@
 #include "jit/targets/spirv/spirv.hpp"
 #include "jit/targets/spirv_cpu/spirv_cpu.hpp"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/TargetFolder.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -100,7 +102,8 @@ void lower_bitcast(llvm::BitCastInst& cast) {
 }
 
 void lower_addresses(llvm::GetElementPtrInst& addresses) {
-  builder_type builder(&addresses);
+  llvm::IRBuilder builder(addresses.getContext(), llvm::TargetFolder(addresses.getDataLayout()));
+  builder.SetInsertPoint(&addresses);
   Value* offsets = llvm::emitGEPOffset(&builder, addresses.getDataLayout(), &addresses, true);
   Value* bases = addresses.getPointerOperand();
   if (!bases->getType()->isVectorTy()) {
@@ -110,12 +113,34 @@ void lower_addresses(llvm::GetElementPtrInst& addresses) {
   replace_call(&addresses, builder.CreateIntToPtr(sums, addresses.getType()));
 }
 
+/// A constant expression whose value is a vector, such as the lanes' addresses in private memory,
+/// becomes instructions.
+void expand_vector_constants(llvm::Function& kernel) {
+  llvm::SetVector<llvm::Constant*> reached;
+  const auto add_operands = [&](llvm::User& user) {
+    for (Value* operand : user.operand_values()) {
+      if (llvm::isa<llvm::ConstantExpr, llvm::ConstantAggregate>(operand)) {
+        reached.insert(llvm::cast<llvm::Constant>(operand));
+      }
+    }
+  };
+  llvm::for_each(llvm::instructions(kernel), add_operands);
+  for (std::size_t index = 0; index < reached.size(); ++index) { // NOLINT(modernize-loop-convert)
+    add_operands(*reached[index]);
+  }
+  reached.remove_if([](const llvm::Constant* value) {
+    return !llvm::isa<llvm::ConstantExpr>(value) || !value->getType()->isVectorTy();
+  });
+  llvm::convertUsersOfConstantsToInstructions(reached.getArrayRef(), &kernel, false, true);
+}
+
 } // namespace
 
 llvm::Error lower_across_lanes(compilation& work) {
   const llvm::SmallVector<llvm::Constant*> globals(
       llvm::make_pointer_range(work.module->globals()));
   llvm::convertUsersOfConstantsToInstructions(globals);
+  expand_vector_constants(work.kernel());
   for (llvm::Instruction* instruction : all_of_kind(work.kernel())) {
     if (auto* cast = llvm::dyn_cast<llvm::BitCastInst>(instruction)) {
       lower_bitcast(*cast);
