@@ -41,7 +41,10 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> create_machine(const std::s
   if (!requested.empty() && !known->isCPUStringValid(requested)) {
     return llvm::createStringError("LLVM knows no processor called " + requested);
   }
-  const std::string features = requested.empty() ? host->features.getString() : "";
+  // LLVM 19 swaps the operands of a masked comparison of halves, and not its predicate. Without
+  // those instructions, a half is computed in float.
+  const std::string features =
+      (requested.empty() ? host->features.getString() + "," : "") + "-avx512fp16";
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, requested.empty() ? host->processor : requested, features, {}, llvm::Reloc::PIC_,
       llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
