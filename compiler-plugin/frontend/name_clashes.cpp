@@ -8,10 +8,13 @@
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Process.h>
 
 namespace kiln::plugin {
 namespace {
+
+constexpr const char* lean_macro = "KILN_NO_STANDARD_HEADERS";
 
 /// Parses as far as the first error.
 class trial_parse final : public clang::ASTFrontendAction {
@@ -50,7 +53,7 @@ public:
         options_(std::make_shared<clang::CompilerInvocation>(compiler.getInvocation())),
         printer_(*compiler.getDiagnostics().getClient()),
         owned_printer_(compiler.getDiagnostics().takeClient()) {
-    options_->getPreprocessorOpts().addMacroDef("KILN_NO_STANDARD_HEADERS");
+    options_->getPreprocessorOpts().addMacroDef(lean_macro);
   }
 
 private:
@@ -98,9 +101,13 @@ private:
 } // namespace
 
 void watch_for_name_clashes(clang::CompilerInstance& compiler) {
-  // Standard input cannot be read twice, and -verify expects errors.
+  // A pipe cannot be read twice, and -verify expects errors. A header that the user precompiled can
+  // bring the standard ones even to the second compilation, which must not start a third.
   const clang::FrontendInputFile& input = compiler.getFrontendOpts().Inputs[0];
-  if (input.isFile() && input.getFile() != "-" && !compiler.getDiagnosticOpts().VerifyDiagnostics) {
+  if (input.isFile() && input.getFile() != "-" && llvm::sys::fs::is_regular_file(input.getFile()) &&
+      !compiler.getDiagnosticOpts().VerifyDiagnostics &&
+      !llvm::is_contained(llvm::make_first_range(compiler.getPreprocessorOpts().Macros),
+                          lean_macro)) {
     compiler.getDiagnostics().setClient(new error_watcher(compiler));
   }
 }
