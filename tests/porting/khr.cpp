@@ -96,7 +96,10 @@ BOOST_AUTO_TEST_CASE(free_functions_add_commands_to_a_queue_or_a_handler) {
   oneapi::barrier(queue);
   long first = 0;
   oneapi::submit_with_event(queue, [&](sycl::handler& group) {
-    oneapi::copy(group, values, &first, 1);
+    oneapi::copy(group, values, total, 1);
+  }).wait();
+  oneapi::submit_with_event(queue, [&](sycl::handler& group) {
+    khr::copy<long>(group, total, &first, 1);
   }).wait();
   BOOST_TEST(first == 2 + 1 + 8 * 2);
   sycl::free(values, queue);

@@ -94,6 +94,13 @@ KILN_FORWARD(mem_advise)
 KILN_FORWARD(update_host)
 #undef KILN_FORWARD
 
+/// For a caller that names `T`.
+KILN_COMMAND(typename T, )
+copy(Target&& target, const std::remove_reference_t<T>* from, std::remove_reference_t<T>* to,
+     std::size_t count) {
+  detail::commands_of(target).copy(from, to, count);
+}
+
 /// The pattern converts to the type of the elements, where a queue's `fill` goes by its own.
 KILN_COMMAND(typename T, )
 fill(Target&& target, T* to, const std::remove_cv_t<T>& pattern, std::size_t count) {
