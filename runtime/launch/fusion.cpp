@@ -161,7 +161,7 @@ private:
     if (const auto* first = std::get_if<prepared_launch>(&steps.front().work)) {
       // The launches are right as they are, so a kernel that cannot be built is no error.
       try {
-        fusion_group group(*first, allocations_);
+        fusion_group group(*first, allocations_, may_compile_);
         while (const std::size_t taken = extend(group, steps.subspan(count))) {
           count += taken;
         }

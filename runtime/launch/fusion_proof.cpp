@@ -51,7 +51,11 @@ const prepared_launch& fusion_group::frame() const {
 }
 
 fusion_group::member fusion_group::examine(const prepared_launch& launch) const {
-  const program::footprint& footprint = launch.code->replay->footprint();
+  static const auto* const unknown = new program::footprint{
+      .obstacle = "was not examined before, and an update of values compiles nothing"};
+  program::replay_form& form = *launch.code->replay;
+  const program::footprint& footprint =
+      may_compile_ || form.has_footprint() ? form.footprint() : *unknown;
   member found{&launch, &footprint, launch.layout.block.global_size, {}, footprint.obstacle};
   const auto refuse = [&](std::string why) {
     found.obstacle = std::move(why);

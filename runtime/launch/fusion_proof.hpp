@@ -11,8 +11,9 @@ namespace kiln::runtime {
 /// all, with no wait for the others between two. It refers to the launches.
 class fusion_group {
 public:
-  fusion_group(const prepared_launch& first, const program::allocation_finder& allocations)
-      : allocations_(allocations), launches_{&first} {}
+  fusion_group(const prepared_launch& first, const program::allocation_finder& allocations,
+               bool may_compile)
+      : allocations_(allocations), may_compile_(may_compile), launches_{&first} {}
 
   /// Adds the launch, or else returns why it must stay apart. It may compile, and throw
   /// sycl::exception.
@@ -46,6 +47,7 @@ private:
   void add(member next);
 
   const program::allocation_finder& allocations_;
+  const bool may_compile_;
   std::vector<const prepared_launch*> launches_;
   std::vector<member> members_; ///< Empty until a second launch is worth examining.
   std::set<const void*> pointers_;

@@ -79,7 +79,8 @@ reach reach_of(const program::traced_access& access, const prepared_launch& laun
   if (const auto block = program::is_adapting() ? allocations.find(pointer) : std::nullopt) {
     const address_range whole{static_cast<std::int64_t>(block->start),
                               static_cast<std::int64_t>(block->start + block->size)};
-    if (overlap(found.all, whole)) {
+    // A pointer at the end of a buffer may be the start of the program's next array.
+    if (start < whole.end && overlap(found.all, whole)) {
       found.all = {std::max(found.all.begin, whole.begin), std::min(found.all.end, whole.end)};
     }
   }

@@ -5,7 +5,7 @@
 
 namespace kiln::runtime {
 
-/// Kernels on one stream never overlap, so they share one of these. Thread-safe.
+/// The kernels on one stream that use it never overlap, so they share one of these. Thread-safe.
 class shared_scratch {
 public:
   /// `kernel_scratch`'s counters, all zero, and after them at least `bytes`.

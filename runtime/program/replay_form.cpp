@@ -51,6 +51,11 @@ const footprint& replay_form::footprint() {
   return *footprint_;
 }
 
+bool replay_form::has_footprint() const {
+  const std::lock_guard lock(form_mutex());
+  return footprint_ != nullptr;
+}
+
 void replay_form::note_arguments(const std::byte* closure) {
   const std::lock_guard lock(form_mutex());
   arguments_.note_values(closure);

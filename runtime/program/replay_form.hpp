@@ -19,6 +19,7 @@ public:
 
   /// Of a kernel that is not fused. The first call compiles.
   const program::footprint& footprint();
+  bool has_footprint() const;
 
   /// Notes the arguments of a recorded launch. One that differs between two is not folded again, in
   /// any graph, so a value that keeps changing costs one compilation.

@@ -14,6 +14,22 @@ const Operation* as(const action& work) {
   return std::get_if<Operation>(std::get_if<operation>(&work.payload));
 }
 
+/// A `specialized` value is only bytes, so any word of it may be a pointer.
+std::vector<std::size_t> specialized_words(const prepared_launch& launch) {
+  constexpr std::size_t word = sizeof(void*);
+  std::vector<std::size_t> offsets;
+  if (launch.code->replay != nullptr) {
+    for (const format::capture& part : launch.code->replay->captures) {
+      for (std::size_t at = (part.offset + word - 1) / word * word;
+           part.role == format::capture_role::specialized && at + word <= part.offset + part.size;
+           at += word) {
+        offsets.push_back(at);
+      }
+    }
+  }
+  return offsets;
+}
+
 } // namespace
 
 std::vector<std::size_t> pointer_offsets(const prepared_launch& launch) {
@@ -51,8 +67,10 @@ void watched_memory::add(const action& user) {
     buffers_.emplace(use.buffer.get(), use.buffer);
   }
   if (const auto* launch = as<prepared_launch>(user)) {
-    for (const std::size_t offset : pointer_offsets(*launch)) {
-      add(pointer_at(*launch, offset));
+    for (const auto& offsets : {pointer_offsets(*launch), specialized_words(*launch)}) {
+      for (const std::size_t offset : offsets) {
+        add(pointer_at(*launch, offset));
+      }
     }
   } else if (const auto* copy = as<copy_operation>(user)) {
     add(copy->source.start);
@@ -96,6 +114,10 @@ recorded_command::recorded_command(command& taken, const program::kernel* launch
                        [](const ref<command>& before) { return !before->event.is_recorded; });
   if (const prepared_launch* launch = action.launch(); launch != nullptr && launch->scratch) {
     scratch_bytes = owner.scratch.capacity();
+  }
+  if (const prepared_launch* launch = action.launch();
+      !action.epilogues.empty() || (launch != nullptr && launch->print_log)) {
+    last_output = std::make_shared<ref<command>>();
   }
   memory.add(action);
 }

@@ -43,6 +43,9 @@ struct recorded_command {
   barrier_kind barrier{};
   std::size_t scratch_bytes = 0; ///< At least what its reductions need.
   watched_memory memory;
+  /// Null unless it prints. Its copies in several graphs write to one log, so they take turns: this
+  /// is the end of the latest launch of any of those graphs.
+  std::shared_ptr<ref<command>> last_output;
 };
 
 /// The offsets in a launch's closure of the pointers that its code may read.

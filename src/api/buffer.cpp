@@ -55,7 +55,8 @@ bool can_work_in_place(const buffer_state& buffer, element_layout element) {
 
 void end_life(buffer_state& buffer) {
   runtime::shared_buffer& storage = *buffer.storage;
-  if (!buffer.parent && (buffer.source.data != nullptr || buffer.destination)) {
+  if (!buffer.parent &&
+      (buffer.source.data != nullptr || (buffer.destination && *buffer.destination != nullptr))) {
     storage.is_given_back = true;
   }
   // Nobody can see memory whose only owner is the buffer.

@@ -22,6 +22,9 @@ void check_likeness(std::span<const recorded_command> old, std::span<const recor
   }
 }
 
+/// Guards every `recorded_command::last_output`.
+constinit kiln::fork_safe_mutex output_mutex;
+
 /// Submits commands to one queue, each after the one before.
 class chain {
 public:
@@ -66,7 +69,13 @@ graph_state::make_version(std::vector<recorded_command> commands,
   const auto own_stream = home ? nullptr : device_.make_stream(false);
   runtime::replay_plan plan(
       commands, device_, home ? *state_of(*home).commands->stream : *own_stream, scratch_, options);
-  return std::make_shared<version>(version{std::move(commands), std::move(plan)});
+  auto made = std::make_shared<version>(version{std::move(commands), std::move(plan)});
+  for (const recorded_command& next : made->commands) {
+    if (next.last_output) {
+      made->outputs.push_back(next.last_output);
+    }
+  }
+  return made;
 }
 
 std::shared_ptr<graph_state::version> graph_state::current() const {
@@ -110,6 +119,15 @@ event graph_state::launch(group_state& group) {
   if (last_ && !last_->is_complete()) {
     group.dependencies.push_back(last_);
   }
+  std::unique_lock output_lock(output_mutex, std::defer_lock);
+  if (!version_->outputs.empty()) {
+    output_lock.lock();
+  }
+  for (const auto& last : version_->outputs) {
+    if (*last && !(*last)->is_complete()) {
+      group.dependencies.push_back(*last);
+    }
+  }
   chain commands(queue, group.dependencies);
   if (!group.action.requirements.empty()) {
     commands.add([&](group_state& gate) { gate.action.requirements = group.action.requirements; });
@@ -127,6 +145,9 @@ event graph_state::launch(group_state& group) {
     if (part.has_output) {
       commands.add([](group_state& next) { next.action.payload = runtime::host_task{[] {}}; });
     }
+  }
+  for (const auto& last : version_->outputs) {
+    *last = commands.last;
   }
   if (!home || !queue.commands->is_in_order) {
     last_ = commands.last;

@@ -27,6 +27,7 @@ private:
   struct version {
     std::vector<runtime::recorded_command> commands;
     runtime::replay_plan plan;
+    std::vector<std::shared_ptr<ref<runtime::command>>> outputs; ///< The commands' `last_output`.
   };
 
   std::shared_ptr<version> make_version(std::vector<runtime::recorded_command> commands,
@@ -38,7 +39,7 @@ private:
   const bool fuses_;
   runtime::shared_scratch scratch_;
 
-  mutable std::mutex mutex_;
+  mutable kiln::fork_safe_mutex mutex_;
   std::shared_ptr<version> version_;
   ref<runtime::command> last_; ///< Of the latest launch, unless its queue keeps launches in order.
   std::atomic<bool> was_updated_ = false;

@@ -228,7 +228,8 @@ BOOST_AUTO_TEST_CASE(structs_vectors_tables_constants_and_offsets_fuse) {
                queue.submit([&](sycl::handler& group) {
                  group.set_specialization_constant<amount>(7);
                  group.parallel_for(n, [=, z = z](sycl::id<1> i, sycl::kernel_handler constants) {
-                   z[i] = sycl::length(vectors[i]) + constants.get_specialization_constant<amount>();
+                   z[i] =
+                       sycl::length(vectors[i]) + constants.get_specialization_constant<amount>();
                  });
                });
              }) == 1U);
@@ -266,6 +267,51 @@ BOOST_AUTO_TEST_CASE(no_constant_sign_or_type_is_seen_across_kernels) {
                each([=](sycl::id<1> i) { reinterpret_cast<int*>(y)[n + i] += 1; });
                each([=](sycl::id<1> i) { y[i] = y[n + i] * 2; });
              }) == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(free_contraction_is_settled_before_kernels_fuse) {
+  const auto relaxed = [&] {
+    queue.parallel_for(n, [x = x, y = y, z = z](sycl::id<1> i) {
+#pragma clang fp contract(fast)
+      const float product = x[i] * x[i];
+      z[i] = product;
+      y[i] = product - 1 + x[i] * x[i + n];
+    });
+  };
+  BOOST_TEST(kernels_of([&] { relaxed(), scale(queue, z, x, 3); }) == 1U);
+  BOOST_TEST(kernels_of([&] {
+               relaxed();
+               queue.parallel_for(n, [x = x, z = z](sycl::id<1> i) { z[i + n] = x[i] * x[i + n]; });
+             }) == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(kernels_from_text_fuse_with_lambdas) {
+  const kiln::kernel shift = kiln::codelet::from_source(R"(
+      __global__ void shift(float* to, float by) { to[blockIdx.x * blockDim.x + threadIdx.x] += by; })",
+                                                        kiln::codelet_options().cuda())
+                                 .kernel("shift");
+  BOOST_TEST(kernels_of([&] {
+               scale(queue, y, x, 1.1F);
+               kiln::launch(queue, sycl::nd_range<1>(n, 50), shift, y, kiln::specialized(0.3F));
+               kiln::launch(queue, sycl::nd_range<1>(n, 50), shift, y, 0.7F);
+             }) == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(an_array_that_follows_a_buffers_memory_is_not_taken_for_the_buffer) {
+  if (!queue.get_device().has(sycl::aspect::usm_system_allocations)) {
+    return;
+  }
+  std::vector<float> both(2 * n);
+  sycl::buffer first(both.data(), sycl::range(n), sycl::property::buffer::use_host_ptr());
+  float* const second = both.data() + n;
+  const kiln::graph recorded = kiln::record(queue, [&] {
+    queue.submit([&](sycl::handler& group) {
+      group.parallel_for(7, [own = sycl::accessor(first, group)](sycl::id<1> i) { own[i] = 1; });
+    });
+    queue.parallel_for(n, [=](sycl::id<1> i) { second[i] += 1; });
+    queue.parallel_for(n, [=, y = y](std::size_t i) { y[i] = i != 0 ? second[i - 1] : 0; });
+  });
+  BOOST_TEST(recorded.kernel_count() == 3U);
 }
 
 BOOST_AUTO_TEST_CASE(each_failure_names_its_own_kernel_and_stops_no_other) {

@@ -144,6 +144,30 @@ BOOST_AUTO_TEST_CASE(only_this_threads_submissions_to_this_queue_are_kept) {
   BOOST_TEST(cell() == 111);
 }
 
+BOOST_AUTO_TEST_CASE(a_launch_sees_that_a_specialised_pointer_was_freed) {
+  int* const memory = sycl::malloc_device<int>(1, queue);
+  const kiln::graph step = kiln::record(
+      queue, [&] { queue.single_task([fixed = kiln::specialized(memory)] { *fixed.get() = 1; }); });
+  step.launch().wait();
+  sycl::free(memory, queue);
+  check_contains(message_of(sycl::errc::invalid, [&] { step.launch(); }), "has been freed");
+}
+
+BOOST_AUTO_TEST_CASE(a_graph_keeps_a_buffer_that_was_told_to_write_nowhere) {
+  const kiln::graph step = [&] {
+    sycl::buffer<int> own(1);
+    own.set_final_data(nullptr);
+    return kiln::record(queue, [&] {
+      queue.submit([&](sycl::handler& group) {
+        group.single_task(
+            [cells = cells, kept = sycl::accessor(own, group)] { *cells = kept[0] = 5; });
+      });
+    });
+  }();
+  step.launch();
+  BOOST_TEST(cell() == 5);
+}
+
 BOOST_AUTO_TEST_CASE(threads_record_update_and_launch_at_once) {
   constexpr int rounds = 50;
   const auto checked = [&](int* cell, int amount) {
@@ -162,7 +186,8 @@ BOOST_AUTO_TEST_CASE(threads_record_update_and_launch_at_once) {
     });
   }
   std::for_each(threads.begin(), threads.end(), std::mem_fn(&std::thread::join));
-  BOOST_TEST((std::vector{cell(0), cell(1), cell(2)}) == (std::vector{3 * rounds, rounds, 2 * rounds}));
+  BOOST_TEST((std::vector{cell(0), cell(1), cell(2)}) ==
+             (std::vector{3 * rounds, rounds, 2 * rounds}));
 }
 
 BOOST_AUTO_TEST_CASE(a_graph_that_is_launched_while_recording_becomes_a_part) {

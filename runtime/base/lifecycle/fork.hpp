@@ -1,6 +1,7 @@
 // Brings Kiln's state whole into a forked child, which has none of its parent's other threads.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 
@@ -28,6 +29,25 @@ public:
   fork_allowance(const fork_allowance&) = delete;
   fork_allowance& operator=(const fork_allowance&) = delete;
   ~fork_allowance();
+};
+
+/// Free in a forked child, whoever held it in the parent. For a lock that is held too long for
+/// `fork` to wait, and whose state is of use at any moment.
+class fork_safe_mutex {
+public:
+  void lock() {
+    const std::uint32_t held_here = fork_generation() + 1;
+    while (holder_.exchange(held_here, std::memory_order_acquire) == held_here) {
+      holder_.wait(held_here, std::memory_order_relaxed);
+    }
+  }
+  void unlock() {
+    holder_.store(0, std::memory_order_release);
+    holder_.notify_one();
+  }
+
+private:
+  std::atomic<std::uint32_t> holder_ = 0;
 };
 
 /// The order of locks: the holder of one takes only those of a later rank.

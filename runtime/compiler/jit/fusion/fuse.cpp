@@ -262,7 +262,10 @@ private:
         return is_written_before(
             index, llvm::mdconst::extract<llvm::ConstantInt>(pointer)->getZExtValue());
       };
-      const bool is_relaxed = compiled(index).is_relaxed && load->getType()->isFPOrFPVectorTy();
+      const bool is_relaxed = load->getType()->isFPOrFPVectorTy() &&
+                              llvm::any_of(llvm::seq(index + 1), [&](std::size_t each) {
+                                return compiled(each).is_relaxed;
+                              });
       if (index != 0 && (is_relaxed || llvm::any_of(origins->operands(), is_inherited))) {
         hide(*load, index);
       }

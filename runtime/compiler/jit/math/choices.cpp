@@ -55,7 +55,54 @@ Value* with_ordered_zeros(llvm::CallInst& call, bool is_maximum) {
   return builder.CreateSelect(are_equal, tie, builder.Insert(call.clone()));
 }
 
+/// Under fast maths the optimiser is to stay free.
+bool may_only_contract(const Value* value) {
+  const auto* operation = llvm::dyn_cast<llvm::FPMathOperator>(value);
+  return operation != nullptr && operation->hasAllowContract() && !operation->hasAllowReassoc();
+}
+
+/// Turns each sum that uses the product into a fused one, if that leaves the product unused.
+void contract(llvm::BinaryOperator& product) {
+  const auto is_sum = [&](const llvm::User* user) {
+    const unsigned opcode = llvm::cast<llvm::Instruction>(user)->getOpcode();
+    return (opcode == llvm::Instruction::FAdd || opcode == llvm::Instruction::FSub) &&
+           may_only_contract(user) && user->getOperand(0) != user->getOperand(1);
+  };
+  if (!llvm::all_of(product.users(), is_sum)) {
+    return;
+  }
+  for (llvm::User* user : llvm::to_vector(product.users())) {
+    auto* sum = llvm::cast<llvm::Instruction>(user);
+    llvm::IRBuilder<> builder(sum);
+    const bool is_first = sum->getOperand(0) == &product;
+    Value* factor = product.getOperand(0);
+    Value* term = sum->getOperand(is_first ? 1 : 0);
+    if (sum->getOpcode() == llvm::Instruction::FSub) {
+      Value*& negated = is_first ? term : factor;
+      negated = builder.CreateFNeg(negated);
+    }
+    replace_call(sum, builder.CreateIntrinsic(llvm::Intrinsic::fma, sum->getType(),
+                                              {factor, product.getOperand(1), term}));
+  }
+  product.eraseFromParent();
+}
+
 } // namespace
+
+void math::settle_free_contraction(llvm::Function& kernel, const program::target& target) {
+  auto products = all_of_kind<llvm::BinaryOperator>(kernel);
+  llvm::erase_if(products, [](const llvm::BinaryOperator* operation) {
+    return operation->getOpcode() != llvm::Instruction::FMul || !may_only_contract(operation);
+  });
+  if (hooks_for(target).has_fused_multiply_add(target)) {
+    llvm::for_each(llvm::make_pointee_range(products), contract);
+  }
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    if (may_only_contract(&instruction)) {
+      instruction.setHasAllowContract(false);
+    }
+  }
+}
 
 void math::settle_contraction(llvm::Module& module, const program::target& target) {
   const bool fuses = hooks_for(target).has_fused_multiply_add(target);

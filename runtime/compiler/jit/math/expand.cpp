@@ -77,6 +77,7 @@ llvm::Error expand_math(compilation& work) {
       return error;
     }
   }
+  math::settle_free_contraction(work.kernel(), target);
   math::erase_unused_declarations(module);
   return llvm::Error::success();
 }

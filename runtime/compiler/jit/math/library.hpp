@@ -21,5 +21,8 @@ void rewrite_in_normal_form(llvm::Module& module);
 
 /// Turns each product and sum that may be fused into one that is, or one that is not.
 void settle_contraction(llvm::Module& module, const program::target& target);
+/// Likewise for what `-ffp-contract=fast` leaves to the code generator, whose choice would depend
+/// on what is known and on the kernels that this one is fused with.
+void settle_free_contraction(llvm::Function& kernel, const program::target& target);
 
 } // namespace kiln::jit::math
