@@ -57,7 +57,8 @@ ext::tabulated_function function_of(const table& given) {
 
 ext::formula parse(const energy_request& request) {
   ext::formula_options options;
-  options.box(request.box[0], request.box[1], request.box[2]);
+  const auto [a, b, c] = edges_for_distances(request.box);
+  options.box(a, b, c);
   if (request.kind != potential_kind::external) {
     options.squared("r");
   }

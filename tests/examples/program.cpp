@@ -87,6 +87,11 @@ BOOST_AUTO_TEST_CASE(a_restraint_holds_each_particle_to_its_own_place) {
       "parameter 'k' hides the column 'k'");
 }
 
+BOOST_AUTO_TEST_CASE(a_periodic_distance_does_not_depend_on_the_edges_that_name_the_lattice) {
+  check_json("1\nLattice=\"50 10 0 10 0 0 0 0 10\"\nAr 0 2 0\n",
+             "--external 'periodicdistance(x,y,z,0,0,0)'", {2, {{0, -1, 0}}});
+}
+
 BOOST_AUTO_TEST_CASE(a_table_is_a_natural_spline) {
   const temporary_file table("r,energy\n1,0\n2,1\n3,0\n");
   check_json(xyz({{0, 0, 0}, {1.5, 0, 0}, {5, 0, 0}}, ""),

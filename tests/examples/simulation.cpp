@@ -18,7 +18,8 @@ last_state simulate(const std::string& file, const std::string& arguments) {
   const outcome result = run(input.path + " --json " + arguments);
   BOOST_TEST_REQUIRE(result.status == 0, result.err);
   const std::vector<double> numbers = numbers_in(result.out);
-  last_state last{numbers.at(1), numbers.at(2), numbers.at(3), .log = result.err};
+  last_state last{numbers.at(1), numbers.at(2), numbers.at(3)};
+  last.log = result.err;
   const double* next = &numbers.at(4);
   for (std::vector<point>* vectors : {&last.positions, &last.velocities, &last.forces}) {
     for (; vectors->size() < (numbers.size() - 4) / 9; next += 3) {
@@ -55,9 +56,9 @@ struct soft_dimers {
     for (int i = 1; i < count; i += 2) {
       start[i] = moved({start[i - 1][0] + 0.9, start[i - 1][1], start[i - 1][2] - 0.1}, 1);
     }
-    std::string box = " --box 0";
+    std::string box;
     for (int k = 0; k < 9; ++k) {
-      box = (k == 0 ? " --box " : box + ",") + std::to_string(edges[k / 3][k % 3]);
+      box += (k == 0 ? " --box " : ",") + std::to_string(edges[k / 3][k % 3]);
     }
     return simulate(xyz(start, "Properties=s:S:1:pos:R:3:q:R:1:mass:R:1", columns),
                     "--pair '(2*q1 + q2)*(1 - r^2/4)^3' --cutoff 2 --bond 'k*(r-1)^2' --bonds " +

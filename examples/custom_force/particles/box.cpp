@@ -47,6 +47,11 @@ std::array<vector3, 3> directions_of(const periodic_box& box) {
   return directions;
 }
 
+bool is_flat(const periodic_box& box) {
+  const auto [a, b, c] = directions_of(box);
+  return !(std::abs(dot(a, cross(b, c))) > least_volume);
+}
+
 /// Minkowski's reduction: afterwards no sum of edges is shorter than the shortest edge.
 periodic_box reduced(periodic_box box) {
   for (bool has_changed = true; has_changed;) {
@@ -99,11 +104,20 @@ periodic_box rectangular_box(const vector3& lengths) {
   return box;
 }
 
+periodic_box edges_for_distances(const periodic_box& box) {
+  if ((box[0][1] == 0 && box[0][2] == 0 && box[1][2] == 0) || is_flat(box)) {
+    return box;
+  }
+  periodic_box edges = reduced(box);
+  std::ranges::sort(edges, {}, length);
+  return edges;
+}
+
 box_axes axes_for_cutoff(const periodic_box& box, double cutoff) {
   if (!(cutoff > 0) || !std::isfinite(cutoff)) {
     throw input_error("the cutoff must be a positive number, not " + to_text(cutoff));
   }
-  if (const auto [a, b, c] = directions_of(box); !(std::abs(dot(a, cross(b, c))) > least_volume)) {
+  if (is_flat(box)) {
     throw input_error("the box's edges must be finite, and must not lie in a plane or a line");
   }
   const periodic_box edges = reduced(box);

@@ -17,6 +17,10 @@ using periodic_box = std::array<vector3, 3>;
 /// A length of 0 leaves its axis open. Throws `input_error` for a negative one.
 periodic_box rectangular_box(const vector3& lengths);
 
+/// The same lattice, in edges with which `periodicdistance` finds the nearest image. A box in
+/// OpenMM's triangular form stays as it is, and so gives OpenMM's values; so does a flat one.
+periodic_box edges_for_distances(const periodic_box& box);
+
 struct box_axis {
   vector3 edge;
   vector3 normal; ///< Of unit length, and perpendicular to the other two edges.
