@@ -67,6 +67,10 @@ public:
   /// Copies between this device's memory and ordinary memory of the host's, now and outside every
   /// stream. Use memory/transfer.hpp for an address that a program gave.
   virtual void copy(void* destination, const void* source, std::size_t bytes) = 0;
+  /// Whether its copies, in a stream or not, also reach `other`'s device memory.
+  virtual bool can_copy_with(device& /*other*/) { return false; }
+  /// Whether an address that Kiln did not allocate is in memory that only the driver can copy.
+  virtual bool is_native_memory(const void* /*address*/) { return false; }
   virtual std::unique_ptr<stream> make_stream(bool is_timed) = 0;
 
   /// A zeroed record that kernels and the host both reach. It returns to the device when dropped.

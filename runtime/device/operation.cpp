@@ -29,7 +29,7 @@ bool points_into(const operation& work, std::span<const std::byte> memory) {
         return is_inside(copy.source.start) || is_inside(copy.destination.start);
       },
       [&](const fill_operation& fill) { return is_inside(fill.destination.start); }};
-  bool found = false;
+  bool found = std::holds_alternative<native_operation>(work);
   for_each_step(work, [&](const auto& step) { found = found || is_in_step(step); });
   return found;
 }
@@ -38,7 +38,7 @@ copy_operation clear_counters(const prepared_launch& launch) {
   static constexpr std::array<std::byte, sycl::detail::kernel_scratch::counter_bytes> zeros{};
   return {byte_box::contiguous(launch.scratch->data, zeros.size()),
           byte_box::contiguous(zeros.data(), zeros.size()), zeros.size(),
-          launch.scratch->is_on_host()};
+          launch.scratch->is_on_host(), true};
 }
 
 } // namespace kiln::runtime

@@ -8,6 +8,7 @@
 
 #include <kiln/abi/counted.hpp>
 
+#include <functional>
 #include <span>
 #include <variant>
 
@@ -45,7 +46,10 @@ struct copy_operation {
   byte_box destination;
   byte_box source;
   std::size_t bytes = 0;
-  bool is_all_on_host = false;
+  bool is_destination_on_host = false;
+  bool is_source_on_host = false;
+
+  bool is_all_on_host() const { return is_destination_on_host && is_source_on_host; }
 };
 
 struct fill_operation {
@@ -53,6 +57,12 @@ struct fill_operation {
   std::size_t bytes = 0;
   std::string pattern;
   bool is_all_on_host = false;
+};
+
+/// The program's own calls to the driver, which take their place in the stream's order. Only for a
+/// stream that `takes_native_operations`.
+struct native_operation {
+  std::function<void()> enqueue;
 };
 
 /// Where one of the kernels in a fused launch says that it failed.
@@ -72,40 +82,42 @@ struct sequence_step {
 /// kind of graph, and replay that in place of `for_each_step`.
 struct operation_sequence final : counted {
   std::vector<sequence_step> steps;
+  ref<counted> translation; ///< For the streams of its device.
 };
 
 /// With no value, it only takes its place in the stream's order.
 using operation = std::variant<std::monostate, prepared_launch, copy_operation, fill_operation,
-                               ref<operation_sequence>>;
+                               ref<operation_sequence>, native_operation>;
 
-/// Whether an operand, or any word of a kernel's closure, is an address in `memory`.
+/// Whether an operand, or any word of a kernel's closure, is an address in `memory`. A native
+/// operation may point anywhere.
 bool points_into(const operation& work, std::span<const std::byte> memory);
 
+/// A kernel that stops early leaves the counters at any value, and the next is already queued.
+inline bool needs_counters_cleared(const prepared_launch& launch) {
+  return launch.failure && launch.scratch;
+}
 /// The copy that zeroes the counters of a launch's scratch.
 copy_operation clear_counters(const prepared_launch& launch);
 
-/// Calls `run` with each launch, copy or fill that `work` consists of, in order.
-template <typename Run>
-void for_each_step(const operation& work, Run&& run) {
-  const auto run_single = [&](const auto& single) {
-    if (const auto* launch = std::get_if<prepared_launch>(&single)) {
-      run(*launch);
-      // A kernel that stops early leaves the counters at any value, and the next is already queued.
-      if (launch->failure && launch->scratch) {
-        run(clear_counters(*launch));
+/// Calls `run` with each launch, copy or fill that an operation or one step consists of, in order.
+template <typename... Kinds, typename Run>
+void for_each_step(const std::variant<Kinds...>& work, Run&& run) {
+  if (const auto* launch = std::get_if<prepared_launch>(&work)) {
+    run(*launch);
+    if (needs_counters_cleared(*launch)) {
+      run(clear_counters(*launch));
+    }
+  } else if (const auto* copy = std::get_if<copy_operation>(&work)) {
+    run(*copy);
+  } else if (const auto* fill = std::get_if<fill_operation>(&work)) {
+    run(*fill);
+  } else if constexpr (std::is_same_v<std::variant<Kinds...>, operation>) {
+    if (const auto* sequence = std::get_if<ref<operation_sequence>>(&work)) {
+      for (const sequence_step& step : (*sequence)->steps) {
+        for_each_step(step.work, run);
       }
-    } else if (const auto* copy = std::get_if<copy_operation>(&single)) {
-      run(*copy);
-    } else if (const auto* fill = std::get_if<fill_operation>(&single)) {
-      run(*fill);
     }
-  };
-  if (const auto* sequence = std::get_if<ref<operation_sequence>>(&work)) {
-    for (const sequence_step& step : (*sequence)->steps) {
-      run_single(step.work);
-    }
-  } else {
-    run_single(work);
   }
 }
 

@@ -19,6 +19,8 @@ public:
   virtual bool may_have_gpus() const = 0;
   /// Whether it has a CPU that `is_preferred`. A selector of CPUs loads no other driver.
   virtual bool has_preferred_cpu() const { return false; }
+  /// False if another driver lists the same hardware. Then only its family's name chooses it.
+  virtual bool is_listed() const { return true; }
 
   /// Loads it. A broken driver has no devices, and harms no other.
   const std::vector<device*>& devices();
@@ -40,6 +42,7 @@ private:
 };
 
 struct backend {
+  std::string_view name; ///< KILN_DEVICE=NAME:FAMILY chooses that family of this back end.
   /// The values of KILN_DEVICE that choose among its drivers, whether or not one is installed.
   std::span<const std::string_view> families;
   /// The same drivers at every call. It loads none.

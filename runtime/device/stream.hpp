@@ -18,6 +18,9 @@ struct run_entry {
   std::uint64_t submit_time = 0;
   std::uint64_t start_time = 0;
   std::uint64_t end_time = 0;
+  /// Whether it need follow only the tickets in `after`. Only if the stream `can_overlap`.
+  bool may_overlap = false;
+  std::vector<std::uint64_t> after;
 };
 
 /// How long `stream::start` would keep its caller.
@@ -27,7 +30,8 @@ enum class start_cost : std::uint8_t {
   long_lasting
 };
 
-/// Runs operations one after another. Calls come with the default floating-point modes.
+/// Runs operations one after another, but for those that `may_overlap`. Calls come with the default
+/// floating-point modes.
 class stream {
 public:
   virtual ~stream() = default;
@@ -36,6 +40,11 @@ public:
   virtual start_cost predict(const operation& next) const = 0;
   /// Whether this copy or fill can be a step of an `operation_sequence`. A launch always can.
   virtual bool runs_in_sequence(const operation& /*transfer*/) const { return true; }
+  /// If so, it must still keep apart the sequences and the launches that have scratch memory.
+  virtual bool can_overlap() const { return false; }
+  virtual bool takes_native_operations() const { return false; }
+  /// In a host task: lets the program give work to the driver's queue, and waits for that.
+  virtual void run_natively(const std::function<void()>& enqueue) { enqueue(); }
   /// Starts each of `for_each_step`, and may run them to their end. One thread at a time calls
   /// this, with every ticket in order. `next` stays as it is until it is retired. Even if this
   /// throws, the ticket must come to be finished.

@@ -64,6 +64,12 @@ void buffer_storage::fetch(device* owner, std::size_t begin, std::size_t end) {
     const trace_span span("copy", "move a buffer");
     if ((current & host_bit) == 0) {
       const device_copy& source = device_copies_[std::countr_zero(current) - 1];
+      if (owner != nullptr && owner->can_copy_with(*source.owner)) {
+        owner->copy(device_copies_[index_of(owner)].memory->data + from, source.memory->data + from,
+                    to - from);
+        current |= wanted;
+        return;
+      }
       copy_to_host(*source.owner, host_copy() + from, source.memory->data + from, to - from);
       current |= host_bit;
     }

@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "base/float_environment.hpp"
+#include "base/on_scope_exit.hpp"
 #include "memory/page_faults.hpp"
 
 #include <algorithm>
@@ -19,6 +20,8 @@ namespace {
 constexpr std::size_t least_block_bytes = std::size_t{64} << 10;
 /// Each run of blocks with one protection is a mapping, and a process may have only so many.
 constexpr std::size_t most_blocks = 1024;
+/// For the same reason, a divided mirror comes to the host whole after this many pieces.
+constexpr std::size_t most_pieces = 32;
 constexpr std::size_t most_read_ahead_bytes = std::size_t{32} << 20;
 
 struct all_sets {
@@ -43,9 +46,10 @@ void check_system(bool succeeded, const char* action) {
 class mirror_set::mirror final : public allocation {
 public:
   mirror(mirror_set& set, std::unique_ptr<allocation> memory, std::size_t bytes, std::byte* alias,
-         std::size_t file_offset)
+         std::size_t file_offset, std::size_t slot_bytes)
       : allocation(memory->data), set_(set), memory_(std::move(memory)), bytes_(bytes),
-        block_bytes_(std::max(least_block_bytes, std::bit_ceil(bytes / most_blocks))),
+        block_bytes_(
+            std::min(slot_bytes, std::max(least_block_bytes, std::bit_ceil(bytes / most_blocks)))),
         alias_(alias), file_offset_(file_offset),
         blocks_((bytes + block_bytes_ - 1) / block_bytes_, block::written) {}
 
@@ -70,43 +74,60 @@ public:
   bool contains(const std::byte* address) const { return address < data + bytes_; }
 
   void hand_to_device() {
-    // First, so that no thread writes to a block after it has been sent.
-    protect(0, blocks_.size(), PROT_NONE);
-    for (std::size_t first = 0; first < blocks_.size();) {
-      const std::size_t last = end_of_run(first, blocks_.size());
-      if (blocks_[first] == block::written) {
-        upload(offset_of(first), offset_of(last));
-      }
-      first = last;
-    }
-    std::ranges::fill(blocks_, block::on_device);
+    hand_blocks_to_device(0, blocks_.size());
     is_new_ = is_listed_ = false;
+    pieces_ = 0;
+  }
+
+  void hand_to_device(const std::byte* first, const std::byte* last) {
+    const std::size_t begin = block_of(first);
+    const std::size_t end = block_of(last) + 1;
+    if (are_all(block::on_device, begin, end)) {
+      return;
+    }
+    if (is_in_too_many_pieces(block::on_device, begin, end)) {
+      hand_blocks_to_device(0, blocks_.size());
+    } else {
+      hand_blocks_to_device(begin, end);
+    }
+  }
+
+  void renew(const std::byte* start, std::size_t bytes) {
+    const std::size_t first = block_of(start);
+    const std::size_t last = block_of(start + bytes - 1) + 1;
+    if (are_all(block::written, first, last)) {
+      return;
+    }
+    if (is_in_too_many_pieces(block::written, first, last)) {
+      take_whole(block::written);
+    } else {
+      set_state(first, last, block::written);
+    }
   }
 
   /// A fault moves a block one step: a first makes it readable, and a second writable.
   void resolve(const std::byte* address) {
-    const std::size_t first = (address - data) / block_bytes_;
+    const std::size_t first = block_of(address);
     const block state = blocks_[first];
     if (state == block::written) {
       protect(first, first + 1, PROT_READ | PROT_WRITE);
       return;
     }
+    const block next_state = state == block::on_device ? block::read : block::written;
+    if (is_in_too_many_pieces(next_state, first, first + 1)) {
+      take_whole(next_state);
+      return;
+    }
     read_ahead& scan = state == block::on_device ? reads_ : writes_;
     const std::size_t most = std::max<std::size_t>(most_read_ahead_bytes / block_bytes_, 1);
-    scan.blocks = first == scan.next ? std::min(2 * scan.blocks, most) : 1;
+    scan.blocks = first == scan.next && set_.loans_ == 0 ? std::min(2 * scan.blocks, most) : 1;
     const std::size_t last = scan.next =
         end_of_run(first, std::min(first + scan.blocks, blocks_.size()));
 
     if (state == block::on_device) {
-      const std::size_t begin = offset_of(first);
-      set_.device_.download(alias_ + begin, data + begin, offset_of(last) - begin);
+      download(first, last);
     }
-    protect(first, last, state == block::on_device ? PROT_READ : PROT_READ | PROT_WRITE);
-    std::fill(&blocks_[first], blocks_.data() + last,
-              state == block::on_device ? block::read : block::written);
-    if (!std::exchange(is_listed_, true)) {
-      set_.on_host_.push_back(this);
-    }
+    set_state(first, last, next_state);
   }
 
 private:
@@ -118,6 +139,69 @@ private:
   };
 
   std::size_t offset_of(std::size_t index) const { return std::min(index * block_bytes_, bytes_); }
+
+  std::size_t block_of(const std::byte* address) const { return (address - data) / block_bytes_; }
+
+  bool are_all(block state, std::size_t first, std::size_t last) const {
+    return blocks_[first] == state && end_of_run(first, last) == last;
+  }
+
+  /// Counts one more piece, unless the blocks will join a neighbour that is in that state.
+  bool is_in_too_many_pieces(block state, std::size_t first, std::size_t last) {
+    const bool joins = (first != 0 && blocks_[first - 1] == state) ||
+                       (last != blocks_.size() && blocks_[last] == state);
+    if (block_bytes_ >= least_block_bytes || joins || ++pieces_ <= most_pieces ||
+        set_.loans_ != 0) {
+      return false;
+    }
+    pieces_ = 0;
+    return true;
+  }
+
+  template <typename Move>
+  void for_runs_of(block state, std::size_t first, std::size_t limit, Move move) {
+    while (first < limit) {
+      const std::size_t last = end_of_run(first, limit);
+      if (blocks_[first] == state) {
+        move(first, last);
+      }
+      first = last;
+    }
+  }
+
+  void hand_blocks_to_device(std::size_t first, std::size_t last) {
+    // First, so that no thread writes to a block after it has been sent.
+    protect(first, last, PROT_NONE);
+    for_runs_of(block::written, first, last,
+                [&](std::size_t from, std::size_t to) { upload(offset_of(from), offset_of(to)); });
+    std::fill(&blocks_[first], blocks_.data() + last, block::on_device);
+  }
+
+  /// Afterwards the host can do at least this with every block.
+  void take_whole(block state) {
+    set_.await_device();
+    for_runs_of(block::on_device, 0, blocks_.size(), [&](std::size_t first, std::size_t last) {
+      download(first, last);
+      set_state(first, last, block::read);
+    });
+    if (state == block::written) {
+      set_state(0, blocks_.size(), state);
+    }
+  }
+
+  /// To one of the states in which the host has the blocks.
+  void set_state(std::size_t first, std::size_t last, block state) {
+    protect(first, last, state == block::read ? PROT_READ : PROT_READ | PROT_WRITE);
+    std::fill(&blocks_[first], blocks_.data() + last, state);
+    if (!std::exchange(is_listed_, true)) {
+      set_.on_host_.push_back(this);
+    }
+  }
+
+  void download(std::size_t first, std::size_t last) {
+    const std::size_t begin = offset_of(first);
+    set_.device_.download(alias_ + begin, data + begin, offset_of(last) - begin);
+  }
 
   std::size_t end_of_run(std::size_t first, std::size_t limit) const {
     std::size_t last = first + 1;
@@ -162,6 +246,7 @@ private:
   std::vector<block> blocks_;
   read_ahead reads_;
   read_ahead writes_;
+  std::size_t pieces_ = 0; ///< How often its protection has changed since it was all the same.
   bool is_new_ = true;
   bool is_listed_ = true;
 };
@@ -181,7 +266,8 @@ mirror_set::~mirror_set() {
 
 std::size_t mirror_set::page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
-std::unique_ptr<allocation> mirror_set::add(std::unique_ptr<allocation> memory, std::size_t bytes) {
+std::unique_ptr<allocation> mirror_set::add(std::unique_ptr<allocation> memory, std::size_t bytes,
+                                            std::size_t slot_bytes) {
   bytes = (bytes + page_bytes() - 1) / page_bytes() * page_bytes();
   resolve_faults_in(memory->data, bytes, resolve);
 
@@ -203,7 +289,7 @@ std::unique_ptr<allocation> mirror_set::add(std::unique_ptr<allocation> memory, 
     return nullptr;
   }
   auto added = std::make_unique<mirror>(*this, std::move(memory), bytes,
-                                        static_cast<std::byte*>(alias), offset);
+                                        static_cast<std::byte*>(alias), offset, slot_bytes);
   if (map_at(added->data) == MAP_FAILED) {
     lock.unlock();
     return nullptr;
@@ -227,21 +313,75 @@ std::unique_lock<std::mutex> mirror_set::hand_to_device() {
   return lock;
 }
 
+std::unique_lock<std::mutex> mirror_set::hand_to_device(const operation& next) {
+  const auto* copy = std::get_if<copy_operation>(&next);
+  const auto* fill = std::get_if<fill_operation>(&next);
+  if (is_empty_ || (copy == nullptr && fill == nullptr)) {
+    return hand_to_device();
+  }
+  std::unique_lock lock(mutex_);
+  bool is_reached = false;
+  const auto hand_over = [&](const byte_box& operand, std::size_t bytes) {
+    if (mirror* reached = find(operand.start)) {
+      is_reached = is_device_busy_ = true;
+      reclaim_fault_handler();
+      reached->hand_to_device(operand.start, operand.at(bytes - 1));
+    }
+  };
+  if (copy != nullptr) {
+    hand_over(copy->source, copy->bytes);
+    hand_over(copy->destination, copy->bytes);
+  } else {
+    hand_over(fill->destination, fill->bytes);
+  }
+  return is_reached ? std::move(lock) : std::unique_lock<std::mutex>();
+}
+
+void mirror_set::lend_to_device(const std::function<void()>& enqueue) {
+  {
+    const std::lock_guard lock(mutex_);
+    ++loans_;
+  }
+  const on_scope_exit even_on_failure([&] {
+    const std::lock_guard lock(mutex_);
+    --loans_;
+    is_device_busy_ = true;
+  });
+  std::ignore = hand_to_device().owns_lock();
+  enqueue();
+}
+
+void mirror_set::renew(std::byte* start, std::size_t bytes) {
+  const default_float_environment modes;
+  const std::lock_guard lock(mutex_);
+  find(start)->renew(start, bytes);
+}
+
+mirror_set::mirror* mirror_set::find(const std::byte* address) const {
+  const auto after = mirrors_.upper_bound(address);
+  return after != mirrors_.begin() && std::prev(after)->second->contains(address)
+             ? std::prev(after)->second
+             : nullptr;
+}
+
+void mirror_set::await_device() {
+  if (std::exchange(is_device_busy_, false)) {
+    device_.finish();
+  }
+}
+
 bool mirror_set::resolve(std::byte* address) {
   const std::lock_guard sets_lock(all_sets::get().mutex);
   for (mirror_set* set : all_sets::get().sets) {
     const std::lock_guard lock(set->mutex_);
-    const auto after = set->mirrors_.upper_bound(address);
-    if (after == set->mirrors_.begin() || !std::prev(after)->second->contains(address)) {
+    mirror* touched = set->find(address);
+    if (touched == nullptr) {
       continue;
     }
     try {
       const default_float_environment modes;
-      // A running kernel may be writing to another part of the same block.
-      if (std::exchange(set->is_device_busy_, false)) {
-        set->device_.finish();
-      }
-      std::prev(after)->second->resolve(address);
+      set->await_device();
+      touched->resolve(address);
       return true;
     } catch (...) {
       print_error("cannot bring shared memory to the host", std::current_exception());

@@ -2,8 +2,8 @@
 //
 // The host's pages are mapped at the addresses that the device uses for its own. While the device
 // has the current bytes, those pages are protected; touching one fetches its block. Before the
-// device next runs anything, it gets back the blocks that the host wrote. So kernels always run on
-// the device's memory, and data that the host leaves alone never moves.
+// device next runs something that can reach them, it gets back the blocks that the host wrote. So
+// kernels always run on the device's memory, and data that the host leaves alone never moves.
 //
 // A system call does not fault: given a protected page, it fails with EFAULT.
 #pragma once
@@ -34,16 +34,27 @@ public:
   static std::size_t page_bytes();
 
   /// Mirrors `memory`, which starts on a page and owns all the pages of its first `bytes`. Null if
-  /// the host has no room.
-  std::unique_ptr<allocation> add(std::unique_ptr<allocation> memory, std::size_t bytes);
+  /// the host has no room. One that is divided among allocations of `slot_bytes` moves them one by
+  /// one.
+  std::unique_ptr<allocation> add(std::unique_ptr<allocation> memory, std::size_t bytes,
+                                  std::size_t slot_bytes = SIZE_MAX);
+  /// Gives the host whole pages of a divided mirror, which no command uses, with any contents.
+  void renew(std::byte* start, std::size_t bytes);
 
   /// Makes the device's copies current. Hold the result until the command has been enqueued.
   [[nodiscard]] std::unique_lock<std::mutex> hand_to_device();
+  /// Likewise, for only what `next` can reach. A kernel can follow pointers anywhere.
+  [[nodiscard]] std::unique_lock<std::mutex> hand_to_device(const operation& next);
+  /// Likewise around a function of the program's that enqueues. It may touch other shared memory.
+  void lend_to_device(const std::function<void()>& enqueue);
 
 private:
   class mirror;
 
   static bool resolve(std::byte* address);
+  mirror* find(const std::byte* address) const;
+  /// A running kernel may be writing to any part of a block.
+  void await_device();
 
   link& device_;
   std::atomic<bool> is_empty_ = true;
@@ -51,6 +62,8 @@ private:
   std::map<const std::byte*, mirror*> mirrors_;
   std::vector<mirror*> on_host_; ///< Those with blocks that the host can access.
   bool is_device_busy_ = false;
+  /// While there is one, the host takes no block that it has not touched.
+  int loans_ = 0;
   /// One sparse file backs every mirror, so that each can be mapped twice.
   int file_ = -1;
   std::size_t file_bytes_ = 0;

@@ -18,7 +18,7 @@ struct located_bytes {
   device* owner = nullptr; ///< Null if the host can read and write them.
 };
 
-/// Copies by way of the host, since no driver reaches another device's memory.
+/// Copies by way of the host, for devices that cannot reach each other's memory.
 void copy_through_host(const located_bytes& destination, const located_bytes& source);
 
 } // namespace kiln::runtime

@@ -26,8 +26,8 @@ namespace kiln::format {
     }                                                                                              \
   };
 
-KILN_ALL_FIELDS(target, format, processor, is_cpu, is_pocl, fp16, fp64, extensions, sub_group,
-                parameters)
+KILN_ALL_FIELDS(target, format, processor, is_cpu, is_pocl, is_cuda, fp16, fp64, extensions,
+                sub_group, parameters)
 KILN_ALL_FIELDS(launch_geometry, local_size, has_offset, small_indices, whole_groups, linear_groups)
 KILN_ALL_FIELDS(linked_unit, bitcode, constants)
 KILN_ALL_FIELDS(function_alias, declared, definition)

@@ -69,6 +69,7 @@ void trace(const command& done) {
   const std::string& track = done.event.device->info.name;
   std::visit(
       overloaded{[](std::monostate) {},
+                 [&](const native_operation&) { add("native", "native command", track); },
                  [&](const prepared_launch& launch) { add("kernel", launch.code->name, track); },
                  [&](const copy_operation& copy) {
                    add("copy", concat("copy ", copy.bytes, " bytes"), track);

@@ -57,6 +57,7 @@ public:
   queue(runtime::device* owner, std::unique_ptr<runtime::stream> operations, bool in_order,
         sycl::async_handler handler)
       : device(owner), stream(std::move(operations)), is_in_order(in_order),
+        overlaps(!in_order && stream && stream->can_overlap()),
         errors(new error_sink(std::move(handler))) {}
 
   /// What holds whenever the scheduler's lock is free.
@@ -65,6 +66,7 @@ public:
   runtime::device* const device;
   const std::unique_ptr<runtime::stream> stream;
   const bool is_in_order;
+  const bool overlaps;    ///< Whether its stream is told what each command has to follow.
   ref<error_sink> errors; ///< Until it is abandoned.
   shared_scratch scratch;
 

@@ -10,6 +10,16 @@ bool share_a_stream(const command& a, const command& b) {
   return a.owner == b.owner && a.is_on_stream() && b.is_on_stream();
 }
 
+/// Every other dependency is complete by the time that a command is ordered.
+void list_tickets_to_follow(command& ordered) {
+  ordered.entry.may_overlap = true;
+  for (const ref<command>& before : ordered.dependencies) {
+    if (share_a_stream(*before, ordered)) {
+      ordered.entry.after.push_back(before->entry.ticket);
+    }
+  }
+}
+
 } // namespace
 
 void task_graph::submit(command& added) {
@@ -103,6 +113,9 @@ void task_graph::release(command& ready) {
     command& next = *ready_[i];
     next.state.store(stage::ordered, std::memory_order_relaxed);
     next.entry.ticket = ++next.owner->last_ticket;
+    if (next.owner->overlaps) {
+      list_tickets_to_follow(next);
+    }
     next.owner->ordered.push(next);
     listener_.ordered(next);
     std::erase_if(next.successors, [&](command* after) {

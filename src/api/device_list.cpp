@@ -67,7 +67,7 @@ std::vector<runtime::device*> gather(std::span<const runtime::backend* const> ba
 }
 
 std::vector<runtime::device*> every_device() {
-  return gather(runtime::registered_backends(), [](const driver&) { return true; });
+  return gather(runtime::registered_backends(), std::mem_fn(&driver::is_listed));
 }
 
 std::string list_of_devices() {
@@ -84,8 +84,10 @@ std::string list_of_devices() {
 
 std::vector<runtime::device*> matching(const std::string& filter) {
   for (const runtime::backend* const& next : runtime::registered_backends()) {
-    if (std::ranges::count(next->families, filter) != 0) {
-      return gather({&next, 1}, [&](const driver& each) { return each.family() == filter; });
+    for (const std::string_view family : next->families) {
+      if (filter == family || filter == concat(next->name, ':', family)) {
+        return gather({&next, 1}, [&](const driver& each) { return each.family() == family; });
+      }
     }
   }
   // A number too large for an index may be part of a name, such as 4090.
@@ -107,8 +109,9 @@ std::vector<runtime::device*> candidates(std::optional<info::device_type> best_o
   const std::string& filter = kiln::settings::get().device;
   if (filter.empty()) {
     return gather(runtime::registered_backends(), [&](const driver& candidate) {
-      return !best_of || candidate.has_preferred_cpu() ||
-             (best_of != info::device_type::cpu && candidate.may_have_gpus());
+      return candidate.is_listed() &&
+             (!best_of || candidate.has_preferred_cpu() ||
+              (best_of != info::device_type::cpu && candidate.may_have_gpus()));
     });
   }
   std::vector<runtime::device*> found = matching(lower_case(filter));
@@ -145,6 +148,9 @@ std::vector<device_problem> list_device_problems() {
   std::vector<device_problem> found;
   for (const runtime::backend* next : runtime::registered_backends()) {
     for (driver* source : next->drivers()) {
+      if (!source->is_listed() && source->family() != lower_case(kiln::settings::get().device)) {
+        continue;
+      }
       for (const std::string& cause : source->problems()) {
         found.push_back({source->name(), cause});
       }

@@ -63,6 +63,24 @@ void handler::set_host_task(detail::ref<detail::host_function> function) {
   retain(function.get());
 }
 
+void handler::set_native_command(detail::ref<detail::host_function> function) {
+  group_state& group = group_of(*this);
+  const bool is_recorded =
+      detail::recording::is_any_open() && detail::recording::open_on(*group.queue);
+  if (group.queue->commands->stream->takes_native_operations() && !is_recorded) {
+    group.set_action(kiln::runtime::native_operation{[&function = *function, &group] {
+      function.run(detail::internals::make<interop_handle>(static_cast<command*>(&group)));
+    }});
+  } else {
+    group.set_action(kiln::runtime::host_task{[&function = *function] {
+      command& task = kiln::runtime::running_host_task();
+      task.owner->stream->run_natively(
+          [&] { function.run(detail::internals::make<interop_handle>(&task)); });
+    }});
+  }
+  retain(function.get());
+}
+
 backend interop_handle::get_backend() const noexcept {
   return static_cast<const command&>(*command_).event.device->platform.info.backend;
 }

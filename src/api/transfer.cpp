@@ -22,7 +22,7 @@ struct operand {
   bool is_shared = false;                 ///< The host can use the address even so.
 };
 
-operand memory_at(const void* start, std::size_t bytes, const char* role) {
+operand memory_at(const group_state& user, const void* start, std::size_t bytes, const char* role) {
   operand result{byte_box::contiguous(start, bytes)};
   if (bytes == 0) {
     return result;
@@ -38,11 +38,14 @@ operand memory_at(const void* start, std::size_t bytes, const char* role) {
     }
     result.owner = block->is_on_host ? nullptr : block->owner;
     result.is_shared = block->kind == kiln::runtime::memory_kind::shared;
+  } else if (user.queue->device.is_native_memory(start)) {
+    result.owner = &user.queue->device;
   }
   return result;
 }
 
-operand rows_at(const void* start, const detail::rectangle& shape, const char* role) {
+operand rows_at(const group_state& user, const void* start, const detail::rectangle& shape,
+                const char* role) {
   if (shape.width > shape.pitch) {
     fail(errc::invalid, "rows of width ", shape.width, " overlap in the ", role,
          ", whose pitch is ", shape.pitch);
@@ -54,7 +57,7 @@ operand rows_at(const void* start, const detail::rectangle& shape, const char* r
        __builtin_mul_overflow(span, shape.element_size, &span))) {
     fail(errc::invalid, "no memory holds ", shape.row_count, " rows of pitch ", shape.pitch);
   }
-  operand result = memory_at(start, span, role);
+  operand result = memory_at(user, start, span, role);
   if (shape.width != shape.pitch && span != 0) {
     result.bytes = {result.bytes.start, shape.width * shape.element_size, shape.row_count,
                     shape.pitch * shape.element_size};
@@ -75,6 +78,11 @@ bool is_foreign(const operand& side, const group_state& user) {
   return side.owner != nullptr && side.owner != &user.queue->device;
 }
 
+bool is_out_of_reach(const operand& side, const group_state& user) {
+  return is_foreign(side, user) &&
+         (side.is_shared || !user.queue->device.can_copy_with(*side.owner));
+}
+
 kiln::runtime::located_bytes as_the_host_sees(const operand& side) {
   return {side.bytes, side.is_shared ? nullptr : side.owner};
 }
@@ -84,12 +92,12 @@ void make_copy(group_state& group, const operand& to, const operand& from) {
   if (bytes == 0 || (to.bytes.start == from.bytes.start && to.bytes.run_bytes == bytes &&
                      from.bytes.run_bytes == bytes)) {
     group.claim_action();
-  } else if (is_foreign(to, group) || is_foreign(from, group)) {
+  } else if (is_out_of_reach(to, group) || is_out_of_reach(from, group)) {
     group.set_action(kiln::runtime::host_task{
         [to, from] { copy_through_host(as_the_host_sees(to), as_the_host_sees(from)); }});
   } else {
-    group.set_action(kiln::runtime::copy_operation{to.bytes, from.bytes, bytes,
-                                                   to.owner == nullptr && from.owner == nullptr});
+    group.set_action(kiln::runtime::copy_operation{to.bytes, from.bytes, bytes, to.owner == nullptr,
+                                                   from.owner == nullptr});
   }
 }
 
@@ -108,8 +116,8 @@ void make_fill(group_state& group, const operand& to, const void* pattern, std::
 } // namespace
 
 void handler::memcpy(void* destination, const void* source, std::size_t bytes) {
-  make_copy(group_of(*this), memory_at(destination, bytes, "destination"),
-            memory_at(source, bytes, "source"));
+  make_copy(group_of(*this), memory_at(group_of(*this), destination, bytes, "destination"),
+            memory_at(group_of(*this), source, bytes, "source"));
 }
 
 void handler::memset(void* destination, int value, std::size_t bytes) {
@@ -122,18 +130,20 @@ void handler::set_fill(void* destination, const void* pattern, std::size_t size,
   if (__builtin_mul_overflow(size, count, &bytes)) {
     fail(errc::invalid, "no memory holds ", count, " elements of ", size, " bytes");
   }
-  make_fill(group_of(*this), memory_at(destination, bytes, "destination"), pattern, size);
+  make_fill(group_of(*this), memory_at(group_of(*this), destination, bytes, "destination"), pattern,
+            size);
 }
 
 void handler::set_copy(void* to, const detail::rectangle& shape, const void* from,
                        std::size_t from_pitch) {
-  make_copy(
-      group_of(*this), rows_at(to, shape, "destination"),
-      rows_at(from, {shape.element_size, from_pitch, shape.width, shape.row_count}, "source"));
+  make_copy(group_of(*this), rows_at(group_of(*this), to, shape, "destination"),
+            rows_at(group_of(*this), from,
+                    {shape.element_size, from_pitch, shape.width, shape.row_count}, "source"));
 }
 
 void handler::set_fill(void* to, const detail::rectangle& shape, const void* pattern) {
-  make_fill(group_of(*this), rows_at(to, shape, "destination"), pattern, shape.element_size);
+  make_fill(group_of(*this), rows_at(group_of(*this), to, shape, "destination"), pattern,
+            shape.element_size);
 }
 
 // Both are hints. Shared memory moves to a device before its next kernel in any case.
@@ -145,9 +155,9 @@ void handler::set_copy(detail::copy_operand destination, detail::copy_operand so
   operand to = elements_of(destination.accessor, user);
   operand from = elements_of(source.accessor, user);
   if (destination.is_pointer) {
-    to = memory_at(destination.pointer, from.bytes.bytes(), "destination");
+    to = memory_at(group_of(*this), destination.pointer, from.bytes.bytes(), "destination");
   } else if (source.is_pointer) {
-    from = memory_at(source.pointer, to.bytes.bytes(), "source");
+    from = memory_at(group_of(*this), source.pointer, to.bytes.bytes(), "source");
   } else if (to.bytes.bytes() < from.bytes.bytes()) {
     fail(errc::invalid, "a copy of ", from.bytes.bytes(), " bytes does not fit an accessor of ",
          to.bytes.bytes());

@@ -136,6 +136,6 @@ const std::vector<runtime::driver*>& drivers() {
 
 } // namespace
 
-extern constinit const runtime::backend backend{families, drivers};
+extern constinit const runtime::backend backend{"vault", families, drivers};
 
 } // namespace kiln::vault

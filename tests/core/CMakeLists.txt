@@ -1,5 +1,5 @@
 # The scheduler's state machine, launches, buffers and mirrored memory, with no real device.
-kiln_unit_suite(core buffer_storage.cpp layout.cpp mirror.cpp prepared_launch.cpp processors.cpp
+kiln_unit_suite(core buffer_storage.cpp layout.cpp mirror.cpp pool.cpp prepared_launch.cpp processors.cpp
                 task_graph.cpp)
 target_link_libraries(test_core PRIVATE kiln_schedule kiln_launch kiln_memory kiln_device kiln_program_layer
                                         kiln_lifecycle kiln_base)
@@ -18,5 +18,6 @@ layering_test(launch memory/usm_table.hpp schedule/command.hpp)
 layering_test(schedule launch/prepare.hpp api/state.hpp)
 layering_test(host device/registry.hpp opencl/calls.hpp)
 layering_test(opencl device/registry.hpp schedule/command.hpp)
+layering_test(cuda device/registry.hpp opencl/calls.hpp)
 layering_test(api schedule/scheduler.hpp opencl/calls.hpp)
 kiln_test(layers.sources ${CMAKE_CURRENT_SOURCE_DIR}/includes.sh ${PROJECT_SOURCE_DIR})

@@ -55,10 +55,11 @@ program::target target_named(llvm::StringRef name) {
   if (name == "spirv-cpu") {
     return {.format = code_format::spirv, .sub_group_size = 8};
   }
-  if (name == "ptx") {
+  if (name == "ptx" || name == "cuda") {
     return {.format = code_format::ptx,
             .processor = "sm_90",
             .is_cpu = false,
+            .is_cuda = name == "cuda",
             .sub_group_size = 32,
             .max_parameter_bytes = 4096};
   }

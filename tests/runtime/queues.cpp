@@ -212,6 +212,35 @@ BOOST_AUTO_TEST_CASE(a_kernel_runs_though_nothing_waits_for_it) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_larger_launch_is_submitted_while_a_small_one_waits_for_the_host) {
+  if (!q.get_device().has(sycl::aspect::usm_atomic_host_allocations)) {
+    return;
+  }
+  using flag = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::system>;
+  int* const cells = allocate<int>(1001, sycl::usm::alloc::host);
+  in_order.single_task([=] {
+    while (flag(cells[1000]).load() == 0) {
+    }
+  });
+  in_order.parallel_for(1000, [=](sycl::id<1> i) { cells[i] = 1; });
+  flag(cells[1000]).store(1);
+  in_order.wait();
+  BOOST_TEST(std::accumulate(cells, cells + 1000, 0) == 1000);
+}
+
+BOOST_AUTO_TEST_CASE(a_native_command_follows_its_dependencies_on_any_back_end) {
+  int* const cell = allocate<int>(1);
+  sycl::backend seen{};
+  in_order.fill(cell, 3, 1);
+  in_order.submit([&](sycl::handler& group) {
+    group.ext_codeplay_enqueue_native_command(
+        [&](const sycl::interop_handle& handle) { seen = handle.get_backend(); });
+  });
+  in_order.single_task([=] { *cell += 1; }).wait();
+  BOOST_TEST((seen == q.get_backend()));
+  BOOST_TEST(read(cell)[0] == 4);
+}
+
 BOOST_AUTO_TEST_CASE(more_commands_than_a_stream_holds_all_run) {
   auto* count = allocate<int>(1);
   gate closed(in_order);

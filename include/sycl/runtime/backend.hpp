@@ -7,7 +7,7 @@
 
 namespace sycl {
 
-/// Programs name DPC++'s back ends without a feature test. No device belongs to one.
+/// Programs name DPC++'s back ends without a feature test. Of those, only CUDA has devices.
 enum class backend {
   ext_kiln_host,
   opencl,
@@ -25,7 +25,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
   return out << names[static_cast<int>(value)];
 }
 
-/// The host back end has no native objects, so only OpenCL's traits have members.
+/// The host back end has no native objects, so only OpenCL's and CUDA's traits have members.
 template <backend Backend>
 class backend_traits {};
 

@@ -124,6 +124,12 @@ public:
     set_host_task(detail::ref<detail::host_function>(
         new detail::host_function_of<std::decay_t<Function>>(std::forward<Function>(function))));
   }
+  /// `function` enqueues on the native queue of its `interop_handle`, and does not wait.
+  template <typename Function>
+  void ext_codeplay_enqueue_native_command(Function&& function) {
+    set_native_command(detail::ref<detail::host_function>(
+        new detail::host_function_of<std::decay_t<Function>>(std::forward<Function>(function))));
+  }
 
   // Kernels that a back end's own API made.
   template <typename T>
@@ -250,6 +256,7 @@ private:
   /// Shares `object` until the command is complete.
   void retain(detail::counted* object);
   void set_host_task(detail::ref<detail::host_function> function);
+  void set_native_command(detail::ref<detail::host_function> function);
   void set_copy(detail::copy_operand destination, detail::copy_operand source);
   void set_fill(void* destination, const void* pattern, std::size_t size, std::size_t count);
   void set_fill(detail::accessor_state* destination, const void* pattern);

@@ -1,9 +1,11 @@
-// Moves objects between SYCL and OpenCL, outside and inside host tasks.
+// Moves objects between SYCL and OpenCL or CUDA, outside and inside host tasks.
 //
-// `get_native` retains what it returns, for the caller to release; `interop_handle` does not.
+// For OpenCL, `get_native` retains what it returns, for the caller to release; `interop_handle`
+// does not.
 #pragma once
 
 #include <sycl/runtime/accessor.hpp>
+#include <sycl/runtime/cuda_interop.hpp>
 #include <sycl/runtime/kernel_bundle.hpp>
 #include <sycl/runtime/queue.hpp>
 
@@ -82,7 +84,11 @@ public:
 
 template <backend Backend, typename T>
 backend_return_t<Backend, T> get_native(const T& object) {
-  return detail::opencl::unwrap(object);
+  if constexpr (Backend == backend::ext_oneapi_cuda) {
+    return detail::cuda::unwrap(object);
+  } else {
+    return detail::opencl::unwrap(object);
+  }
 }
 
 template <backend Backend>
@@ -91,7 +97,11 @@ platform make_platform(const backend_input_t<Backend, platform>& native) {
 }
 template <backend Backend>
 device make_device(const backend_input_t<Backend, device>& native) {
-  return detail::opencl::wrap(native);
+  if constexpr (Backend == backend::ext_oneapi_cuda) {
+    return detail::cuda::wrap(native);
+  } else {
+    return detail::opencl::wrap(native);
+  }
 }
 template <backend Backend>
 context make_context(const backend_input_t<Backend, context>& native,
@@ -101,7 +111,11 @@ context make_context(const backend_input_t<Backend, context>& native,
 template <backend Backend>
 queue make_queue(const backend_input_t<Backend, queue>& native, const context& owner,
                  const async_handler& on_error = {}) {
-  return detail::opencl::wrap(native, owner, on_error);
+  if constexpr (Backend == backend::ext_oneapi_cuda) {
+    return detail::cuda::wrap(native, owner, on_error);
+  } else {
+    return detail::opencl::wrap(native, owner, on_error);
+  }
 }
 template <backend Backend>
 event make_event(const backend_input_t<Backend, event>& native, const context& owner) {
@@ -137,19 +151,36 @@ public:
   template <backend Backend, KILN_ACCESSOR_PARAMETERS(A)>
   backend_return_t<Backend, buffer<AT, detail::array_dimensions<AD>>>
   get_native_mem(const KILN_ACCESSOR(A) & elements) const {
-    return {opencl_memory(detail::internals::state(elements).shared())};
+    detail::accessor_state* state = detail::internals::state(elements).shared();
+    if constexpr (Backend == backend::ext_oneapi_cuda) {
+      return detail::cuda::memory_of(command_, state);
+    } else {
+      return {opencl_memory(state)};
+    }
   }
   template <backend Backend>
   backend_return_t<Backend, queue> get_native_queue() const {
-    return opencl_queue();
+    if constexpr (Backend == backend::ext_oneapi_cuda) {
+      return detail::cuda::queue_of(command_);
+    } else {
+      return opencl_queue();
+    }
   }
   template <backend Backend>
   backend_return_t<Backend, device> get_native_device() const {
-    return opencl_device();
+    if constexpr (Backend == backend::ext_oneapi_cuda) {
+      return detail::cuda::device_of(command_);
+    } else {
+      return opencl_device();
+    }
   }
   template <backend Backend>
   backend_return_t<Backend, context> get_native_context() const {
-    return opencl_context();
+    if constexpr (Backend == backend::ext_oneapi_cuda) {
+      return detail::cuda::context_of(command_);
+    } else {
+      return opencl_context();
+    }
   }
 
 private:

@@ -101,6 +101,6 @@ const std::vector<runtime::driver*>& drivers() {
 
 } // namespace
 
-extern constinit const runtime::backend backend{families, drivers};
+extern constinit const runtime::backend backend{"host", families, drivers};
 
 } // namespace kiln::host

@@ -67,6 +67,7 @@ public:
   runtime::start_cost predict(const runtime::operation& next) const override {
     const auto [expected, most] =
         std::visit(overloaded{[](std::monostate) { return cost_estimate{}; },
+                              [](const runtime::native_operation&) { return cost_estimate{}; },
                               [](const prepared_launch& launch) { return estimate(launch); },
                               [](const runtime::ref<runtime::operation_sequence>& sequence) {
                                 return estimate(*sequence);

@@ -215,6 +215,6 @@ const std::vector<runtime::driver*>& installed_drivers() {
 
 } // namespace
 
-extern constinit const runtime::backend backend{families, installed_drivers};
+extern constinit const runtime::backend backend{"opencl", families, installed_drivers};
 
 } // namespace kiln::opencl

@@ -103,18 +103,13 @@ opencl_device::allocate(runtime::memory_kind kind, std::size_t bytes, std::size_
   if (shares_host_memory()) {
     return runtime::allocate_host_memory(bytes, alignment);
   }
-  if (bytes > PTRDIFF_MAX / 2 || alignment > PTRDIFF_MAX / 2) {
-    return nullptr;
-  }
   if (kind == runtime::memory_kind::device) {
-    return allocate_on_device(bytes, alignment);
+    return device_pool_.allocate(bytes, alignment);
   }
   if (kind == runtime::memory_kind::host || !can_mirror()) {
-    return allocate_pinned(bytes, alignment);
+    return pinned_pool_.allocate(bytes, alignment);
   }
-  const std::size_t page = runtime::mirror_set::page_bytes();
-  auto memory = allocate_on_device((bytes + page - 1) / page * page, std::max(alignment, page));
-  return memory ? mirrors_.add(std::move(memory), bytes) : nullptr;
+  return shared_heap_.allocate(bytes, alignment);
 }
 
 std::unique_ptr<runtime::allocation> opencl_device::allocate_on_device(std::size_t bytes,

@@ -1,7 +1,7 @@
 // An OpenCL device in one OpenCL context.
 #pragma once
 
-#include "memory/mirror.hpp"
+#include "memory/shared_heap.hpp"
 #include "opencl/description.hpp"
 #include "opencl/program_loader.hpp"
 
@@ -26,8 +26,11 @@ public:
   std::unique_ptr<runtime::stream> make_stream(bool is_timed) override;
 
   /// Call before enqueuing anything that may use shared memory, and hold the result until then.
-  [[nodiscard]] std::unique_lock<std::mutex> claim_shared_memory() {
-    return mirrors_.hand_to_device();
+  [[nodiscard]] std::unique_lock<std::mutex> claim_shared_memory(const runtime::operation& next) {
+    return mirrors_.hand_to_device(next);
+  }
+  void lend_shared_memory(const std::function<void()>& enqueue) {
+    mirrors_.lend_to_device(enqueue);
   }
   /// The queues on which commands may be using shared memory.
   void add_queue(cl_command_queue queue);
@@ -57,7 +60,13 @@ private:
 
   std::once_flag mirror_tested_;
   bool can_mirror_ = false;
+  runtime::memory_pool device_pool_{std::bind_front(&opencl_device::allocate_on_device, this),
+                                    runtime::memory_pool::share_of(info.global_mem_size)};
+  runtime::memory_pool pinned_pool_{std::bind_front(&opencl_device::allocate_pinned, this),
+                                    runtime::memory_pool::most_pinned_bytes};
   runtime::mirror_set mirrors_{*this};
+  runtime::shared_heap shared_heap_{
+      mirrors_, std::bind_front(&runtime::memory_pool::allocate, &device_pool_)};
 
   std::mutex mutex_;
   std::vector<cl_command_queue> queues_;

@@ -1,6 +1,7 @@
 // Runs a queue's operations on an OpenCL command queue.
 #include "opencl/opencl_stream.hpp"
 
+#include "base/on_scope_exit.hpp"
 #include "base/overloaded.hpp"
 #include "base/stopwatch.hpp"
 #include "memory/host_memory.hpp"
@@ -41,7 +42,7 @@ std::size_t opencl_stream::bytes_on_host(const runtime::operation& next) const {
   }
   const auto is_strided = [](const runtime::byte_box& box) { return box.rows * box.slices > 1; };
   const auto* copy = std::get_if<runtime::copy_operation>(&next);
-  return copy != nullptr && copy->is_all_on_host &&
+  return copy != nullptr && copy->is_all_on_host() &&
                  (!device_.shares_host_memory() || is_strided(copy->source) ||
                   is_strided(copy->destination))
              ? copy->bytes
@@ -61,8 +62,7 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
     return;
   }
   const std::lock_guard lock(mutex_);
-  const auto set_ticket = [&](opencl_stream*) { last_ticket_ = entry.ticket; };
-  const std::unique_ptr<opencl_stream, decltype(set_ticket)> even_on_failure(this, set_ticket);
+  const on_scope_exit even_on_failure([&] { last_ticket_ = entry.ticket; });
   if (entry.previous_is_watched) {
     fence_last_command();
   }
@@ -70,6 +70,7 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
     for (auto point = fences_.begin(); point != fences_.end() && has_passed(*point); ++point) {
     }
   }
+  std::erase_if(outgrown_, [&](const auto& block) { return block.first <= finished(); });
   // A timed command's fence waits for `read_times`.
   while (!fences_.empty() && fences_.front().ticket <= finished() &&
          fences_.front().host_time == 0) {
@@ -80,7 +81,7 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
                             entry.ticket % fence_interval == 0;
   current_ = {wants_events ? entry.ticket : 0, entry.is_timed ? monotonic_nanoseconds() : 0};
   if (!std::holds_alternative<std::monostate>(next)) {
-    const auto claim = device_.claim_shared_memory();
+    const auto claim = device_.claim_shared_memory(next);
     runtime::for_each_step(next, [&](const auto& step) { enqueue(step); });
   } else if (entry.is_timed) {
     KILN_CL(clEnqueueMarkerWithWaitList, native(), 0, nullptr, next_event());
@@ -91,6 +92,11 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
   if (!device_.traits.flushes_itself) {
     KILN_CL(clFlush, native());
   }
+}
+
+void opencl_stream::run_natively(const std::function<void()>& enqueue) {
+  device_.lend_shared_memory(enqueue);
+  KILN_CL(clFinish, native());
 }
 
 void opencl_stream::run_on_host(const runtime::operation& next, runtime::run_entry& entry) {
@@ -147,9 +153,8 @@ void opencl_stream::enqueue(const runtime::prepared_launch& launch) {
 
 std::byte* opencl_stream::reserve(reused_block& block, std::size_t bytes) {
   if (bytes > block.bytes) {
-    if (block.memory) {
-      KILN_CL(clFinish, native());
-    }
+    outgrown_.emplace_back(last_ticket_ + 1, std::move(block.memory));
+    block.bytes = 0;
     block = {runtime::allocate_or_throw(device_, runtime::memory_kind::device, 2 * bytes,
                                         block_alignment),
              2 * bytes};

@@ -21,6 +21,7 @@ public:
     return bytes_on_host(transfer) == 0;
   }
   void start(const runtime::operation& next, runtime::run_entry& entry) override;
+  void run_natively(const std::function<void()>& enqueue) override;
   void wait(std::uint64_t ticket) override;
   void poll(std::uint64_t ticket) override;
   void read_times(runtime::run_entry& done) override;
@@ -65,6 +66,8 @@ private:
   fence current_; ///< Of the command being started; without a ticket if it gets no events.
   reused_block closure_memory_;
   reused_block workspace_;
+  /// Each with the last ticket that may use it. To wait for that could block `submit` for ever.
+  std::vector<std::pair<std::uint64_t, std::unique_ptr<runtime::allocation>>> outgrown_;
 };
 
 } // namespace kiln::opencl

@@ -20,6 +20,7 @@ struct target {
   std::string processor;
   bool is_cpu = true;
   bool is_pocl = false; ///< Its faults need workarounds.
+  bool is_cuda = false; ///< ptx: CUDA launches it, and passes no argument for local memory.
   bool has_fp16 = true;
   bool has_fp64 = true;
   /// spirv: the OpenCL extensions that the device lists, separated by spaces.
@@ -149,7 +150,8 @@ enum class closure_passing : std::uint8_t {
 };
 
 /// A compiled kernel. On OpenCL its name is `entry_name`, and its arguments are `parameters`, then
-/// the closure unless that is `none`, then a `local` buffer if it `uses_local_memory`.
+/// the closure unless that is `none`, then a `local` buffer if it `uses_local_memory`. On CUDA that
+/// buffer is the launch's dynamic shared memory.
 struct artifact {
   static constexpr const char* entry_name = "kiln_kernel";
 

@@ -14,11 +14,12 @@ void make_opencl_signature(compilation& work) {
   const auto becomes_integer = [&](const llvm::Argument& argument) {
     return argument.getType()->isPointerTy() && &argument != by_value;
   };
+  const bool has_local_argument = work.artifact.uses_local_memory && !work.job.target.is_cuda;
   llvm::SmallVector<llvm::Type*> types;
   for (const llvm::Argument& argument : work.kernel().args()) {
     types.push_back(becomes_integer(argument) ? builder.getInt64Ty() : argument.getType());
   }
-  if (work.artifact.uses_local_memory) {
+  if (has_local_argument) {
     types.push_back(builder.getPtrTy(local_space));
   }
 
@@ -48,7 +49,7 @@ void make_opencl_signature(compilation& work) {
   }
   old->eraseFromParent();
 
-  if (work.artifact.uses_local_memory) {
+  if (has_local_argument) {
     llvm::Argument* local = kernel.getArg(kernel.arg_size() - 1);
     local->addAttr(
         llvm::Attribute::getWithAlignment(work.context, llvm::Align(abi::local_memory_alignment)));

@@ -152,6 +152,18 @@ void name_constants(llvm::Module& module) {
   }
 }
 
+/// CUDA puts a launch's dynamic shared memory at the address of every array of no size.
+void declare_dynamic_shared_memory(compilation& work) {
+  auto* memory = new llvm::GlobalVariable(
+      *work.module, llvm::ArrayType::get(llvm::Type::getInt8Ty(work.context), 0), false,
+      llvm::GlobalValue::ExternalLinkage, nullptr, "kiln_local_memory", nullptr,
+      llvm::GlobalValue::NotThreadLocal, local_space);
+  memory->setAlignment(llvm::Align(abi::local_memory_alignment));
+  lower_calls(work, "__kiln_device_local_memory", [&](builder_type& builder, llvm::CallInst&) {
+    return builder.CreateAddrSpaceCast(memory, builder.getPtrTy());
+  });
+}
+
 } // namespace
 
 llvm::Error lower_to_nvvm(compilation& work) {
@@ -164,6 +176,9 @@ llvm::Error lower_to_nvvm(compilation& work) {
   make_opencl_signature(work);
   declare_kernel(work);
   name_constants(*work.module);
+  if (work.job.target.is_cuda && work.artifact.uses_local_memory) {
+    declare_dynamic_shared_memory(work);
+  }
   return llvm::Error::success();
 }
 

@@ -18,8 +18,6 @@
 namespace kiln::jit {
 namespace {
 
-/// With the `cuda` triple the driver builds the kernel and then refuses its pointer arguments.
-constexpr const char* triple = "nvptx64-nvidia-nvcl";
 constexpr unsigned generic_space = 0;
 
 llvm::Error select_target(compilation& work) {
@@ -30,6 +28,8 @@ llvm::Error select_target(compilation& work) {
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
   });
+  // With the first, NVIDIA's OpenCL builds the kernel and then refuses its pointer arguments.
+  const char* triple = work.job.target.is_cuda ? "nvptx64-nvidia-cuda" : "nvptx64-nvidia-nvcl";
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (target == nullptr) {
