@@ -28,6 +28,7 @@ dependencies:
   - zlib=1.3.2
   - zstd=1.5.7
   - libxml2-devel=2.15.4
+  - patchelf=0.19.2
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14

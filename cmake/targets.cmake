@@ -18,11 +18,33 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 # Everything that a user's program needs, to be compiled and to run.
 add_custom_target(kiln_product)
 
-# kiln_layer(NAME [SUBFOLDER...] [USES TARGET...]): the objects of every .cpp file in the current
-# folder and those subfolders. Its headers are "FOLDER/NAME.hpp". Its include root holds a link to
-# that folder alone, so a layer can include only what it USES.
+# kiln_precompile(TARGET standard|llvm|clang): most of a file's time goes on others' headers.
+function(kiln_precompile target kind)
+  set(headers algorithm array atomic chrono deque functional map memory mutex optional set span
+              string thread variant vector)
+  if(NOT kind STREQUAL standard)
+    list(APPEND headers llvm/ADT/SetVector.h llvm/IR/IRBuilder.h llvm/IR/InstIterator.h
+                llvm/IR/IntrinsicInst.h llvm/IR/Module.h llvm/Support/Error.h)
+  endif()
+  if(kind STREQUAL llvm)
+    list(APPEND headers llvm/ADT/PostOrderIterator.h llvm/Analysis/LoopInfo.h
+                llvm/Analysis/TargetTransformInfo.h llvm/Analysis/ValueTracking.h
+                llvm/Analysis/VectorUtils.h llvm/IR/Dominators.h llvm/IR/PatternMatch.h
+                llvm/Transforms/Utils/BasicBlockUtils.h llvm/Transforms/Utils/Cloning.h)
+  elseif(kind STREQUAL clang)
+    list(APPEND headers clang/AST/ASTContext.h clang/AST/Attr.h clang/AST/DeclTemplate.h
+                clang/Frontend/CompilerInstance.h clang/Lex/Preprocessor.h clang/Sema/Sema.h)
+  endif()
+  list(TRANSFORM headers REPLACE ".+" "<\\0>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+  target_compile_options(${target} PRIVATE "SHELL:-Xclang -fno-pch-timestamp") # For ccache.
+endfunction()
+
+# kiln_layer(NAME [SUBFOLDER...] [PRECOMPILE KIND] [USES TARGET...]): the objects of every .cpp file
+# in the current folder and those subfolders. Its headers are "FOLDER/NAME.hpp". Its include root
+# holds a link to that folder alone, so a layer can include only what it USES.
 function(kiln_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PRECOMPILE USES)
   list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND /*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_UNPARSED_ARGUMENTS})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
@@ -32,6 +54,9 @@ function(kiln_layer name)
   if(sources)
     add_library(${name} OBJECT ${sources})
     set(scope PUBLIC)
+    list(APPEND arg_PRECOMPILE standard)
+    list(GET arg_PRECOMPILE 0 kind)
+    kiln_precompile(${name} ${kind})
   else()
     add_library(${name} INTERFACE)
     set(scope INTERFACE)

@@ -1,5 +1,5 @@
 # The Clang plugin.
-kiln_layer(kiln_plugin_objects frontend precompiled USES kiln_outline)
+kiln_layer(kiln_plugin_objects frontend precompiled PRECOMPILE clang USES kiln_outline)
 target_include_directories(kiln_plugin_objects PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 # The compiler that loads the plugin supplies Clang's and LLVM's symbols.

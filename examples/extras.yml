@@ -1,4 +1,4 @@
-# What the examples, the tests and the linters need beyond the toolchain. The build creates it on demand.
+# What the Python package, the examples, the tests and the linters need beyond the toolchain. The build creates it on demand.
 name: kiln-extras
 channels:
   - conda-forge
@@ -10,3 +10,4 @@ dependencies:
   - ruff=0.16.9
   - lit=22.1.1
   - openmpi=5.0.11
+  - nanobind=2.12.0

@@ -21,4 +21,5 @@ mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- *//p' "$file")
 echo "kiln: creating $prefix"
 "$manager" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
   "${packages[@]}"
+"$(dirname "$0")/keep-notices.sh" "$prefix"
 touch "$prefix/.complete"

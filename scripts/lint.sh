@@ -12,8 +12,8 @@ matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
 
 matching '\.(cpp|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 matching '(\.sh|^dev|^\.ci/run)$' | xargs -r shellcheck
-matching '\.py$' | xargs -r "$build/extras/bin/ruff" format --no-cache --quiet --diff
-matching '\.py$' | xargs -r "$build/extras/bin/ruff" check --no-cache --quiet
-matching '\.py$' | sed '/^tests\//d' | xargs -r "$build/extras/bin/mypy" --cache-dir "$build/mypy"
+matching '\.pyi?$' | xargs -r "$build/extras/bin/ruff" format --no-cache --quiet --diff
+matching '\.pyi?$' | xargs -r "$build/extras/bin/ruff" check --no-cache --quiet
+matching '\.pyi?$' | sed '/^tests\//d' | xargs -r "$build/extras/bin/mypy" --cache-dir "$build/mypy"
 matching '\.cpp$' | xargs -r -n 1 -P "${KILN_JOBS:-$(nproc)}" \
   clang-tidy -p "$build" --quiet --load "$build/lib/libkiln-tidy.so"

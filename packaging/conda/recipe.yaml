@@ -9,14 +9,16 @@ source:
 build:
   number: 0
   script:
+    - scripts/keep-notices.sh "$PREFIX"
     - >-
       cmake -S . -B build-package -G Ninja -DCMAKE_BUILD_TYPE=Release
       -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_PREFIX_PATH="$PREFIX"
       -DCMAKE_C_COMPILER="$PREFIX/bin/clang" -DCMAKE_CXX_COMPILER="$PREFIX/bin/clang++"
       -DCMAKE_LINKER_TYPE=LLD -DKILN_BUILD_TESTS=OFF -DKILN_BUILD_EXAMPLES=OFF
-    - cmake --build build-package --target kiln_product -j "$CPU_COUNT"
+    - cmake --build build-package --target kiln_shipping -j "$CPU_COUNT"
     - cmake --install build-package
-    # A precompiled header holds absolute paths, so each installation writes its own.
+    - rm -r "$PREFIX/share/notices"
+    # A precompiled header depends on the headers of the machine, so each installation writes its own.
     - rm "$PREFIX"/lib/kiln/*_prelude.pch
     - echo 'mkdir -p "$PREFIX/lib/kiln" && "$PREFIX/bin/kiln" prelude' >"$PREFIX/bin/.kiln-post-link.sh"
     - echo 'rm -f "$PREFIX"/lib/kiln/*_prelude.pch' >"$PREFIX/bin/.kiln-pre-unlink.sh"
@@ -36,6 +38,7 @@ requirements:
     - tbb-devel 2022.*
     - sleef 3.9.*
     - xxhash 0.8.*
+    - cuda-nvvm-tools 12.*
     - libstdcxx-devel_linux-64 14.4.0.*
     - libgcc-devel_linux-64 14.4.0.*
     - sysroot_linux-64 2.28.*
@@ -49,6 +52,8 @@ requirements:
     - lld 19.1.7.*
     - compiler-rt 19.1.7.*
     - llvm-spirv-19
+    - llvm-tools 19.1.7.*
+    - patchelf
     - ocl-icd
     - opencl-headers
     - sleef 3.9.*

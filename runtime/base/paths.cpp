@@ -19,6 +19,10 @@ std::string built_in_path(const char* path) {
 
 std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
+std::string moved(const std::string& path, const std::string& from, const std::string& to) {
+  return path.starts_with(from) && path[from.size()] == '/' ? to + path.substr(from.size()) : path;
+}
+
 } // namespace
 
 std::string binary_holding(void* address) {
@@ -37,12 +41,29 @@ const std::string& install_prefix() {
   return *prefix;
 }
 
+bool is_bundle() {
+  static const bool is_marked = path_exists(install_prefix() + bundled::marker);
+  return is_marked;
+}
+
 const std::string& toolchain_prefix() {
-  static const auto* const prefix = new std::string(built_in_path(KILN_TOOLCHAIN_PREFIX));
+  static const auto* const prefix =
+      new std::string(is_bundle() ? install_prefix() : built_in_path(KILN_TOOLCHAIN_PREFIX));
   return *prefix;
 }
 
-std::string spirv_translator_path() { return built_in_path(KILN_SPIRV_TRANSLATOR); }
+std::string spirv_translator_path() {
+  return is_bundle() ? install_prefix() + bundled::spirv_translator
+                     : built_in_path(KILN_SPIRV_TRANSLATOR);
+}
+
+std::string to_portable(const std::string& path) {
+  return moved(path, install_prefix(), portable_prefix);
+}
+
+std::string from_portable(const std::string& path) {
+  return moved(path, portable_prefix, install_prefix());
+}
 
 bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 

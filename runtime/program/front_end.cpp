@@ -33,6 +33,9 @@ ino_t inode_of(const descriptor& file) {
 class connection {
 public:
   connection() {
+    if (is_bundle() && !path_exists(front_end_path())) {
+      fail(errc::build, "this program cannot compile text, because it was bundled with --no-text");
+    }
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
       cannot_start(std::strerror(errno));

@@ -20,6 +20,10 @@ std::string module_path(const char* name) {
   return concat(install_prefix(), "/lib/lib", name, ".so");
 }
 
+std::string llvm_path() {
+  return is_bundle() ? install_prefix() + bundled::llvm : KILN_LLVM_LIBRARY;
+}
+
 std::string find_libdevice() {
   if (!settings::get().libdevice.empty()) {
     return settings::get().libdevice;
@@ -53,7 +57,7 @@ void* load_from_module(const char* name, const char* symbol) {
 void preload_module(const char* name) { open_library(module_path(name)); }
 
 void check_llvm_is_whole() {
-  void* llvm = is_exiting() ? dlopen(KILN_LLVM_LIBRARY, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  void* llvm = is_exiting() ? dlopen(llvm_path().c_str(), RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   if (llvm != nullptr && !has_late_destructors(dlsym(llvm, "LLVMContextCreate"))) {
     fail(errc::build, "nothing can be compiled while this program exits, because it loaded LLVM "
                       "before Kiln did, perhaps through OpenCL; launch the kernel once before");
@@ -65,8 +69,8 @@ const format::digest& build_identity() {
     // A library's first page holds its build id, the linker's hash of all of it.
     constexpr std::size_t first_page = 4096;
     format::writer parts;
-    for (const std::string& path : {module_path("kiln"), module_path("kiln-jit"), front_end_path(),
-                                    std::string(KILN_LLVM_LIBRARY)}) {
+    for (const std::string& path :
+         {module_path("kiln"), module_path("kiln-jit"), front_end_path(), llvm_path()}) {
       parts(read_all(open_to_read(path), first_page).value_or(""));
     }
     return format::hash_bytes(parts.bytes);

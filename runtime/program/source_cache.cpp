@@ -34,7 +34,7 @@ public:
       return unknown_layout;
     }
     const cache::dependency* changed = cache::first_changed(dependencies);
-    return changed != nullptr ? changed->path + " has changed" : "";
+    return changed != nullptr ? from_portable(changed->path) + " has changed" : "";
   }
 
   product build() override {
@@ -80,10 +80,12 @@ std::shared_ptr<const codelet> compile_source(source_job job) {
     const char* value = std::getenv(name);
     return value != nullptr ? value : "";
   };
-  job.cpath = variable("CPATH");
-  job.cplus_include_path = variable("CPLUS_INCLUDE_PATH");
-  const format::digest key =
-      format::hash_values("codelet", build_identity(), install_prefix(), job);
+  // A template's instance searches where its codelet did.
+  if (job.kernel.empty()) {
+    job.cpath = variable("CPATH");
+    job.cplus_include_path = variable("CPLUS_INCLUDE_PATH");
+  }
+  const format::digest key = format::hash_values("codelet", build_identity(), job);
   codelet_recipe text(job);
   load_or_build(key, text);
   return std::make_shared<codelet>(std::move(text.record));

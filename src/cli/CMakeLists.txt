@@ -8,7 +8,8 @@ target_compile_definitions(kiln_cli PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 install(TARGETS kiln_cli DESTINATION bin)
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*)
-set(prelude ${PROJECT_BINARY_DIR}/lib/kiln/codelet_prelude.pch)
+set(prelude ${PROJECT_BINARY_DIR}/lib/kiln/codelet_prelude.pch
+            ${PROJECT_BINARY_DIR}/lib/kiln/cuda_prelude.pch)
 add_custom_command(OUTPUT ${prelude} COMMAND kiln_cli prelude DEPENDS ${headers} kiln-rtc)
 add_custom_target(kiln_prelude DEPENDS ${prelude})
 add_dependencies(kiln_product kiln_prelude)

@@ -18,6 +18,7 @@ int list_devices(const arguments& words);
 int manage_cache(const arguments& words);
 int inspect(const arguments& words);
 int doctor(const arguments& words);
+int bundle(const arguments& words);
 int emit_codelet(const arguments& words);
 int write_prelude(const arguments& words);
 

@@ -102,8 +102,11 @@ int doctor(const arguments& words) {
                   "PoCL and Intel's devices need it", false);
   checks.add_file("libdevice", program::libdevice_path(),
                   "maths on NVIDIA's GPUs needs it; set KILN_LIBDEVICE", false);
-  checks.add_file("the codelets' prelude", install_prefix() + "/lib/kiln/codelet_prelude.pch",
-                  "codelets will compile slowly; run 'kiln prelude'", false);
+  for (const char* kind : {"codelet", "cuda"}) {
+    checks.add_file("a prelude of text",
+                    concat(install_prefix(), "/lib/kiln/", kind, "_prelude.pch"),
+                    "text will compile slowly; run 'kiln prelude'", false);
+  }
   const auto& cache = kiln::cache::disk_cache::standard();
   checks.add(concat("the cache (", cache.folder(), ")"), cache.problem(), false);
   for (const auto& [driver, cause] : sycl::detail::list_device_problems()) {

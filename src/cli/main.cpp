@@ -22,9 +22,11 @@ constexpr command commands[] = {
      " FILE [--kernel INDEX|NAME] [--ir|--spirv|--ptx|--asm] [--codelet FILE.kcl]...",
      "list the kernels of a binary, object or codelet, or print their code"},
     {"doctor", doctor, "", "check the installation, and run a kernel on each device"},
+    {"bundle", bundle, " PROGRAM... --output DIR [--no-text] [--no-libdevice] [--warm [ARG]...]",
+     "make a folder in which the programs run on another machine"},
     {"emit-codelet", emit_codelet, " FILE.cpp [-o FILE.kcl] [FLAGS]", "as kiln++ --emit-codelet"},
     {"prelude", write_prelude, "",
-     "precompile the codelets' headers, after moving an installation"}};
+     "precompile the codelets' headers, after the system's have changed"}};
 
 void print_usage(std::FILE* out) {
   std::fputs("usage:\n", out);

@@ -130,7 +130,7 @@ std::vector<std::string> clang_command(const command_line& user) {
   const std::string libraries = install_prefix() + "/lib";
   const std::string plugin = libraries + "/libkiln-plugin.so";
   append(standard_library_flags());
-  append(sycl_flags());
+  append(sycl_flags(install_prefix()));
   if (user.is_dpcpp) {
     append(dpcpp_macros());
   }

@@ -56,7 +56,8 @@ public:
   std::string definition() const {
     std::string text = concat(arrays_, type_, " ", own_name_, "(const ", type_, "* inputs, ", type_,
                               "* derivatives) {\n#pragma clang fp contract(fast)\n",
-                              "  namespace math = ::sycl;\n", statements_);
+                              "#ifdef __CUDACC__\n  namespace math = ::std;\n#else\n",
+                              "  namespace math = ::sycl;\n#endif\n", statements_);
     for (std::size_t i = 0; i < plan_.derivatives.size(); ++i) {
       text += concat("  derivatives[", i, "] = ", names_[plan_.derivatives[i].id], ";\n");
     }

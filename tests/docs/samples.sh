@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Checks a page of the manual. Each `cpp` block is saved under the file name in its first line.
+# Checks a page of the manual. Each `cpp` or `python` block is saved under the file name in its
+# first line.
 # Each `console` block's "$ " lines are run, and must print the block's other lines.
-# usage: samples.sh PAGE.md BIN
+# usage: samples.sh PAGE.md PATH
 set -euo pipefail
 page=$1
 export PATH=$2:$PATH KILN_DEVICE=host
@@ -11,12 +12,13 @@ cd "$scratch"
 
 awk '
   /^```/ { kind = substr($0, 4); file = ""; next }
-  kind == "cpp" { if (file == "") file = $2; print > file }
+  kind == "cpp" || kind == "python" { if (file == "") file = $2; print > file }
   kind == "console" && /^\$ / { print substr($0, 3) > "commands"; next }
   kind == "console" { print > "expected" }
 ' "$page"
 
-for source in *.cpp; do
+shopt -s nullglob
+for source in *.cpp *.py; do
   grep -qF "$source" commands || { echo "no command uses $source"; exit 1; }
 done
 # A sample may show an error, but a crash after the right output must not pass.

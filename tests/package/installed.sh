@@ -22,6 +22,9 @@ step "a CMake project with a kernel and a codelet builds and runs"
 "$cmake" --build right
 runs_right right/squares
 
+step "the prelude that it was installed with has served, so the cache has none"
+[[ $(du -sm cache | cut -f1) -le 2 ]]
+
 step "tools that read compile_commands.json find the headers"
 if command -v clang-check >/dev/null; then
   clang-check -p right "$project/squares.cpp"

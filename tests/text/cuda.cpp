@@ -1,6 +1,8 @@
 // Kernels that are written in CUDA C++.
 #include "fixture.hpp"
 
+#include <sycl/ext/kiln/formula.hpp>
+
 #include <cmath>
 
 namespace {
@@ -32,6 +34,19 @@ struct cuda_fixture : text_fixture {
 } // namespace
 
 BOOST_FIXTURE_TEST_SUITE(cuda_text, cuda_fixture)
+
+BOOST_AUTO_TEST_CASE(a_texts_own_overload_leaves_the_others) {
+  check_in_block(1, R"(CHECK(min(1.f, 2.f) == 3 && min(16777217 + zero, 16777219) == 16777217);
+                       double sum = 0;
+                       CHECK(atomicAdd(&sum, 1.0) == 7 && atomicAdd(failed, 0) == 0);)",
+                 R"(inline __device__ float min(float a, float b) { return a + b; }
+                    __device__ double atomicAdd(double*, double) { return 7; })");
+}
+
+BOOST_AUTO_TEST_CASE(a_formula_may_be_part_of_the_text) {
+  check_in_block(1, "double x = 4 + zero, slope; CHECK(root(&x, &slope) == 2 && slope == 0.25);",
+                 kiln::formula("min(sqrt(x), 3)").source("root", {"x"}, {"x"}));
+}
 
 BOOST_AUTO_TEST_CASE(the_last_dimension_is_x) {
   const auto code = cuda(R"(

@@ -391,6 +391,35 @@ BOOST_AUTO_TEST_CASE(a_global_may_have_a_name_from_the_c_library) {
   check_contains(diagnostics_for("const int y0 = 1; const int y0 = 2;"), "redefinition of 'y0'");
 }
 
+BOOST_AUTO_TEST_CASE(a_header_of_the_texts_may_have_such_a_name_too) {
+  const auto code = kiln::codelet::from_source(
+      "#include \"model.h\"\nKILN_KERNEL void f(int* cells) { *cells = y0; }",
+      kiln::codelet_options{}.header("model.h", "constexpr double y0 = 7;"));
+  int* __restrict const restricted = cells;
+  run(1, 1, code.kernel("f"), restricted);
+  BOOST_TEST(cell() == 7);
+}
+
+BOOST_AUTO_TEST_CASE(a_templates_instance_has_the_headers_that_its_codelet_had) {
+  const kiln_test::scratch_folder folder;
+  folder.write("amount.h", "constexpr int amount = 5;\n");
+  const auto code =
+      kiln::codelet::from_source("#include \"amount.h\"\ntemplate <int N> KILN_KERNEL void f(int* "
+                                 "cells) { *cells = N * amount; }",
+                                 kiln::codelet_options{}.flag("-I").flag(folder.path()));
+  folder.write("amount.h", "constexpr int amount = 600;\n");
+  run(1, 1, code.kernel("f<2>"), cells);
+  BOOST_TEST(cell() == 10);
+  std::filesystem::remove(folder / "amount.h");
+  run(1, 1, code.kernel("f<3>"), cells);
+  BOOST_TEST(cell() == 15);
+}
+
+BOOST_AUTO_TEST_CASE(a_local_variable_with_a_size_must_be_defined) {
+  check_contains(diagnostics_for("extern KILN_LOCAL int tile[64]; int f() { return tile[1]; }"),
+                 "'tile' is declared but not defined");
+}
+
 BOOST_AUTO_TEST_CASE(threads_compile_and_launch_side_by_side) {
   const auto code =
       compile("template <int N> KILN_KERNEL void f(int* cells) { cells[N] = N; }\n// " +

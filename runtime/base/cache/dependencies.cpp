@@ -39,6 +39,10 @@ format::digest file_stamp(const std::string& path) {
   if (stat(path.c_str(), &status) != 0) {
     return {};
   }
+  // Copying a bundle changes its times.
+  if (is_bundle() && path != to_portable(path)) {
+    return format::hash_values(status.st_size);
+  }
   return format::hash_values(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
@@ -46,7 +50,7 @@ std::optional<std::vector<dependency>>
 dependency_recorder::finish(const std::vector<std::string>& paths) const {
   std::vector<dependency> files;
   for (const std::string& path : paths) {
-    files.push_back({path, state_of(path)});
+    files.push_back({to_portable(path), state_of(path)});
     if (changed_since(path, started_)) {
       return std::nullopt;
     }
@@ -55,8 +59,9 @@ dependency_recorder::finish(const std::vector<std::string>& paths) const {
 }
 
 const dependency* first_changed(const std::vector<dependency>& files) {
-  const auto found = std::ranges::find_if(
-      files, [](const dependency& file) { return state_of(file.path) != file.state; });
+  const auto found = std::ranges::find_if(files, [](const dependency& file) {
+    return state_of(from_portable(file.path)) != file.state;
+  });
   return found != files.end() ? &*found : nullptr;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/format/envelope.hpp"
 #include "base/format/serial.hpp"
+#include "base/paths.hpp"
 #include "base/settings.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -137,6 +138,19 @@ void mark_used(const descriptor& folder, const std::string& name) {
   utimensat(folder.get(), name.c_str(), times, 0);
 }
 
+disk_cache::lookup open_entry(std::string_view bytes, const format::digest& key) {
+  format::envelope opened;
+  if (const std::string why = format::unseal(entry_kind, bytes, opened); !why.empty()) {
+    return {std::nullopt, concat("its cache entry was refused (", why, ")")};
+  }
+  format::digest stored_key{};
+  std::string value;
+  if (!format::deserialize(opened.payload, stored_key, value) || stored_key != key) {
+    return {std::nullopt, "its cache entry belongs to another key"};
+  }
+  return {std::move(value), {}};
+}
+
 } // namespace
 
 disk_cache::disk_cache(std::string folder, std::uint64_t max_bytes)
@@ -185,6 +199,16 @@ std::string disk_cache::problem() const {
 }
 
 disk_cache::lookup disk_cache::load(const format::digest& key) const {
+  lookup own = load_own(key);
+  if (!own.value && is_bundle()) {
+    // These entries are as trusted as the libraries beside them, whoever owns them.
+    const std::string path = concat(install_prefix(), bundled::cache, '/', entry_name(key));
+    own.value = open_entry(read_file(path).value_or(""), key).value;
+  }
+  return own;
+}
+
+disk_cache::lookup disk_cache::load_own(const format::digest& key) const {
   std::string problem;
   const descriptor folder = open_folder(false, problem);
   const std::string name = entry_name(key);
@@ -196,19 +220,11 @@ disk_cache::lookup disk_cache::load(const format::digest& key) const {
   if (!is_private(status)) {
     return {std::nullopt, "another user can write to its cache entry"};
   }
-  const std::string bytes = read_all(file, max_bytes_).value_or("");
-  std::string_view rest = bytes;
-  format::envelope opened;
-  if (const std::string why = format::unseal(entry_kind, rest, opened); !why.empty()) {
-    return {std::nullopt, concat("its cache entry was refused (", why, ")")};
+  lookup found = open_entry(read_all(file, max_bytes_).value_or(""), key);
+  if (found.value) {
+    mark_used(folder, name);
   }
-  format::digest stored_key{};
-  std::string value;
-  if (!format::deserialize(opened.payload, stored_key, value) || stored_key != key) {
-    return {std::nullopt, "its cache entry belongs to another key"};
-  }
-  mark_used(folder, name);
-  return {std::move(value), {}};
+  return found;
 }
 
 void disk_cache::store(const format::digest& key, std::string_view value) const {

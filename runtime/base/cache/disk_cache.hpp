@@ -23,7 +23,7 @@ public:
     std::string why_missed;
   };
 
-  /// A hit makes the entry the most recently used.
+  /// A hit makes the entry the most recently used. A bundle also has the entries that came with it.
   lookup load(const format::digest& key) const;
 
   /// Evicts the least recently used entries if the cache is then over its limit.
@@ -49,6 +49,7 @@ public:
   std::string problem() const;
 
 private:
+  lookup load_own(const format::digest& key) const;
   descriptor open_folder(bool create, std::string& problem) const;
 
   std::string folder_;

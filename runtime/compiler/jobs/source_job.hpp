@@ -51,6 +51,8 @@ struct source_job {
   std::string cplus_include_path;
   bool is_cuda = false;
   std::vector<source_header> headers;
+  /// What stands in for the files at these paths: the text's own headers, as they first were.
+  std::vector<source_header> files;
   std::vector<source_constant> constants;
   /// If not empty, the one kernel to make, as C++ names it. Otherwise all that the text defines.
   std::string kernel;
@@ -81,10 +83,10 @@ struct kiln::format::layout<kiln::program::source_constant> {
 template <>
 struct kiln::format::layout<kiln::program::source_job> {
   static void visit(auto& archive, auto& job) {
-    auto& [text, name, definitions, flags, cpath, cplus_include_path, is_cuda, headers, constants,
-           kernel, sequence] = job;
-    archive(text, name, definitions, flags, cpath, cplus_include_path, is_cuda, headers, constants,
-            kernel, sequence.function, sequence.records, sequence.definitions);
+    auto& [text, name, definitions, flags, cpath, cplus_include_path, is_cuda, headers, files,
+           constants, kernel, sequence] = job;
+    archive(text, name, definitions, flags, cpath, cplus_include_path, is_cuda, headers, files,
+            constants, kernel, sequence.function, sequence.records, sequence.definitions);
   }
 };
 

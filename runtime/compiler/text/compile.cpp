@@ -46,10 +46,10 @@ public:
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic& message) override {
+    state_.shadowed.consider(level, message);
     if (level < clang::DiagnosticsEngine::Error) {
       return;
     }
-    state_.shadowed.consider(message);
     // Clang checks a system header against the precompiled prelude only when it comes to need it.
     if (message.getID() >= clang::diag::DIAG_START_SERIALIZATION &&
         message.getID() < clang::diag::DIAG_START_LEX) {
@@ -60,6 +60,36 @@ public:
 private:
   attempts& state_;
 };
+
+/// In the text or a header of its own, and not in the prelude or in a system header.
+bool is_texts_own(const clang::SourceManager& sources, clang::SourceLocation place) {
+  if (sources.isInSystemHeader(place)) {
+    return false;
+  }
+  clang::FileID file = sources.getFileID(sources.getExpansionLoc(place));
+  while (file.isValid() && file != sources.getMainFileID()) {
+    file = sources.getFileID(sources.getIncludeLoc(file));
+  }
+  return file.isValid();
+}
+
+/// The job, with the headers of its own that it has read from files.
+program::source_job self_contained(program::source_job job, const clang::SourceManager& sources) {
+  std::set<std::string> seen;
+  for (unsigned index = 0; index < sources.local_sloc_entry_size(); ++index) {
+    const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(index);
+    if (!entry.isFile() || clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic()) ||
+        entry.getFile().getIncludeLoc().isInvalid()) {
+      continue;
+    }
+    const std::string path = entry.getFile().getName().str();
+    const auto text = entry.getFile().getContentCache().getBufferDataIfLoaded();
+    if (text && !path.starts_with("/kiln/") && seen.insert(path).second) {
+      job.files.push_back({path, text->str()});
+    }
+  }
+  return job;
+}
 
 class codelet_action final : public clang::ASTFrontendAction {
 public:
@@ -105,7 +135,7 @@ private:
     return [this, &sema, &sources = preprocessor.getSourceManager(), has_started = false,
             attributes = plugin::watch_kernel_attributes(preprocessor),
             constraints = watch_ptx_constraints(preprocessor)](const clang::Token& token) mutable {
-      if (!has_started && sources.isInMainFile(token.getLocation())) {
+      if (!has_started && is_texts_own(sources, token.getLocation())) {
         has_started = true;
         state_.shadowed.hide(sema);
       }
@@ -119,7 +149,7 @@ private:
   void lower(clang::ASTContext& context) {
     llvm::Module& module = *generator_->GetModule();
     trap_at_marked_ends(module);
-    lower_local_variables(module);
+    lower_local_variables(context, module);
     if (job_.is_cuda) {
       lower_cuda_variables(module);
       lower_inline_ptx(module);
@@ -170,7 +200,8 @@ private:
       kernels.emplace_back(each.kernel->getName());
     }
     if (!unit.kernel_templates.empty() && job_.kernel.empty()) {
-      unit.source = format::serialize(job_);
+      unit.source =
+          format::serialize(self_contained(job_, getCompilerInstance().getSourceManager()));
     }
     state_.result.record = plugin::write_functions(code, exports, std::move(unit)).record;
     enforce_code_limits(code.module(), kernels);
@@ -209,6 +240,9 @@ bool compile_with(std::optional<clang_setup> setup, bool is_installed,
   for (const auto& [name, text] : job.headers) {
     setup->files.emplace_back(name.starts_with('/') ? name : concat(header_folder, "/", name),
                               text);
+  }
+  for (const auto& [path, text] : job.files) {
+    setup->files.emplace_back(path, text);
   }
   const auto adjust = [&](clang::CompilerInvocation& invocation) {
     state.has_prelude = false;

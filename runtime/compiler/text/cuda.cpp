@@ -81,7 +81,8 @@ std::vector<std::string> cuda_flags(const std::vector<std::string>& flags) {
       result.emplace_back("-fno-finite-math-only");
     }
   }
-  result.insert(result.end(), {"-isystem", install_prefix() + "/include/kiln/cuda/toolkit"});
+  result.insert(result.end(),
+                {"-isystem", std::string(portable_prefix) + "/include/kiln/cuda/toolkit"});
   return result;
 }
 

@@ -27,7 +27,7 @@ constexpr std::size_t most_kept_in_memory = 4;
 
 const char* stem(bool is_cuda) { return is_cuda ? "cuda_prelude" : "codelet_prelude"; }
 std::string header_path(bool is_cuda) {
-  return concat(install_prefix(), "/include/kiln/", stem(is_cuda), ".hpp");
+  return concat(portable_prefix, "/include/kiln/", stem(is_cuda), ".hpp");
 }
 std::string installed_path(bool is_cuda) {
   return concat(install_prefix(), "/lib/kiln/", stem(is_cuda), ".pch");
@@ -158,9 +158,8 @@ std::optional<clang_setup> installed_prelude(const program::source_job& job) {
 std::optional<clang_setup> cached_prelude(const program::source_job& job) {
   static auto& kept = *new std::deque<std::pair<format::digest, std::string>>;
   const program::source_job wanted{.flags = prelude_flags(job), .is_cuda = job.is_cuda};
-  const format::digest key =
-      format::hash_values("prelude", cache::file_stamp(program::front_end_path()), install_prefix(),
-                          wanted.flags, wanted.is_cuda);
+  const format::digest key = format::hash_values(
+      "prelude", cache::file_stamp(program::front_end_path()), wanted.flags, wanted.is_cuda);
   auto found = std::ranges::find(kept, key, [](const auto& entry) { return entry.first; });
   if (found == kept.end()) {
     kept.resize(std::min(kept.size(), most_kept_in_memory - 1));

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "outline/recording_file_system.hpp"
 #include "text/include_search.hpp"
+#include "text/portable_paths.hpp"
 #include "text/returns.hpp"
 
 #include <clang/Driver/Options.h>
@@ -34,6 +35,7 @@ public:
       return;
     }
     TextDiagnosticPrinter::HandleDiagnostic(level, message);
+    spell_out_portable_paths(text_, before);
     if (text_.size() - before > max_message_bytes) {
       text_.replace(before + max_message_bytes, std::string::npos, "...\n");
     }
@@ -50,8 +52,8 @@ make_invocation(const program::source_job& job, const std::vector<std::string>& 
   // -O2 gives the IR the information that the JIT's optimiser needs; no pass runs here.
   std::vector<std::string> command{clang_path(), "-std=c++20", "-O2", "-fno-math-errno",
                                    "-ferror-limit=10"};
-  for (const auto& flags :
-       {standard_library_flags(), sycl_flags(), arguments, job.flags, search.environment_flags()}) {
+  for (const auto& flags : {standard_library_flags(), sycl_flags(portable_prefix), arguments,
+                            job.flags, search.environment_flags()}) {
     llvm::append_range(command, flags);
   }
   llvm::append_range(command, std::array{"-x", "c++", "-"});
@@ -85,11 +87,11 @@ with_files(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> real, const clang_set
     return real;
   }
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  const auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(real));
+  both->pushOverlay(memory); // First, since it gives relative paths their working folder.
   for (const auto& [path, contents] : setup.files) {
     memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(contents, path));
   }
-  const auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(real));
-  both->pushOverlay(memory);
   return both;
 }
 
@@ -126,7 +128,8 @@ bool run_clang(std::unique_ptr<clang::FrontendAction> action, const program::sou
   require_returns(compiler.getDiagnostics());
   compiler.setVerboseOutputStream(llvm::nulls());
   const llvm::IntrusiveRefCntPtr files(new plugin::recording_file_system);
-  compiler.createFileManager(search.hide_neighbours(with_files(files, setup), name));
+  compiler.createFileManager(
+      search.hide_neighbours(with_files(with_portable_paths(files), setup), name));
   const bool succeeded = compiler.ExecuteAction(*action);
   files->paths.erase(name);
   result.paths.assign(files->paths.begin(), files->paths.end());

@@ -26,6 +26,12 @@ std::vector<clang::NamedDecl*> system_declarations(clang::ASTContext& context,
   return found;
 }
 
+bool is_at(const clang::Decl& declared, const std::set<clang::SourceLocation>& places) {
+  return llvm::any_of(declared.redecls(), [&](const clang::Decl* each) {
+    return places.contains(each->getLocation());
+  });
+}
+
 /// Sema keeps a second list of what has C linkage, and compares each global variable with it.
 void forget_c_linkage(clang::ASTContext& context, clang::DeclarationName name) {
   clang::DeclContext& list = *context.getExternCContextDecl();
@@ -36,7 +42,12 @@ void forget_c_linkage(clang::ASTContext& context, clang::DeclarationName name) {
 
 } // namespace
 
-void shadowed_names::consider(const clang::Diagnostic& message) {
+void shadowed_names::consider(clang::DiagnosticsEngine::Level level,
+                              const clang::Diagnostic& message) {
+  if (level == clang::DiagnosticsEngine::Note && awaiting_note_ != nullptr) {
+    awaiting_note_->insert(message.getLocation());
+  }
+  awaiting_note_ = nullptr;
   if (!llvm::is_contained<unsigned>(
           {diag::err_ambiguous_reference, diag::err_constexpr_redecl_mismatch,
            diag::err_different_language_linkage, diag::err_ovl_diff_return_type,
@@ -50,23 +61,45 @@ void shadowed_names::consider(const clang::Diagnostic& message) {
   }
   const clang::SourceManager& sources = message.getSourceManager();
   llvm::SmallString<32> room;
-  suspects_.emplace(clang::Lexer::getSpelling(sources.getSpellingLoc(message.getLocation()), room,
-                                              sources, clang::LangOptions()));
+  places& clashing = suspects_[std::string(clang::Lexer::getSpelling(
+      sources.getSpellingLoc(message.getLocation()), room, sources, clang::LangOptions()))];
+  if (llvm::is_contained<unsigned>({diag::err_constexpr_redecl_mismatch,
+                                    diag::err_ovl_diff_return_type, diag::err_redefinition,
+                                    diag::err_static_non_static},
+                                   message.getID())) {
+    awaiting_note_ = &clashing;
+  }
 }
 
 bool shadowed_names::confirm(clang::Sema& sema) {
-  const std::size_t before = hidden_.size();
-  for (const std::string& name : std::exchange(suspects_, {})) {
-    if (!system_declarations(sema.getASTContext(), name).empty()) {
-      hidden_.insert(name);
+  awaiting_note_ = nullptr;
+  const auto before = hidden_;
+  for (const auto& [name, clashing] : std::exchange(suspects_, {})) {
+    const auto declared = system_declarations(sema.getASTContext(), name);
+    const auto known = hidden_.find(name);
+    if (declared.empty() || (known != hidden_.end() && known->second.empty())) {
+      continue;
+    }
+    places& hidden = hidden_[name];
+    const std::size_t count = hidden.size();
+    for (const clang::NamedDecl* each : declared) {
+      if (each->getAsFunction() != nullptr && is_at(*each, clashing)) {
+        hidden.insert(each->getCanonicalDecl()->getLocation());
+      }
+    }
+    if (hidden.size() == count) {
+      hidden.clear();
     }
   }
-  return hidden_.size() > before;
+  return hidden_ != before;
 }
 
 void shadowed_names::hide(clang::Sema& sema) const {
-  for (const std::string& name : hidden_) {
+  for (const auto& [name, clashing] : hidden_) {
     for (clang::NamedDecl* found : system_declarations(sema.getASTContext(), name)) {
+      if (!clashing.empty() && !is_at(*found, clashing)) {
+        continue;
+      }
       for (clang::Decl* each : found->redecls()) {
         each->clearIdentifierNamespace();
       }

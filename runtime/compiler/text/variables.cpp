@@ -11,6 +11,7 @@
 #include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
@@ -145,7 +146,7 @@ llvm::Value* ask_device(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::
   return builder.CreateCall(callee, arguments);
 }
 
-void lower_local_variables(llvm::Module& module) {
+void lower_local_variables(clang::ASTContext& context, llvm::Module& module) {
   std::vector<GlobalVariable*> variables;
   for (GlobalVariable& variable : module.globals()) {
     if (variable.getSection() == local_section) {
@@ -156,6 +157,13 @@ void lower_local_variables(llvm::Module& module) {
   const llvm::DataLayout& layout = module.getDataLayout();
   for (GlobalVariable* variable : variables) {
     // One that is only declared is CUDA's dynamic shared memory.
+    if (variable->isDeclaration() && layout.getTypeAllocSize(variable->getValueType()) != 0) {
+      plugin::report_error(
+          context, {},
+          concat("the local variable '", llvm::demangle(variable->getName()),
+                 "' is declared but not defined. Only an array with no size may be extern; pass a "
+                 "pointer to share a variable between codelets"));
+    }
     const std::uint64_t bytes =
         variable->isDeclaration()
             ? 0

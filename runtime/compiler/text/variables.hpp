@@ -20,7 +20,7 @@ void replace_in_each_function(llvm::GlobalVariable& variable,
 llvm::Value* ask_device(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
                         llvm::ArrayRef<llvm::Value*> arguments);
 
-void lower_local_variables(llvm::Module& module);
+void lower_local_variables(clang::ASTContext& context, llvm::Module& module);
 
 /// Gives the declared constants the job's data. Reports errors through Clang.
 void define_constants(clang::ASTContext& context, clang::CodeGenerator& generator,

@@ -39,7 +39,7 @@ constexpr ::kiln_abi::scalar_kind scalar_kind_of() {
 
 template <typename T, typename = void>
 inline constexpr std::size_t size_if_known = 0;
-template <typename T>
+template <typename T> // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
 inline constexpr std::size_t size_if_known<T, decltype(void(sizeof(T)))> = sizeof(T);
 
 /// Finds the members of a structure through Clang's built-in for printing one. No value is read.
@@ -134,6 +134,11 @@ inline constexpr auto argument_type_of<ext::kiln::local_memory> =
 inline constexpr auto untyped_argument =
     describe_argument<void, void>(::kiln_abi::argument_kind::bytes);
 
+template <typename T>
+inline constexpr bool is_restricted = false;
+template <typename T>
+inline constexpr bool is_restricted<T* __restrict> = true;
+
 /// What a call would make of `value` before it looks at the parameter.
 template <typename T>
 decltype(auto) decayed(T&& value) {
@@ -142,6 +147,8 @@ decltype(auto) decayed(T&& value) {
     return &value[0];
   else if constexpr (std::is_null_pointer_v<plain>)
     return static_cast<void*>(nullptr);
+  else if constexpr (is_restricted<plain>)
+    return +value;
   else
     return static_cast<const plain&>(value);
 }

@@ -1,0 +1,279 @@
+// Turns the Python objects of a launch into a kernel's arguments.
+#include "arguments.hpp"
+
+#include <nanobind/stl/pair.h>
+
+namespace kiln::python {
+namespace {
+
+using namespace nb::literals;
+using sycl::detail::argument_type_of;
+
+/// A staged array keeps its place within this, and so its alignment.
+constexpr std::size_t stage_alignment = 256;
+
+[[noreturn]] void refuse(PyObject* type, const parameter& wanted, const std::string& why) {
+  PyErr_SetString(type, (wanted.description + why).c_str());
+  nb::raise_python_error();
+}
+
+std::string cannot_take(nb::handle value) {
+  return std::string("cannot take this ") + nb::inst_name(value).c_str();
+}
+
+parameter::kind kind_of(std::string_view type) {
+  using enum parameter::kind;
+  if (const std::size_t star = type.rfind('*');
+      star != std::string_view::npos && type.find('>', star) == std::string_view::npos) {
+    return pointer;
+  }
+  if (type.ends_with(" &")) {
+    type.remove_suffix(2);
+  }
+  const std::string_view word = type.substr(type.find_last_of(" :") + 1);
+  const auto is_among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, word) != 0;
+  };
+  return is_among({"float", "double", "half", "__half", "_Float16"}) ? floating
+         : is_among({"bool", "char", "short", "int", "long"})        ? integer
+                                                                     : other;
+}
+
+bool is_contiguous(const nb::ndarray<nb::ro>& tensor) {
+  std::int64_t expected = 1;
+  for (std::size_t axis = tensor.ndim(); axis-- > 0 && tensor.size() != 0;) {
+    if (tensor.shape(axis) != 1 && tensor.stride(axis) != expected) {
+      return false;
+    }
+    expected *= static_cast<std::int64_t>(tensor.shape(axis));
+  }
+  return true;
+}
+
+const std::string not_contiguous =
+    "cannot take an array that is not contiguous in C's order; numpy.ascontiguousarray or a "
+    "tensor's contiguous() makes a copy that is";
+
+} // namespace
+
+parameter::parameter(const ext::kernel& owner, const ext::kernel_parameter& described,
+                     std::size_t index)
+    : description("parameter " + std::to_string(index + 1) + " of kernel '" + owner.name() +
+                  "', '" + described.name + "', has the type '" + described.type + "' and "),
+      takes(kind_of(described.type)), size(described.size),
+      is_read_only(described.type.starts_with("const ")) {}
+
+launch_arguments::launch_arguments(queue_ref target, std::span<const parameter> parameters,
+                                   std::span<PyObject* const> values, std::size_t local_bytes)
+    : queue_(std::move(target)), words_(values.size() + 1) {
+  list_.reserve(words_.size());
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const nb::handle value = values[index];
+    if (values.size() != parameters.size()) {
+      push_number(0, false); // The library will say what the kernel takes.
+    } else if (parameters[index].takes == parameter::kind::pointer) {
+      add_array(parameters[index], value);
+    } else {
+      add_value(parameters[index], value, false);
+    }
+  }
+  if (local_bytes != 0) {
+    push(argument_type_of<ext::local_memory>, local_bytes);
+  }
+  stage_host_ranges();
+}
+
+template <typename T>
+void launch_arguments::push(const kiln_abi::argument_type& type, T value) {
+  std::uint64_t& word = words_[list_.size()];
+  // NOLINTBEGIN(bugprone-sizeof-expression): an argument may be a pointer.
+  std::memcpy(&word, static_cast<const void*>(&value), sizeof value);
+  list_.push_back({&type, &word, sizeof value});
+  // NOLINTEND(bugprone-sizeof-expression)
+}
+
+template <typename T>
+void launch_arguments::push_number(T value, bool is_specialized) {
+  push(is_specialized ? argument_type_of<ext::specialized<T>> : argument_type_of<T>, value);
+}
+
+void launch_arguments::add_value(const parameter& wanted, nb::handle value, bool is_specialized) {
+  using enum parameter::kind;
+  if (PyFloat_Check(value.ptr()) && wanted.takes == floating) {
+    return push_number(PyFloat_AsDouble(value.ptr()), is_specialized);
+  }
+  if (PyLong_Check(value.ptr())) {
+    return add_integer(wanted, value, is_specialized);
+  }
+  if (nb::isinstance<specialized>(value)) {
+    return add_value(wanted, nb::cast<specialized&>(value).value, true);
+  }
+  if (PyFloat_Check(value.ptr()) || PyObject_CheckBuffer(value.ptr()) == 0) {
+    refuse(PyExc_TypeError, wanted, cannot_take(value));
+  }
+  const buffer_view& bytes = buffers_.emplace_back(value, PyBUF_FULL_RO);
+  const std::optional<element> type = element::of(bytes.format, bytes.itemsize);
+  if (type && bytes.ndim == 0 && type->kind != 'V' && type->kind != 'c') {
+    return add_value(wanted, value.attr("item")(), is_specialized); // One of NumPy's numbers.
+  }
+  if (!type || wanted.takes != other || PyBuffer_IsContiguous(&bytes, 'C') == 0) {
+    refuse(PyExc_TypeError, wanted, cannot_take(value));
+  }
+  static constexpr auto specialized_bytes = [] {
+    auto same = sycl::detail::untyped_argument;
+    same.is_specialized = true;
+    return same;
+  }();
+  list_.push_back({is_specialized ? &specialized_bytes : &sycl::detail::untyped_argument, bytes.buf,
+                   bytes.size()});
+}
+
+// C++ would wrap a number that does not fit. Either sign is let through, for masks and for -1.
+void launch_arguments::add_integer(const parameter& wanted, nb::handle value, bool is_specialized) {
+  if (wanted.takes == parameter::kind::floating) {
+    return push_number(nb::cast<double>(nb::float_(value)), is_specialized);
+  }
+  int overflow = 0;
+  const std::int64_t number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
+  const std::size_t bits = 8 * wanted.size;
+  if (std::uint64_t large = 0; overflow != 0 && bits == 64 && nb::try_cast(value, large)) {
+    return push_number(large, is_specialized);
+  }
+  if (overflow != 0 || (bits < 64 && number >> bits != 0 && number >> (bits - 1) != -1)) {
+    refuse(PyExc_OverflowError, wanted, std::string("cannot hold ") + nb::str(value).c_str());
+  }
+  push_number(number, is_specialized);
+}
+
+void launch_arguments::add_array(const parameter& wanted, nb::handle value) {
+  if (memory* own = nullptr; value.is_none()) {
+    push(argument_type_of<void*>, static_cast<void*>(nullptr));
+  } else if (PyObject_CheckBuffer(value.ptr()) != 0) {
+    add_buffer(wanted, value);
+  } else if (nb::try_cast(value, own, false)) {
+    if (own->user != queue_ && own->user->device != queue_->device) {
+      refuse(PyExc_ValueError, wanted, "cannot take an array that is on another device");
+    }
+    push(own->type.pointer_type(), own->data);
+    arrays_.push_back(nb::borrow(value));
+  } else if (nb::hasattr(value, "__dlpack__")) {
+    add_tensor(wanted, value);
+  } else {
+    refuse(PyExc_TypeError, wanted, cannot_take(value) + "; pass an array");
+  }
+}
+
+void launch_arguments::add_buffer(const parameter& wanted, nb::handle value) {
+  const buffer_view& array = buffers_.emplace_back(value, PyBUF_FULL_RO);
+  const std::optional<element> type = element::of(array.format, array.itemsize);
+  if (!type) {
+    refuse(PyExc_TypeError, wanted,
+           std::string("cannot take elements of the format '") + array.format +
+               "': they must be numbers or structures of them, in this machine's byte order");
+  }
+  if (PyBuffer_IsContiguous(&array, 'C') == 0) {
+    refuse(PyExc_ValueError, wanted, not_contiguous);
+  }
+  if (array.readonly != 0 && !wanted.is_read_only) {
+    refuse(PyExc_ValueError, wanted, "cannot take a read-only array; make the parameter const");
+  }
+  add_host_memory(wanted, array.buf, array.size(), *type);
+}
+
+void launch_arguments::add_tensor(const parameter& wanted, nb::handle value) {
+  const auto [device_type, index] =
+      nb::cast<std::pair<int, int>>(value.attr("__dlpack_device__")());
+  const bool is_on_host =
+      device_type == nb::device::cpu::value || device_type == nb::device::cuda_host::value;
+  if (!is_on_host &&
+      (device_type != nb::device::cuda::value || cuda_index(queue_->device) != index)) {
+    refuse(PyExc_ValueError, wanted,
+           "cannot take an array that is on another device. One of CUDA's needs KILN_DEVICE=cuda, "
+           "and a queue on the same GPU");
+  }
+  nb::object stream = nb::none();
+  if (!is_on_host) {
+    // Its library makes this stream wait for its own. DLPack calls the default stream 1.
+    const auto handle = reinterpret_cast<std::uintptr_t>(
+        sycl::get_native<sycl::backend::ext_oneapi_cuda>(queue_->commands));
+    stream = nb::int_(std::max<std::uintptr_t>(handle, 1));
+  }
+  const auto& tensor = tensors_.emplace_back(
+      nb::cast<nb::ndarray<nb::ro>>(value.attr("__dlpack__")("stream"_a = stream), false));
+  if (!is_contiguous(tensor)) {
+    refuse(PyExc_ValueError, wanted, not_contiguous);
+  }
+  void* start = const_cast<void*>(tensor.data());
+  if (is_on_host) {
+    add_host_memory(wanted, start, tensor.nbytes(), element::of(tensor.dtype()));
+  } else {
+    push(element::of(tensor.dtype()).pointer_type(), start);
+    must_be_awaited_ |= !queue_->has_programs_stream;
+  }
+}
+
+void launch_arguments::add_host_memory(const parameter& wanted, void* start, std::size_t bytes,
+                                       element type) {
+  const std::size_t alignment = type.kind == 'V'   ? 1
+                                : type.kind == 'c' ? type.bytes / 2
+                                                   : type.bytes;
+  if (reinterpret_cast<std::uintptr_t>(start) % alignment != 0) {
+    refuse(PyExc_ValueError, wanted, "cannot take an array whose elements are not aligned");
+  }
+  if (!queue_->reaches_host_memory) {
+    host_ranges_.push_back(
+        {static_cast<std::byte*>(start), bytes, !wanted.is_read_only, list_.size()});
+  }
+  push(type.pointer_type(), start);
+  must_be_awaited_ = true;
+}
+
+// Arrays that overlap share one block, so that a kernel sees through one what it wrote to another.
+void launch_arguments::stage_host_ranges() {
+  std::ranges::sort(host_ranges_, {}, &host_range::start);
+  for (auto first = host_ranges_.begin(); first != host_ranges_.end();) {
+    std::byte* end = first->start + first->bytes;
+    auto last = first + 1;
+    for (; last != host_ranges_.end() && last->start < end; ++last) {
+      end = std::max(end, last->start + last->bytes);
+    }
+    std::byte* const origin =
+        first->start - reinterpret_cast<std::uintptr_t>(first->start) % stage_alignment;
+    const memory& stage = stages_.emplace_back(queue_, end - origin, element{});
+    for (; first != last; ++first) {
+      first->on_device = stage.data + (first->start - origin);
+      words_[first->argument] = reinterpret_cast<std::uintptr_t>(first->on_device);
+    }
+  }
+}
+
+void launch_arguments::claim_arrays() const {
+  for (const nb::object& array : arrays_) {
+    nb::inst_ptr<memory>(array)->move_to(queue_);
+  }
+}
+
+bool launch_arguments::must_be_awaited() const {
+  return must_be_awaited_ || std::ranges::any_of(arrays_, [](const nb::object& array) {
+           return nb::inst_ptr<memory>(array)->is_exported;
+         });
+}
+
+sycl::event launch_arguments::submit(sycl::detail::text_launch launch) const {
+  launch.arguments = list_.data();
+  launch.argument_count = list_.size();
+  sycl::queue& commands = queue_->commands;
+  for (const host_range& range : host_ranges_) {
+    commands.memcpy(range.on_device, range.start, range.bytes);
+  }
+  sycl::event last =
+      commands.submit([&](sycl::handler& group) { sycl::detail::set_text_kernel(group, launch); });
+  for (const host_range& range : host_ranges_) {
+    if (range.is_written) {
+      last = commands.memcpy(range.start, range.on_device, range.bytes);
+    }
+  }
+  return last;
+}
+
+} // namespace kiln::python
