@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(halves_that_are_only_copied_or_given_a_sign_keep_their_bits
   test_queue().parallel_for(1, [all = reinterpret_cast<four*>(bits.get())](sycl::id<1> i) {
     four own = all[i];
     own[0] *= 2;
-    own[1] = sycl::half(__builtin_copysignf16(sycl::bit_cast<_Float16>(own[1]), -1));
+    own[1] = static_cast<_Float16>(__builtin_copysignf16(sycl::bit_cast<_Float16>(own[1]), -1));
     own[2] = sycl::isnormal(own[2]) ? sycl::half(1) : own[2];
     all[i] = own;
   });
