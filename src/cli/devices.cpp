@@ -1,6 +1,7 @@
 // kiln devices
 #include "commands.hpp"
 
+#include "api/device_problems.hpp"
 #include "base/settings.hpp"
 
 #include <sycl/runtime.hpp>
@@ -26,6 +27,11 @@ int list_devices(const arguments& words) {
                 static_cast<double>(device.get_info<info::global_mem_size>()) / (1U << 30),
                 device.has(sycl::aspect::fp64) ? ", fp64" : "",
                 device.has(sycl::aspect::fp16) ? ", fp16" : "");
+  }
+  if (is_whole_list) {
+    for (const auto& [driver, cause] : sycl::detail::list_device_problems()) {
+      std::printf("Left out, from %s: %s\n", driver.c_str(), cause.c_str());
+    }
   }
   return 0;
 }

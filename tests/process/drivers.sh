@@ -38,6 +38,7 @@ fi
 
 export OCL_ICD_VENDORS=$2
 PRETEND_DRIVER=520.61.05 PRETEND_CAPABILITY=5 expect name_the_default_device 'NVIDIA CUDA'
+PRETEND_NO_DOUBLES=1 PRETEND_DRIVER=580 PRETEND_CAPABILITY=9 expect name_the_default_device 'Kiln host'
 for too_old in '515.105.01 9 has driver 515.105.01, and Kiln needs 520' \
   '580.65.06 3 has compute capability 3.0, and Kiln needs 5.0'; do
   read -r PRETEND_DRIVER PRETEND_CAPABILITY cause <<<"$too_old"

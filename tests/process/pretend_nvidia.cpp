@@ -20,6 +20,7 @@ cl_int describe(cl_uint name, std::size_t room, void* value, std::size_t* size) 
   std::map<cl_uint, std::string> answers{
       {CL_PLATFORM_NAME, "NVIDIA CUDA"},
       {CL_DEVICE_NAME, "Pretend GPU"},
+      {CL_DEVICE_EXTENSIONS, std::getenv("PRETEND_NO_DOUBLES") != nullptr ? "" : "cl_khr_fp64"},
       {CL_DEVICE_VERSION, "OpenCL 3.0 CUDA"},
       {CL_DRIVER_VERSION, std::getenv("PRETEND_DRIVER")},
       {CL_DEVICE_TYPE, bytes_of<cl_device_type>(CL_DEVICE_TYPE_GPU)},

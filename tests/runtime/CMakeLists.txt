@@ -8,6 +8,11 @@ target_link_libraries(test_runtime PRIVATE ${KILN_OPENCL_LOADER})
 if(pocl IN_LIST KILN_REQUIRED_DEVICES)
   kiln_test(runtime.separate_memory ${CMAKE_COMMAND} -E env KILN_DEVICE=pocl KILN_SEPARATE_MEMORY=1
             $<TARGET_FILE:test_runtime>)
+  foreach(model IN ITEMS svm usm)
+    foreach(suite IN ITEMS runtime extensions)
+      kiln_test(${suite}.${model} env KILN_DEVICE=pocl KILN_SEPARATE_MEMORY=${model} $<TARGET_FILE:test_${suite}>)
+    endforeach()
+  endforeach()
   kiln_test(runtime.two_devices env KILN_DEVICE=pocl "POCL_DEVICES=cpu cpu" DEVICES_IN_PLATFORM=2
             $<TARGET_FILE:test_runtime> --run_test=contexts)
 

@@ -1,5 +1,5 @@
 # Drivers are loaded at run time, so only OpenCL's headers are needed.
-kiln_layer(kiln_opencl USES kiln_memory)
+kiln_layer(kiln_opencl memory USES kiln_memory)
 target_include_directories(kiln_opencl SYSTEM PUBLIC ${KILN_OPENCL_INCLUDE})
 
 # Only this part sees SYCL's classes.

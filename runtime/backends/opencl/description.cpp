@@ -74,8 +74,31 @@ void check_ptx_device(cl_device_id id, const runtime::device_info& d) {
   }
 }
 
-/// Kernels get their pointers as integers. That works where they can use all of the host's memory,
-/// and where the driver keeps every allocation resident.
+/// What KILN_SEPARATE_MEMORY asks for, or null.
+const memory_model_kind* forced_model() {
+  using enum memory_model_kind;
+  static constexpr std::pair<std::string_view, memory_model_kind> values[] = {
+      {"1", resident_svm}, {"svm", listed_svm}, {"usm", intel_usm}};
+  for (const auto& [value, kind] : values) {
+    if (settings::get().separate_memory == value) {
+      return &kind;
+    }
+  }
+  return nullptr;
+}
+
+bool has_svm(cl_device_id id, cl_device_svm_capabilities kind) {
+  return (query<cl_device_svm_capabilities>(id, CL_DEVICE_SVM_CAPABILITIES) & kind) != 0;
+}
+
+bool has_intel_usm(cl_device_id id, const runtime::device_info& d) {
+  const auto has = [&](cl_uint kind) {
+    return (query<cl_bitfield>(id, kind) & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
+  };
+  return lists(d, "cl_intel_unified_shared_memory") && has(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) &&
+         has(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
+}
+
 void check_usable(cl_device_id id, const runtime::device_info& d, const driver_traits& driver) {
   if (driver.takes_ptx) {
     check_ptx_device(id, d);
@@ -83,10 +106,8 @@ void check_usable(cl_device_id id, const runtime::device_info& d, const driver_t
   if (d.version.starts_with("OpenCL 1.")) {
     fail(errc::platform, d.name, " has ", d.version, ", and Kiln needs 2.1 or later");
   }
-  const auto memory = query<cl_device_svm_capabilities>(id, CL_DEVICE_SVM_CAPABILITIES);
-  if ((memory & (driver.keeps_memory_resident ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
-                                              : CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)) == 0) {
-    fail(errc::platform, d.name, " lacks the shared virtual memory that Kiln needs");
+  if (!driver.takes_ptx && query<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) != 64) {
+    fail(errc::platform, d.name, " does not have pointers of 64 bits");
   }
   if (!driver.takes_ptx &&
       query_text(id, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos) {
@@ -196,7 +217,8 @@ runtime::device_info describe(cl_device_id id, const driver_traits& driver) {
     d.sub_group_size = query<cl_uint>(id, CL_DEVICE_WARP_SIZE_NV);
     d.max_group_count = {INT32_MAX, 65535, 65535};
   } else {
-    d.host_unified_memory = settings::get().separate_memory != "1";
+    d.host_unified_memory =
+        has_svm(id, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) && forced_model() == nullptr;
   }
   d.sub_group_sizes = {d.sub_group_size};
   if (takes_vector_code(d)) {
@@ -208,6 +230,28 @@ runtime::device_info describe(cl_device_id id, const driver_traits& driver) {
   }
   d.derive_the_rest();
   return d;
+}
+
+memory_model_kind memory_model_of(cl_device_id id, const runtime::device_info& info,
+                                  const driver_traits& driver) {
+  using enum memory_model_kind;
+  if (info.host_unified_memory ||
+      (driver.keeps_memory_resident && has_svm(id, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER))) {
+    return resident_svm;
+  }
+  if (const memory_model_kind* forced = forced_model();
+      forced != nullptr && has_svm(id, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)) {
+    return *forced;
+  }
+  if (has_intel_usm(id, info)) {
+    return intel_usm;
+  }
+  // Kernels report their failures in memory that the host reads with no call.
+  if (!has_svm(id, CL_DEVICE_SVM_FINE_GRAIN_BUFFER)) {
+    fail(errc::platform, info.name,
+         " has neither Intel's USM nor fine-grained shared virtual memory");
+  }
+  return listed_svm;
 }
 
 program::target target_of(cl_device_id id, const runtime::device_info& info,

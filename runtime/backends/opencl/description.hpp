@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "opencl/calls.hpp"
+#include "opencl/memory/memory_model.hpp"
 
 namespace kiln::opencl {
 
@@ -23,6 +23,10 @@ driver_traits traits_of(const runtime::platform_info& platform);
 
 /// Throws errc::platform if Kiln cannot run kernels on the device.
 runtime::device_info describe(cl_device_id id, const driver_traits& driver);
+
+/// Throws errc::platform if the device has none.
+memory_model_kind memory_model_of(cl_device_id id, const runtime::device_info& info,
+                                  const driver_traits& driver);
 
 program::target target_of(cl_device_id id, const runtime::device_info& info,
                           const driver_traits& driver);

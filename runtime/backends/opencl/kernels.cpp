@@ -67,7 +67,7 @@ void item_kernel::enqueue(cl_command_queue queue, const runtime::prepared_launch
   }
   std::ranges::transform(global, block.local_size, global.begin(), std::multiplies());
 
-  call next(*this);
+  call next(*this, memory.model);
   for (const program::parameter& parameter : artifact.parameters) {
     const std::byte* source = parameter.source == program::parameter_source::closure
                                   ? launch.closure.data()
@@ -114,7 +114,7 @@ void piece_kernel::enqueue(cl_command_queue queue, const runtime::prepared_launc
   given.closure = reinterpret_cast<std::uintptr_t>(memory.closure);
   given.launch = reinterpret_cast<std::uintptr_t>(&launch.layout.block);
   given.arenas = reinterpret_cast<std::uintptr_t>(memory.workspace + native::arena_margin);
-  call next(*this);
+  call next(*this, memory.model);
   using words = std::array<std::uint64_t, sizeof given / sizeof(std::uint64_t)>;
   for (const std::uint64_t word : std::bit_cast<words>(given)) {
     next.add(&word, sizeof word);

@@ -4,7 +4,7 @@
 #include "device/device_info.hpp"
 #include "device/operation.hpp"
 #include "jobs/piece_abi.hpp"
-#include "opencl/calls.hpp"
+#include "opencl/memory/memory_model.hpp"
 
 #include <mutex>
 
@@ -15,6 +15,7 @@ class opencl_code : public program::executable {
 public:
   /// The memory that the stream provides for one launch.
   struct places {
+    memory_model& model;
     const void* closure;  ///< Where the kernel can read it, if it takes its address.
     std::byte* workspace; ///< Of `workspace_bytes`, aligned to a page.
   };
@@ -38,8 +39,9 @@ protected:
   /// since OpenCL holds the arguments there.
   class call {
   public:
-    explicit call(opencl_kernel& called)
+    call(opencl_kernel& called, memory_model& model)
         : called_(called), lock_(called.mutex_),
+          exposure_(model.expose_to(called.kernel.get(), called.told_)),
           had_arguments_(std::exchange(called.has_arguments_, false)) {}
 
     void add(const void* value, std::size_t size);
@@ -52,6 +54,7 @@ protected:
 
     opencl_kernel& called_;
     const std::lock_guard<std::mutex> lock_;
+    const std::shared_lock<std::shared_mutex> exposure_;
     const bool had_arguments_;
     cl_uint index_ = 0;
     std::size_t position_ = 0;
@@ -62,6 +65,7 @@ private:
   /// The parameters as last set, one after another, so that only those that change cost a call.
   std::vector<std::byte> arguments_;
   bool has_arguments_ = false;
+  std::uint64_t told_ = 0;
 };
 
 /// Each of SYCL's work-items is one of the driver's.

@@ -11,62 +11,22 @@
 namespace kiln::opencl {
 namespace {
 
-/// What both drivers' allocations are aligned to without asking.
-constexpr std::size_t natural_alignment = 128;
-
-void* align_up(void* address, std::size_t alignment) {
-  return reinterpret_cast<void*>((reinterpret_cast<std::uintptr_t>(address) + alignment - 1) &
-                                 ~(alignment - 1));
+std::unique_ptr<memory_model> make_model(memory_model_kind kind, opencl_device& owner) {
+  return kind == memory_model_kind::intel_usm    ? make_intel_usm(owner)
+         : kind == memory_model_kind::listed_svm ? make_listed_svm(owner)
+                                                 : make_resident_svm(owner);
 }
-
-std::size_t padding_for(std::size_t alignment) {
-  return alignment > natural_alignment ? alignment : 0;
-}
-
-class device_block final : public runtime::allocation {
-public:
-  device_block(cl_context context, void* block, std::size_t alignment)
-      : allocation(align_up(block, alignment)), context_(context), block_(block) {}
-  ~device_block() override {
-    if (may_release()) {
-      driver_of(context_).clSVMFree(context_, block_);
-    }
-  }
-
-  bool is_on_host() const override { return false; }
-
-private:
-  cl_context context_;
-  void* block_;
-};
-
-/// NVIDIA's kernels reach a mapped buffer of this kind over the bus, at the host's address for it.
-class pinned_block final : public runtime::allocation {
-public:
-  pinned_block(cl_command_queue queue, owned<cl_mem> buffer, void* mapped, std::size_t alignment)
-      : allocation(align_up(mapped, alignment)), queue_(queue), buffer_(std::move(buffer)),
-        mapped_(mapped) {}
-  ~pinned_block() override {
-    if (may_release()) {
-      const auto& driver = driver_of(queue_);
-      warn_unless_success(
-          "unmapping host memory",
-          driver.clEnqueueUnmapMemObject(queue_, buffer_.get(), mapped_, 0, nullptr, nullptr));
-      warn_unless_success("unmapping host memory", driver.clFinish(queue_));
-    }
-  }
-
-private:
-  cl_command_queue queue_;
-  owned<cl_mem> buffer_;
-  void* mapped_;
-};
 
 } // namespace
 
 opencl_device::opencl_device(opencl_platform& owner, cl_device_id id, owned<cl_context> context)
     : device(owner, describe(id, owner.traits), loader_), traits(owner.traits), id_(id),
-      context_(std::move(context)), loader_(*this, target_of(id, info, traits)) {}
+      context_(std::move(context)), loader_(*this, target_of(id, info, traits)),
+      model_kind_(memory_model_of(id, info, traits)), model_(make_model(model_kind_, *this)) {}
+
+runtime::memory_pool::source opencl_device::source_of(runtime::memory_kind kind) {
+  return [this, kind](auto... size) { return model_->allocate(kind, size...); };
+}
 
 cl_context opencl_device::context() {
   std::call_once(context_made_, [&] {
@@ -106,47 +66,14 @@ opencl_device::allocate(runtime::memory_kind kind, std::size_t bytes, std::size_
   if (kind == runtime::memory_kind::device) {
     return device_pool_.allocate(bytes, alignment);
   }
-  if (kind == runtime::memory_kind::host || !can_mirror()) {
+  if (kind == runtime::memory_kind::shared && model_->has_shared_memory()) {
+    return shared_pool_.allocate(bytes, alignment);
+  }
+  if (kind == runtime::memory_kind::host || model_kind_ != memory_model_kind::resident_svm ||
+      !can_mirror()) {
     return pinned_pool_.allocate(bytes, alignment);
   }
   return shared_heap_.allocate(bytes, alignment);
-}
-
-std::unique_ptr<runtime::allocation> opencl_device::allocate_on_device(std::size_t bytes,
-                                                                       std::size_t alignment) {
-  cl_context owner = context();
-  const auto try_once = [&] {
-    return driver_of(owner).clSVMAlloc(owner, CL_MEM_READ_WRITE, bytes + padding_for(alignment),
-                                       natural_alignment);
-  };
-  // With other threads in it, NVIDIA's driver now and then finds no memory, and then does.
-  constexpr int most_retries = 3;
-  void* block = try_once();
-  for (int retry = 0; block == nullptr && retry < most_retries; ++retry) {
-    KILN_CL(clFinish, copy_queue());
-    block = try_once();
-  }
-  return block != nullptr ? std::make_unique<device_block>(owner, block, alignment) : nullptr;
-}
-
-std::unique_ptr<runtime::allocation> opencl_device::allocate_pinned(std::size_t bytes,
-                                                                    std::size_t alignment) {
-  cl_context owner = context();
-  cl_command_queue queue = copy_queue();
-  bytes += padding_for(alignment);
-  cl_int status = CL_SUCCESS;
-  owned buffer(driver_of(owner).clCreateBuffer(owner, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-                                               bytes, nullptr, &status));
-  if (status != CL_SUCCESS) {
-    return nullptr;
-  }
-  void* mapped =
-      driver_of(queue).clEnqueueMapBuffer(queue, buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                          0, bytes, 0, nullptr, nullptr, &status);
-  if (status != CL_SUCCESS) {
-    return nullptr;
-  }
-  return std::make_unique<pinned_block>(queue, std::move(buffer), mapped, alignment);
 }
 
 /// Mirrors need a driver whose copies leave alone the host's pages at a device address. With any
@@ -154,7 +81,7 @@ std::unique_ptr<runtime::allocation> opencl_device::allocate_pinned(std::size_t 
 bool opencl_device::can_mirror() {
   std::call_once(mirror_tested_, [&] {
     const std::size_t page = runtime::mirror_set::page_bytes();
-    auto memory = allocate_on_device(page, page);
+    auto memory = model_->allocate(runtime::memory_kind::device, page, page);
     const auto probe = memory ? mirrors_.add(std::move(memory), page) : nullptr;
     if (!probe) {
       return;
@@ -172,7 +99,7 @@ bool opencl_device::can_mirror() {
 void opencl_device::copy(void* destination, const void* source, std::size_t bytes) {
   const default_float_environment modes; // A driver that waits may run kernels meanwhile.
   cl_command_queue queue = copy_queue();
-  KILN_CL(clEnqueueSVMMemcpy, queue, CL_TRUE, destination, source, bytes, 0, nullptr, nullptr);
+  model_->copy(queue, CL_TRUE, destination, source, bytes, nullptr);
   // A blocking copy may return once its source is free, before other queues can see the result.
   KILN_CL(clFinish, queue);
 }

@@ -16,6 +16,11 @@ public:
 
   cl_device_id id() const { return id_; }
   cl_context context();
+  memory_model& memory() const { return *model_; }
+  /// For commands that are waited for at once.
+  cl_command_queue copy_queue();
+  /// Waits for the commands of every stream.
+  void finish() override;
 
   const driver_traits& traits;
 
@@ -43,12 +48,9 @@ public:
 private:
   void upload(std::byte* address, const std::byte* source, std::size_t bytes) override;
   void download(std::byte* target, const std::byte* address, std::size_t bytes) override;
-  void finish() override;
 
   owned<cl_command_queue> make_queue(bool is_timed);
-  cl_command_queue copy_queue();
-  std::unique_ptr<runtime::allocation> allocate_on_device(std::size_t bytes, std::size_t alignment);
-  std::unique_ptr<runtime::allocation> allocate_pinned(std::size_t bytes, std::size_t alignment);
+  runtime::memory_pool::source source_of(runtime::memory_kind kind);
   bool can_mirror();
 
   cl_device_id id_;
@@ -57,12 +59,16 @@ private:
   std::once_flag copy_queue_made_;
   owned<cl_command_queue> copy_queue_;
   program_loader loader_;
+  const memory_model_kind model_kind_;
+  const std::unique_ptr<memory_model> model_;
 
   std::once_flag mirror_tested_;
   bool can_mirror_ = false;
-  runtime::memory_pool device_pool_{std::bind_front(&opencl_device::allocate_on_device, this),
+  runtime::memory_pool device_pool_{source_of(runtime::memory_kind::device),
                                     runtime::memory_pool::share_of(info.global_mem_size)};
-  runtime::memory_pool pinned_pool_{std::bind_front(&opencl_device::allocate_pinned, this),
+  runtime::memory_pool pinned_pool_{source_of(runtime::memory_kind::host),
+                                    runtime::memory_pool::most_pinned_bytes};
+  runtime::memory_pool shared_pool_{source_of(runtime::memory_kind::shared),
                                     runtime::memory_pool::most_pinned_bytes};
   runtime::mirror_set mirrors_{*this};
   runtime::shared_heap shared_heap_{

@@ -140,7 +140,7 @@ void opencl_stream::enqueue(const runtime::fill_operation& fill) {
 
 void opencl_stream::enqueue(const runtime::prepared_launch& launch) {
   auto& kernel = static_cast<opencl_code&>(*launch.code);
-  opencl_code::places memory{launch.closure.data(),
+  opencl_code::places memory{device_.memory(), launch.closure.data(),
                              reserve(workspace_, kernel.workspace_bytes(launch))};
   if (kernel.artifact.closure == program::closure_passing::by_address &&
       !device_.shares_host_memory()) {
@@ -163,8 +163,7 @@ std::byte* opencl_stream::reserve(reused_block& block, std::size_t bytes) {
 }
 
 void opencl_stream::enqueue_copy(void* destination, const void* source, std::size_t bytes) {
-  KILN_CL(clEnqueueSVMMemcpy, native(), CL_FALSE, destination, source, bytes, 0, nullptr,
-          next_event());
+  device_.memory().copy(native(), CL_FALSE, destination, source, bytes, next_event());
 }
 
 void opencl_stream::enqueue_fill(std::byte* start, std::size_t bytes,
@@ -172,8 +171,7 @@ void opencl_stream::enqueue_fill(std::byte* start, std::size_t bytes,
   const std::size_t size = pattern.size();
   if (std::has_single_bit(size) && size <= largest_fill_pattern &&
       reinterpret_cast<std::uintptr_t>(start) % size == 0) {
-    KILN_CL(clEnqueueSVMMemFill, native(), start, pattern.data(), size, bytes, 0, nullptr,
-            next_event());
+    device_.memory().fill(native(), start, pattern, bytes, next_event());
     return;
   }
   // OpenCL takes no other pattern, so copy one element and keep doubling it.

@@ -22,11 +22,12 @@ class foreign_code final : public opencl_code {
 public:
   explicit foreign_code(owned<cl_kernel> native) : native_(std::move(native)) {}
 
-  void enqueue(cl_command_queue queue, const runtime::prepared_launch& launch, places,
+  void enqueue(cl_command_queue queue, const runtime::prepared_launch& launch, places memory,
                cl_event* event) override {
     // The application may launch one kernel from several threads, through several handles.
     static constinit std::mutex mutex;
     const std::lock_guard lock(mutex);
+    const auto exposure = memory.model.expose_to(native_.get(), told_);
     for (std::size_t at = 0; at < launch.closure.size();) {
       packed_argument next{};
       std::memcpy(&next, launch.closure.data() + at, sizeof next);
@@ -52,6 +53,7 @@ private:
   }
 
   owned<cl_kernel> native_;
+  std::uint64_t told_ = 0;
 };
 
 } // namespace
