@@ -137,8 +137,8 @@ format::digest key_for(clang::CompilerInstance& compiler, clang::CompilerInvocat
 std::optional<precompiled_header> load(const format::digest& key) {
   const cache::disk_cache::lookup found = cache::disk_cache::standard().load(key);
   std::vector<cache::dependency> files;
-  precompiled_header header;
-  if (!found.value || !format::deserialize(*found.value, files, header) ||
+  precompiled_header header{.storage = found.storage};
+  if (!found.value || !format::deserialize(*found.value, header, files) ||
       cache::first_changed(files) != nullptr) {
     return std::nullopt;
   }
@@ -164,7 +164,7 @@ std::optional<precompiled_header> load_or_make(clang::CompilerInstance& compiler
   if (!header || !files) {
     return std::nullopt;
   }
-  cache::disk_cache::standard().store(key, format::serialize(*files, *header));
+  cache::disk_cache::standard().store(key, format::serialize(*header, *files));
   return header;
 }
 
@@ -204,10 +204,14 @@ std::string find_conflict(clang::CompilerInstance& compiler, const precompiled_h
   return {};
 }
 
-void attach(clang::CompilerInstance& compiler, const std::string& bytes) {
+void attach(clang::CompilerInstance& compiler, const precompiled_header& header) {
+  // Clang reads the bytes until it exits, and they are too many to copy.
+  static auto* const kept = new std::vector<std::shared_ptr<const void>>;
+  kept->push_back(header.storage);
+  const std::string_view bytes = header.bytes;
   const std::string name = install_prefix() + "/lib/sycl.pch"; // It exists only in memory.
   compiler.getFileManager().getVirtualFileRef(name, static_cast<off_t>(bytes.size()), 0);
-  compiler.getModuleCache().addBuiltPCM(name, llvm::MemoryBuffer::getMemBufferCopy(bytes, name));
+  compiler.getModuleCache().addBuiltPCM(name, llvm::MemoryBuffer::getMemBuffer(bytes, name, false));
   clang::PreprocessorOptions& options = compiler.getPreprocessorOpts();
   options.ImplicitPCHInclude = name;
   // Clang's own checks are fewer than ours, and end in an error instead of a miss.
@@ -236,7 +240,7 @@ std::string try_to_attach(clang::CompilerInstance& compiler) {
       !conflict.empty()) {
     return "parsed, because " + conflict;
   }
-  attach(compiler, header->bytes);
+  attach(compiler, *header);
   return is_new ? "precompiled into the cache" : "loaded from the cache";
 }
 

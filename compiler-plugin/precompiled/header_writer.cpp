@@ -63,6 +63,8 @@ private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
     compiler.getLangOpts().CompilingPCH = true;
+    // The end of the headers is a point of instantiation as good as the end of each file.
+    compiler.getLangOpts().PCHInstantiateTemplates = true;
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<header_name_collector>(result.header_names));
     return std::make_unique<clang::PCHGenerator>(
@@ -105,7 +107,8 @@ std::optional<precompiled_header> precompile_sycl(const clang::CompilerInvocatio
     return std::nullopt;
   }
   paths.assign(files->paths.begin(), files->paths.end());
-  action.result.bytes.assign(action.buffer->Data.data(), action.buffer->Data.size());
+  action.result.bytes = {action.buffer->Data.data(), action.buffer->Data.size()};
+  action.result.storage = action.buffer;
   return std::move(action.result);
 }
 

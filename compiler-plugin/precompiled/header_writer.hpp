@@ -13,7 +13,7 @@ class CompilerInvocation;
 namespace kiln::plugin {
 
 struct precompiled_header {
-  std::string bytes;
+  std::string_view bytes; ///< In `storage`.
   /// Every identifier that the preprocessor saw, with a space before and after each. A macro with
   /// another name would have changed nothing.
   std::string identifiers;
@@ -23,6 +23,7 @@ struct precompiled_header {
   std::string globals;
   /// What the headers include or test for, as they spell it.
   std::vector<std::string> header_names;
+  std::shared_ptr<const void> storage;
 };
 
 /// `paths` receives every file that Clang looked for, found or not. Gives nothing after an error,

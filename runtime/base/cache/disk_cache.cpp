@@ -138,17 +138,20 @@ void mark_used(const descriptor& folder, const std::string& name) {
   utimensat(folder.get(), name.c_str(), times, 0);
 }
 
-disk_cache::lookup open_entry(std::string_view bytes, const format::digest& key) {
+/// The file is read and not mapped: on NFS, another machine's eviction would then raise SIGBUS.
+disk_cache::lookup open_entry(std::optional<std::string> file, const format::digest& key) {
+  auto storage = std::make_shared<const std::string>(std::move(file).value_or(""));
+  std::string_view bytes = *storage;
   format::envelope opened;
   if (const std::string why = format::unseal(entry_kind, bytes, opened); !why.empty()) {
     return {std::nullopt, concat("its cache entry was refused (", why, ")")};
   }
   format::digest stored_key{};
-  std::string value;
+  std::string_view value;
   if (!format::deserialize(opened.payload, stored_key, value) || stored_key != key) {
     return {std::nullopt, "its cache entry belongs to another key"};
   }
-  return {std::move(value), {}};
+  return {value, {}, std::move(storage)};
 }
 
 } // namespace
@@ -203,7 +206,9 @@ disk_cache::lookup disk_cache::load(const format::digest& key) const {
   if (!own.value && is_bundle()) {
     // These entries are as trusted as the libraries beside them, whoever owns them.
     const std::string path = concat(install_prefix(), bundled::cache, '/', entry_name(key));
-    own.value = open_entry(read_file(path).value_or(""), key).value;
+    if (lookup shipped = open_entry(read_file(path), key); shipped.value) {
+      return shipped;
+    }
   }
   return own;
 }
@@ -220,7 +225,7 @@ disk_cache::lookup disk_cache::load_own(const format::digest& key) const {
   if (!is_private(status)) {
     return {std::nullopt, "another user can write to its cache entry"};
   }
-  lookup found = open_entry(read_all(file, max_bytes_).value_or(""), key);
+  lookup found = open_entry(read_all(file, max_bytes_), key);
   if (found.value) {
     mark_used(folder, name);
   }

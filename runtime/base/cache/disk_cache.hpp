@@ -7,6 +7,7 @@
 #include "base/format/hash.hpp"
 
 #include <cstdint>
+#include <memory>
 
 namespace kiln::cache {
 
@@ -19,8 +20,9 @@ public:
   static const disk_cache& standard();
 
   struct lookup {
-    std::optional<std::string> value;
+    std::optional<std::string_view> value; ///< In `storage`.
     std::string why_missed;
+    std::shared_ptr<const void> storage;
   };
 
   /// A hit makes the entry the most recently used. A bundle also has the entries that came with it.
