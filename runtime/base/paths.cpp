@@ -3,8 +3,8 @@
 
 #include <climits>
 #include <cstdlib>
-#include <dlfcn.h>
 #include <link.h>
+#include <span>
 #include <unistd.h>
 
 namespace kiln {
@@ -25,12 +25,28 @@ std::string moved(const std::string& path, const std::string& from, const std::s
 
 } // namespace
 
+std::optional<loaded_binary> binary_at(const void* address) {
+  struct search {
+    std::uintptr_t address;
+    loaded_binary last;
+  } state{reinterpret_cast<std::uintptr_t>(address)};
+  const auto visit = [](dl_phdr_info* binary, std::size_t, void* data) -> int {
+    auto& [wanted, last] = *static_cast<search*>(data);
+    last = {binary->dlpi_name, last.position + 1};
+    for (const Elf64_Phdr& segment : std::span(binary->dlpi_phdr, binary->dlpi_phnum)) {
+      if (segment.p_type == PT_LOAD &&
+          wanted - binary->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
+        return 1;
+      }
+    }
+    return 0;
+  };
+  return dl_iterate_phdr(visit, &state) != 0 ? std::optional(state.last) : std::nullopt;
+}
+
 std::string binary_holding(void* address) {
-  Dl_info info{};
-  link_map* map = nullptr;
-  dladdr1(address, &info, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP);
-  const bool is_library = map != nullptr && map->l_name[0] != '\0';
-  const char* name = is_library ? map->l_name : "/proc/self/exe";
+  const std::optional<loaded_binary> binary = binary_at(address);
+  const char* name = binary && binary->name[0] != '\0' ? binary->name : "/proc/self/exe";
   char resolved[PATH_MAX];
   return realpath(name, resolved) != nullptr ? resolved : name;
 }

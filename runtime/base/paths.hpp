@@ -1,9 +1,18 @@
 // Where this installation's files are, and where its toolchain is.
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace kiln {
+
+/// A program or library in this process.
+struct loaded_binary {
+  const char* name;     ///< As the loader has it: empty for the program.
+  std::size_t position; ///< In the order of loading.
+};
+/// Unlike `dladdr`, it does not go through the symbols, of which LLVM has 40,000.
+std::optional<loaded_binary> binary_at(const void* address);
 
 /// The path of the program or library that `address` lies in.
 std::string binary_holding(void* address);

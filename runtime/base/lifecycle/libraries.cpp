@@ -25,16 +25,10 @@ bool exports_embedded_llvm() {
 /// One of the program's threads may install a handler while another is in a guest. Code that was
 /// loaded before any guest is the program's.
 bool is_guests(void (*handler)(int)) {
-  Dl_info symbol{};
-  link_map* binary = nullptr;
-  if (dladdr1(reinterpret_cast<void*>(handler), &symbol, reinterpret_cast<void**>(&binary),
-              RTLD_DL_LINKMAP) == 0) {
-    return false;
-  }
-  while (binary != nullptr && binary != first_guest) {
-    binary = binary->l_prev;
-  }
-  return binary != nullptr || is_llvm(symbol.dli_fname);
+  const std::optional<loaded_binary> binary = binary_at(reinterpret_cast<void*>(handler));
+  const link_map* guest = first_guest;
+  return binary && (is_llvm(binary->name) ||
+                    (guest != nullptr && binary->position >= binary_at(guest->l_ld)->position));
 }
 
 /// OpenCL C's integer division must not trap, and a CPU's driver sees to that with a handler.
