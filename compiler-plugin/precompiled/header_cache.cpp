@@ -137,7 +137,7 @@ format::digest key_for(clang::CompilerInstance& compiler, clang::CompilerInvocat
 std::optional<precompiled_header> load(const format::digest& key) {
   const cache::disk_cache::lookup found = cache::disk_cache::standard().load(key);
   std::vector<cache::dependency> files;
-  precompiled_header header{.storage = found.storage};
+  precompiled_header header{.storage = found.value};
   if (!found.value || !format::deserialize(*found.value, header, files) ||
       cache::first_changed(files) != nullptr) {
     return std::nullopt;

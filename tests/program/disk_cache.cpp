@@ -21,7 +21,11 @@ struct cache_fixture {
   std::string file_of(const digest& key) const {
     return "cache/" + kiln::format::to_hex(key) + ".kiln";
   }
-  bool holds(const digest& key) const { return cache.load(key).value.has_value(); }
+  bool holds(const digest& key) const { return cache.load(key).value != nullptr; }
+  std::string value_or(const digest& key, std::string_view otherwise) const {
+    const auto value = cache.load(key).value;
+    return std::string(value ? *value : otherwise);
+  }
 
   kiln_test::scratch_folder scratch;
   disk_cache cache{scratch / "cache", limit};
@@ -49,7 +53,7 @@ BOOST_FIXTURE_TEST_SUITE(the_disk_cache, cache_fixture)
 BOOST_AUTO_TEST_CASE(returns_what_was_stored_in_a_private_folder) {
   BOOST_TEST(cache.load({1}).why_missed == "not in the cache");
   cache.store({1}, "one");
-  BOOST_TEST(cache.load({1}).value.value_or("") == "one");
+  BOOST_TEST(value_or({1}, "") == "one");
   BOOST_TEST((fs::status(cache.folder()).permissions() == fs::perms::owner_all));
 }
 
@@ -151,11 +155,11 @@ BOOST_AUTO_TEST_CASE(survives_writers_that_are_killed) {
     usleep(200 * round);
     kill(writer, SIGKILL);
     BOOST_REQUIRE(!succeeded(writer));
-    BOOST_REQUIRE(cache.load({1}).value.value_or(value) == value);
+    BOOST_REQUIRE(value_or({1}, value) == value);
   }
   const kiln::descriptor claim = cache.claim({1});
   cache.store({1}, "whole");
-  BOOST_TEST(cache.load({1}).value.value_or("") == "whole");
+  BOOST_TEST(value_or({1}, "") == "whole");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

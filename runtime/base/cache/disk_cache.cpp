@@ -140,18 +140,19 @@ void mark_used(const descriptor& folder, const std::string& name) {
 
 /// The file is read and not mapped: on NFS, another machine's eviction would then raise SIGBUS.
 disk_cache::lookup open_entry(std::optional<std::string> file, const format::digest& key) {
-  auto storage = std::make_shared<const std::string>(std::move(file).value_or(""));
-  std::string_view bytes = *storage;
+  const auto entry =
+      std::make_shared<std::pair<std::string, std::string_view>>(std::move(file).value_or(""), "");
+  std::string_view bytes = entry->first;
+  std::string_view& value = entry->second;
   format::envelope opened;
   if (const std::string why = format::unseal(entry_kind, bytes, opened); !why.empty()) {
-    return {std::nullopt, concat("its cache entry was refused (", why, ")")};
+    return {nullptr, concat("its cache entry was refused (", why, ")")};
   }
   format::digest stored_key{};
-  std::string_view value;
   if (!format::deserialize(opened.payload, stored_key, value) || stored_key != key) {
-    return {std::nullopt, "its cache entry belongs to another key"};
+    return {nullptr, "its cache entry belongs to another key"};
   }
-  return {value, {}, std::move(storage)};
+  return {{entry, &value}, {}};
 }
 
 } // namespace
@@ -220,10 +221,10 @@ disk_cache::lookup disk_cache::load_own(const format::digest& key) const {
   const descriptor file = folder ? open_to_read(name, &folder) : descriptor();
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) {
-    return {std::nullopt, problem.empty() ? "not in the cache" : problem};
+    return {nullptr, problem.empty() ? "not in the cache" : problem};
   }
   if (!is_private(status)) {
-    return {std::nullopt, "another user can write to its cache entry"};
+    return {nullptr, "another user can write to its cache entry"};
   }
   lookup found = open_entry(read_all(file, max_bytes_), key);
   if (found.value) {

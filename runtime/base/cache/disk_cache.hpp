@@ -20,9 +20,8 @@ public:
   static const disk_cache& standard();
 
   struct lookup {
-    std::optional<std::string_view> value; ///< In `storage`.
+    std::shared_ptr<const std::string_view> value; ///< It owns the bytes. Null for a miss.
     std::string why_missed;
-    std::shared_ptr<const void> storage;
   };
 
   /// A hit makes the entry the most recently used. A bundle also has the entries that came with it.
