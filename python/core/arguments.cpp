@@ -1,12 +1,9 @@
 // Turns the Python objects of a launch into a kernel's arguments.
 #include "arguments.hpp"
 
-#include <nanobind/stl/pair.h>
-
 namespace kiln::python {
 namespace {
 
-using namespace nb::literals;
 using sycl::detail::argument_type_of;
 
 /// A staged array keeps its place within this, and so its alignment.
@@ -34,22 +31,13 @@ parameter::kind kind_of(std::string_view type) {
   const auto is_among = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::count(words, word) != 0;
   };
-  return is_among({"float", "double", "half", "__half", "_Float16"}) ? floating
-         : is_among({"bool", "char", "short", "int", "long"})        ? integer
-                                                                     : other;
+  return is_among({"float", "double", "half", "__half", "_Float16"})          ? floating
+         : !is_among({"bool", "char", "short", "int", "long"})                ? other
+         : word == "bool" || type.find("unsigned ") != std::string_view::npos ? unsigned_integer
+                                                                              : signed_integer;
 }
 
-bool is_contiguous(const nb::ndarray<nb::ro>& tensor) {
-  std::int64_t expected = 1;
-  for (std::size_t axis = tensor.ndim(); axis-- > 0 && tensor.size() != 0;) {
-    if (tensor.shape(axis) != 1 && tensor.stride(axis) != expected) {
-      return false;
-    }
-    expected *= static_cast<std::int64_t>(tensor.shape(axis));
-  }
-  return true;
-}
-
+const std::string read_only = "cannot take a read-only array; make the parameter const";
 const std::string not_contiguous =
     "cannot take an array that is not contiguous in C's order; numpy.ascontiguousarray or a "
     "tensor's contiguous() makes a copy that is";
@@ -112,12 +100,17 @@ void launch_arguments::add_value(const parameter& wanted, nb::handle value, bool
     refuse(PyExc_TypeError, wanted, cannot_take(value));
   }
   const buffer_view& bytes = buffers_.emplace_back(value, PyBUF_FULL_RO);
-  const std::optional<element> type = element::of(bytes.format, bytes.itemsize);
+  const std::optional<element> type = element::of(bytes);
   if (type && bytes.ndim == 0 && type->kind != 'V' && type->kind != 'c') {
     return add_value(wanted, value.attr("item")(), is_specialized); // One of NumPy's numbers.
   }
   if (!type || wanted.takes != other || PyBuffer_IsContiguous(&bytes, 'C') == 0) {
     refuse(PyExc_TypeError, wanted, cannot_take(value));
+  }
+  if (const structure* own = type->members; own != nullptr && bytes.size() == type->bytes) {
+    list_.push_back(
+        {is_specialized ? &own->specialized_value : &own->value, bytes.buf, bytes.size()});
+    return;
   }
   static constexpr auto specialized_bytes = [] {
     auto same = sycl::detail::untyped_argument;
@@ -128,18 +121,23 @@ void launch_arguments::add_value(const parameter& wanted, nb::handle value, bool
                    bytes.size()});
 }
 
-// C++ would wrap a number that does not fit. Either sign is let through, for masks and for -1.
+// C++ would wrap a number that does not fit. An enumeration may have either sign.
 void launch_arguments::add_integer(const parameter& wanted, nb::handle value, bool is_specialized) {
-  if (wanted.takes == parameter::kind::floating) {
+  using enum parameter::kind;
+  if (wanted.takes == floating) {
     return push_number(nb::cast<double>(nb::float_(value)), is_specialized);
   }
   int overflow = 0;
   const std::int64_t number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
   const std::size_t bits = 8 * wanted.size;
-  if (std::uint64_t large = 0; overflow != 0 && bits == 64 && nb::try_cast(value, large)) {
+  if (std::uint64_t large = 0;
+      overflow != 0 && bits == 64 && wanted.takes != signed_integer && nb::try_cast(value, large)) {
     return push_number(large, is_specialized);
   }
-  if (overflow != 0 || (bits < 64 && number >> bits != 0 && number >> (bits - 1) != -1)) {
+  const std::int64_t from_sign_up = number >> (std::min<std::size_t>(bits, 64) - 1);
+  const std::int64_t lowest = wanted.takes == unsigned_integer ? 0 : -1;
+  const std::int64_t highest = wanted.takes == signed_integer ? 0 : 1;
+  if (overflow != 0 || from_sign_up < lowest || from_sign_up > highest) {
     refuse(PyExc_OverflowError, wanted, std::string("cannot hold ") + nb::str(value).c_str());
   }
   push_number(number, is_specialized);
@@ -148,16 +146,18 @@ void launch_arguments::add_integer(const parameter& wanted, nb::handle value, bo
 void launch_arguments::add_array(const parameter& wanted, nb::handle value) {
   if (memory* own = nullptr; value.is_none()) {
     push(argument_type_of<void*>, static_cast<void*>(nullptr));
-  } else if (PyObject_CheckBuffer(value.ptr()) != 0) {
-    add_buffer(wanted, value);
   } else if (nb::try_cast(value, own, false)) {
     if (own->user != queue_ && own->user->device != queue_->device) {
       refuse(PyExc_ValueError, wanted, "cannot take an array that is on another device");
     }
     push(own->type.pointer_type(), own->data);
     arrays_.push_back(nb::borrow(value));
-  } else if (nb::hasattr(value, "__dlpack__")) {
-    add_tensor(wanted, value);
+  } else if (const std::optional<dlpack_place> place = place_of(value);
+             // CuPy's and JAX's arrays have the buffer protocol, which fails on a GPU.
+             PyObject_CheckBuffer(value.ptr()) != 0 && (!place || place->is_on_host())) {
+    add_buffer(wanted, value);
+  } else if (place) {
+    add_tensor(wanted, value, *place);
   } else {
     refuse(PyExc_TypeError, wanted, cannot_take(value) + "; pass an array");
   }
@@ -165,7 +165,7 @@ void launch_arguments::add_array(const parameter& wanted, nb::handle value) {
 
 void launch_arguments::add_buffer(const parameter& wanted, nb::handle value) {
   const buffer_view& array = buffers_.emplace_back(value, PyBUF_FULL_RO);
-  const std::optional<element> type = element::of(array.format, array.itemsize);
+  const std::optional<element> type = element::of(array);
   if (!type) {
     refuse(PyExc_TypeError, wanted,
            std::string("cannot take elements of the format '") + array.format +
@@ -175,31 +175,26 @@ void launch_arguments::add_buffer(const parameter& wanted, nb::handle value) {
     refuse(PyExc_ValueError, wanted, not_contiguous);
   }
   if (array.readonly != 0 && !wanted.is_read_only) {
-    refuse(PyExc_ValueError, wanted, "cannot take a read-only array; make the parameter const");
+    refuse(PyExc_ValueError, wanted, read_only);
   }
   add_host_memory(wanted, array.buf, array.size(), *type);
 }
 
-void launch_arguments::add_tensor(const parameter& wanted, nb::handle value) {
-  const auto [device_type, index] =
-      nb::cast<std::pair<int, int>>(value.attr("__dlpack_device__")());
-  const bool is_on_host =
-      device_type == nb::device::cpu::value || device_type == nb::device::cuda_host::value;
-  if (!is_on_host &&
-      (device_type != nb::device::cuda::value || cuda_index(queue_->device) != index)) {
+void launch_arguments::add_tensor(const parameter& wanted, nb::handle value, dlpack_place place) {
+  const bool is_on_host = place.is_on_host();
+  if (!is_on_host && !place.is_reached_by(queue_->device)) {
     refuse(PyExc_ValueError, wanted,
            "cannot take an array that is on another device. One of CUDA's needs KILN_DEVICE=cuda, "
            "and a queue on the same GPU");
   }
-  nb::object stream = nb::none();
-  if (!is_on_host) {
-    // Its library makes this stream wait for its own. DLPack calls the default stream 1.
-    const auto handle = reinterpret_cast<std::uintptr_t>(
-        sycl::get_native<sycl::backend::ext_oneapi_cuda>(queue_->commands));
-    stream = nb::int_(std::max<std::uintptr_t>(handle, 1));
+  const nb::object capsule = capsule_of(value, is_on_host ? nullptr : queue_.get());
+  nb::ndarray<> writable;
+  if (!wanted.is_read_only && !nb::try_cast(capsule, writable, false)) {
+    refuse(PyExc_ValueError, wanted, read_only);
   }
-  const auto& tensor = tensors_.emplace_back(
-      nb::cast<nb::ndarray<nb::ro>>(value.attr("__dlpack__")("stream"_a = stream), false));
+  const auto& tensor =
+      tensors_.emplace_back(wanted.is_read_only ? nb::cast<nb::ndarray<nb::ro>>(capsule, false)
+                                                : nb::ndarray<nb::ro>(writable));
   if (!is_contiguous(tensor)) {
     refuse(PyExc_ValueError, wanted, not_contiguous);
   }
@@ -208,6 +203,7 @@ void launch_arguments::add_tensor(const parameter& wanted, nb::handle value) {
     add_host_memory(wanted, start, tensor.nbytes(), element::of(tensor.dtype()));
   } else {
     push(element::of(tensor.dtype()).pointer_type(), start);
+    on_gpu_.push_back(nb::borrow(value));
     must_be_awaited_ |= !queue_->has_programs_stream;
   }
 }
@@ -250,6 +246,18 @@ void launch_arguments::stage_host_ranges() {
 void launch_arguments::claim_arrays() const {
   for (const nb::object& array : arrays_) {
     nb::inst_ptr<memory>(array)->move_to(queue_);
+  }
+}
+
+void launch_arguments::follow_streams() const {
+  for (const nb::object& tensor : on_gpu_) {
+    capsule_of(tensor, queue_.get());
+  }
+}
+
+void launch_arguments::note_use(const sycl::event& use) const {
+  for (const nb::object& array : arrays_) {
+    nb::inst_ptr<memory>(array)->last_use = use;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "buffer_view.hpp"
+#include "dlpack.hpp"
 #include "memory.hpp"
 
 #include <sycl/ext/kiln.hpp>
@@ -18,7 +19,7 @@ struct specialized {
 
 /// What Python's values must be checked against, beyond what the library checks.
 struct parameter {
-  enum class kind : std::uint8_t { pointer, integer, floating, other };
+  enum class kind : std::uint8_t { pointer, signed_integer, unsigned_integer, floating, other };
 
   parameter(const ext::kernel& owner, const ext::kernel_parameter& described, std::size_t index);
 
@@ -38,6 +39,10 @@ public:
   sycl::event submit(sycl::detail::text_launch launch) const;
   /// Has each kiln.Array follow its uses on other queues.
   void claim_arrays() const;
+  /// Has the queue follow what other libraries have submitted since this was made.
+  void follow_streams() const;
+  /// Has each kiln.Array outlast a command.
+  void note_use(const sycl::event& use) const;
 
   /// Whether the caller or another library may read an array as soon as the launch returns.
   bool must_be_awaited() const;
@@ -65,7 +70,7 @@ private:
   void add_integer(const parameter& wanted, nb::handle value, bool is_specialized);
   void add_array(const parameter& wanted, nb::handle value);
   void add_buffer(const parameter& wanted, nb::handle value);
-  void add_tensor(const parameter& wanted, nb::handle value);
+  void add_tensor(const parameter& wanted, nb::handle value, dlpack_place place);
   void add_host_memory(const parameter& wanted, void* start, std::size_t bytes, element type);
   void stage_host_ranges();
 
@@ -75,6 +80,7 @@ private:
   std::vector<nb::object> arrays_;
   std::list<buffer_view> buffers_;
   std::vector<nb::ndarray<nb::ro>> tensors_;
+  std::vector<nb::object> on_gpu_; ///< The owners of those `tensors_` that have a stream.
   std::vector<host_range> host_ranges_;
   std::list<memory> stages_; ///< Last, so that its copies have ended before the arrays are let go.
   bool must_be_awaited_ = false;

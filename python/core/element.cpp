@@ -17,8 +17,8 @@ constexpr std::pair<char, dtype_code> dlpack_codes[] = {{'b', dtype_code::Bool},
                                                         {'f', dtype_code::Float},
                                                         {'c', dtype_code::Complex}};
 
-/// Its name stands in messages.
-struct structured_array {};
+/// Such as bfloat16. Its name stands in messages.
+struct other_element {};
 
 using type_table = std::map<std::pair<char, std::size_t>, kiln_abi::argument_type>;
 
@@ -29,10 +29,10 @@ void add(type_table& table, char kind) {
 
 } // namespace
 
-std::optional<element> element::of(const char* format, std::size_t bytes) {
+std::optional<element> element::of(const buffer_view& array) {
   constexpr std::pair<char, std::string_view> letters[] = {
       {'b', "?"}, {'i', "bhilqn"}, {'u', "BHILQN"}, {'f', "efd"}, {'c', "Z"}, {'V', "T"}};
-  const std::string_view text = format != nullptr ? format : "B";
+  const std::string_view text = array.format != nullptr ? array.format : "B";
   const std::size_t first = text.find_first_not_of("@=<");
   // A structure's format also has its members' names, between colons.
   bool is_name = false;
@@ -44,10 +44,19 @@ std::optional<element> element::of(const char* format, std::size_t bytes) {
   }
   for (const auto& [kind, codes] : letters) {
     if (first != std::string_view::npos && codes.find(text[first]) != std::string_view::npos) {
-      return element{kind, bytes};
+      return kind != 'V' ? element{kind, static_cast<std::size_t>(array.itemsize)}
+                         : of_numpy(nanobind::module_::import_("numpy")
+                                        .attr("asarray")(nanobind::handle(array.obj))
+                                        .attr("dtype"));
     }
   }
   return std::nullopt;
+}
+
+element element::of_numpy(nanobind::handle dtype) {
+  const char kind = nanobind::cast<char>(dtype.attr("kind"));
+  return {kind, nanobind::cast<std::size_t>(dtype.attr("itemsize")),
+          kind == 'V' ? &structure::of(dtype) : nullptr};
 }
 
 element element::of(nanobind::dlpack::dtype type) {
@@ -66,6 +75,9 @@ std::optional<nanobind::dlpack::dtype> element::to_dlpack() const {
 }
 
 const kiln_abi::argument_type& element::pointer_type() const {
+  if (members != nullptr) {
+    return members->pointer;
+  }
   static type_table& types = *[] {
     auto* table = new type_table;
     add<bool>(*table, 'b');
@@ -76,7 +88,7 @@ const kiln_abi::argument_type& element::pointer_type() const {
     return table;
   }();
   const auto [found, is_new] =
-      types.try_emplace({kind, bytes}, sycl::detail::argument_type_of<structured_array*>);
+      types.try_emplace({kind, bytes}, sycl::detail::argument_type_of<other_element*>);
   if (is_new) {
     found->second.element_size = bytes;
   }

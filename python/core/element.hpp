@@ -1,7 +1,9 @@
 // The type of an array's elements, between NumPy's, DLPack's and Kiln's descriptions.
 #pragma once
 
-#include <kiln/abi/arguments.hpp>
+#include "buffer_view.hpp"
+#include "structure.hpp"
+
 #include <nanobind/ndarray.h>
 
 #include <optional>
@@ -11,9 +13,11 @@ namespace kiln::python {
 struct element {
   char kind; ///< As NumPy has it: b, i, u, f, c, or V for a structure.
   std::size_t bytes;
+  const structure* members = nullptr; ///< Where NumPy has described them.
 
-  /// From a format of the buffer protocol. Nothing for objects, text or another byte order.
-  static std::optional<element> of(const char* format, std::size_t bytes);
+  /// Nothing for objects, text or another byte order.
+  static std::optional<element> of(const buffer_view& array);
+  static element of_numpy(nanobind::handle dtype);
   static element of(nanobind::dlpack::dtype type);
 
   std::optional<nanobind::dlpack::dtype> to_dlpack() const;

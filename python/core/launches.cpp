@@ -89,9 +89,13 @@ public:
       return arguments.submit(
           {&code, global.dimensions, global.sizes.data(), local.sizes.data(), no_offset.data()});
     }();
-    if (open_recording == nullptr && arguments.must_be_awaited()) {
+    if (open_recording != nullptr) {
+      return;
+    }
+    arguments.note_use(done);
+    if (arguments.must_be_awaited()) {
       target->wait();
-    } else if (open_recording == nullptr && arguments.has_foreign_arrays()) {
+    } else if (arguments.has_foreign_arrays()) {
       target->keep(std::move(done), arguments.share_foreign_arrays());
     }
   }
@@ -149,12 +153,14 @@ public:
     }
     const std::shared_ptr<recording> used = kept_; // Another thread may update meanwhile.
     std::ranges::for_each(used->launches, &launch_arguments::claim_arrays);
+    std::ranges::for_each(used->launches, &launch_arguments::follow_streams);
     sycl::event done = without_gil([&] { return commands_.launch(); });
     if (std::ranges::any_of(used->launches, &launch_arguments::must_be_awaited)) {
       used->target->wait();
       return;
     }
     for (const launch_arguments& each : used->launches) {
+      each.note_use(done);
       if (each.has_foreign_arrays()) {
         used->target->keep(done, each.share_foreign_arrays());
       }

@@ -57,8 +57,8 @@ nb::object to_dlpack(nb::handle array, const std::vector<std::size_t>& shape) {
   }
   queue_ref(self.user)->wait();
   self.is_exported = true;
-  return nb::cast(nb::ndarray<>(self.data, shape.size(), shape.data(), array, nullptr, *type,
-                                device_type, index),
+  return nb::cast(nb::ndarray<nb::array_api>(self.data, shape.size(), shape.data(), array, nullptr,
+                                             *type, device_type, index),
                   nb::rv_policy::reference);
 }
 
@@ -70,6 +70,7 @@ memory::memory(queue_ref owner, std::size_t bytes, element type)
 memory::~memory() {
   const nb::gil_scoped_release unlocked;
   try {
+    last_use.wait();
     sycl::free(data, user->commands);
   } catch (const sycl::exception&) {
     return; // In a forked child, the commands stay the parent's.
@@ -85,11 +86,16 @@ void memory::move_to(const queue_ref& next) {
 
 void bind_memory(nb::module_& module) {
   nb::class_<memory>(module, "Memory")
-      .def("__init__", [](memory* self, const queue_ref& owner, std::size_t bytes, char kind,
-                          std::size_t size) { new (self) memory(owner, bytes, {kind, size}); })
+      .def("__init__",
+           [](memory* self, const queue_ref& owner, std::size_t bytes, nb::handle dtype) {
+             new (self) memory(owner, bytes, element::of_numpy(dtype));
+           })
       .def_ro("queue", &memory::user)
       .def_ro("nbytes", &memory::bytes)
-      .def("_clear", [](memory& self) { self.user->commands.memset(self.data, 0, self.bytes); })
+      .def("_clear",
+           [](memory& self) {
+             self.last_use = self.user->commands.memset(self.data, 0, self.bytes);
+           })
       .def("_copy", copy)
       .def("_to_dlpack", to_dlpack)
       .def("__dlpack_device__", dlpack_device);

@@ -6,7 +6,7 @@
 
 namespace kiln::python {
 
-/// Freeing it waits for the commands that were given it. Every member needs the GIL.
+/// Freeing it waits for its last use. Every member needs the GIL.
 class memory {
 public:
   /// Its contents are any.
@@ -18,7 +18,8 @@ public:
   /// Call before a queue of the same device uses it. Another queue's commands are waited for.
   void move_to(const queue_ref& next);
 
-  queue_ref user; ///< The last one.
+  queue_ref user;       ///< The last one.
+  sycl::event last_use; ///< sycl::free alone would miss one that is behind a graph's printing.
   const std::size_t bytes;
   const element type;
   std::byte* const data;

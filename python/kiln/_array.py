@@ -46,7 +46,7 @@ class Array(_core.Memory):
                 "them, in this machine's byte order"
             )
         nbytes = math.prod(shape) * dtype.itemsize
-        super().__init__(queue or _core.default_queue(), nbytes, dtype.kind, dtype.itemsize)
+        super().__init__(queue or _core.default_queue(), nbytes, dtype)
         self.shape, self.dtype = shape, dtype
 
     def numpy(self) -> NDArray[Any]:
@@ -86,4 +86,4 @@ class Array(_core.Memory):
         """Share the memory, once the queue has finished with it. So every stream may use it."""
         if copy or dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("a kiln.Array is shared only where it is, and with no copy")
-        return self._to_dlpack(self.shape)
+        return self._to_dlpack(self.shape).__dlpack__(max_version=max_version)

@@ -40,7 +40,7 @@ std::vector<scalar_run> scalars_of(const argument_type& type) {
   } found{{[](abi::scalar_sink& self, const scalar_run& run) {
     static_cast<list&>(self).runs.push_back(run);
   }}};
-  type.list_scalars(found);
+  type.list_scalars(type, found);
   return std::move(found.runs);
 }
 

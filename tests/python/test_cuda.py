@@ -42,6 +42,21 @@ class Cuda(unittest.TestCase):
         queue.wait()
         self.assertIsNone(memory())
 
+    def test_a_graph_follows_the_librarys_stream_at_each_launch(self) -> None:
+        tensor = Tensor(kiln.Array.zeros(1, np.float32, kiln.Queue()))
+        graph = kiln.Graph(lambda: TOUCH(1, 1, tensor))
+        graph.launch()
+        graph.launch()
+        self.assertEqual(len(tensor.streams), 3)
+
+    def test_the_buffer_protocol_of_an_array_on_a_gpu_is_not_used(self) -> None:
+        class WithBuffer(Tensor, bytearray):
+            pass
+
+        tensor = WithBuffer(kiln.Array.zeros(1, np.float32))
+        TOUCH(1, 1, tensor)
+        self.assertEqual(len(tensor.streams), 1)
+
     def test_an_array_on_another_gpu_is_refused(self) -> None:
         other = kiln.Array.zeros(1, np.float32, kiln.Queue(kiln.devices()[1]))
         for array in (other, Tensor(other)):

@@ -24,6 +24,12 @@ KILN_KERNEL void weigh(pair* pairs, pair by) {
   pairs[ID].weight *= by.weight + pairs[ID].count + by.count;
 }
 KILN_KERNEL void slopes(double* x) { const double own = x[ID]; shaped(&own, &x[ID]); }
+KILN_KERNEL void gather(float* total, const float* x, int n) {
+  float sum = 0;
+  for (int i = 0; i < n; ++i) sum += x[i];
+  if (sum != n) printf("%f\n", sum);
+  *total += sum / n;
+}
 KILN_KERNEL void check(const int* x) { assert(x[ID] == 0); }
 KILN_KERNEL void await_flag(int* flags) {
   using flag = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::system>;
@@ -75,8 +81,10 @@ class Launches(unittest.TestCase):
         constant.flags.writeable = False
         SOURCE.kernel("shift")(4, 2, x[4:], x[4:], constant)
         assert_array_equal(x, [0, 1, 2, 3, 5, 7, 9, 11])
-        SOURCE.kernel("shift")(8, 2, x, constant, None)
-        assert_array_equal(x, constant)
+        for source in (constant, Tensor(constant)):
+            x[:] = 0
+            SOURCE.kernel("shift")(8, 2, x, source, None)
+            assert_array_equal(x, constant)
 
     def test_structures_pass_as_arrays_and_as_values(self) -> None:
         pairs = np.array([(1, 2), (3, 4)], [("weight", "f4"), ("count", "i4")])
@@ -84,6 +92,29 @@ class Launches(unittest.TestCase):
         for array in (pairs, on_device):
             SOURCE.kernel("weigh")(2, 1, array, np.array((0.5, 10), pairs.dtype))
             assert_array_equal(np.asarray(array)["weight"], [12.5, 43.5])
+
+    def test_a_structure_of_the_right_size_and_other_members_is_refused(self) -> None:
+        right = np.zeros(1, [("weight", "f4"), ("count", "i4")])
+        for members in ([("count", "i4"), ("weight", "f4")], [("both", [("each", "f4", 2)])]):
+            wrong = np.zeros(1, members)
+            for arguments in (
+                (wrong, right[0]),
+                (kiln.Array(wrong), right[0]),
+                (right, wrong[0]),
+                (right, kiln.specialized(wrong[0])),
+            ):
+                with self.assertRaisesRegex(TypeError, "at byte [04] the kernel has"):
+                    SOURCE.kernel("weigh")(1, 1, *arguments)
+
+    def test_an_array_outlives_the_launches_that_wait_behind_a_graphs_printing(self) -> None:
+        total = kiln.Array.zeros(1, np.float32)
+        ones = kiln.Array(np.ones(1 << 20, np.float32))
+        graph = kiln.Graph(lambda: SOURCE.kernel("gather")(1, 1, total, ones, len(ones)))
+        for _ in range(20):
+            graph.launch()
+        graph = ones = None
+        gc.collect()
+        self.assertEqual(total.numpy()[0], 20)
 
     def test_cuda_text_has_its_dimensions_macros_and_shared_memory(self) -> None:
         kernel = kiln.Source(
@@ -157,6 +188,7 @@ class Launches(unittest.TestCase):
             (ValueError, "'x'.* not contiguous", [floats(16)[::2], 1]),
             (ValueError, "'x'.* not contiguous", [Tensor(floats(16)[::2]), 1]),
             (ValueError, "'x'.* read-only", [constant, 1]),
+            (ValueError, "'x'.* read-only", [Tensor(constant), 1]),
             (TypeError, "'x'.* byte order", [floats().astype(">f4"), 1]),
             (TypeError, "'x'.* list; pass an array", [[1.0], 1]),
             (TypeError, "'a'.* str", [floats(), "1"]),
@@ -165,8 +197,14 @@ class Launches(unittest.TestCase):
         ):
             with self.assertRaisesRegex(error, message):
                 SCALE(8, 4, *arguments)
-        with self.assertRaisesRegex(OverflowError, "'a'.* cannot hold 4294967296"):
-            SOURCE.kernel("scale<int>")(1, 1, np.ones(1, np.int32), 2**32)
+        for name, dtype in (("int", "i4"), ("long", "i8"), ("unsigned", "u4"), ("size_t", "u8")):
+            kernel, limits = SOURCE.kernel(f"scale<{name}>"), np.iinfo(dtype)
+            for inside, outside in ((limits.min, limits.min - 1), (limits.max, limits.max + 1)):
+                x = np.ones(1, dtype)
+                kernel(1, 1, x, inside)
+                self.assertEqual(x[0], inside)
+                with self.assertRaisesRegex(OverflowError, f"'a'.* cannot hold {outside}"):
+                    kernel(1, 1, x, outside)
         with self.assertRaisesRegex(TypeError, "'a'.* float"):
             SOURCE.kernel("scale<int>")(1, 1, np.ones(1, np.int32), 1.5)
         for sizes, message in (((8, 3), "not a multiple"), ((-8, 4), "whole numbers, not -8")):
@@ -196,7 +234,8 @@ class Process(unittest.TestCase):
         SCALE(8, 4, x, 2)
         del x
         gc.collect()
-        assert_array_equal(view, 2 * floats().reshape(2, 4))
+        SCALE(8, 4, view, 3)
+        assert_array_equal(view, 6 * floats().reshape(2, 4))
 
     def test_another_thread_runs_while_a_launch_waits(self) -> None:
         if kiln.default_queue().device.is_gpu:

@@ -46,7 +46,7 @@ struct argument_type {
   std::uint8_t dimensions;  ///< Of an accessor.
   scalar_kind scalar;       ///< Of the element.
   std::size_t element_size; ///< Zero for `void` and for a type that is only declared.
-  void (*list_scalars)(scalar_sink& sink);
+  void (*list_scalars)(const argument_type& self, scalar_sink& sink);
   /// Text that ends in "T = ", the argument's type and "]".
   const char* (*name)();
 };

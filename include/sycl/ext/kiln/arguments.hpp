@@ -46,7 +46,8 @@ inline constexpr std::size_t size_if_known<T, decltype(void(sizeof(T)))> = sizeo
 class scalar_lister {
 public:
   template <typename T>
-  static void list([[maybe_unused]] ::kiln_abi::scalar_sink& sink) {
+  static void list(const ::kiln_abi::argument_type&,
+                   [[maybe_unused]] ::kiln_abi::scalar_sink& sink) {
     if constexpr (size_if_known<T> != 0) {
       const std::unique_ptr<void, void (*)(void*)> room(
           ::operator new(sizeof(T), std::align_val_t(alignof(T))),
