@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <array>
+#include <elf.h>
+#include <fstream>
 
 namespace kiln::cli {
 namespace {
@@ -48,6 +50,31 @@ void forget_llvms_version(const fs::path& binary) {
   }
   if (command.size() > 2) {
     run_tool(command);
+  }
+}
+
+/// The loader merges GNU's unique symbols across libraries, whatever their names. Two copies of
+/// libstdc++ would then share the numbers of their locales' facets, and not the tables.
+void unshare_unique_symbols(const fs::path& library) {
+  std::fstream file(library, std::ios::in | std::ios::out | std::ios::binary);
+  file.exceptions(std::ios::failbit);
+  const auto read = [&]<typename T>(std::uint64_t offset, T value) {
+    file.seekg(static_cast<std::streamoff>(offset))
+        .read(reinterpret_cast<char*>(&value), sizeof value);
+    return value;
+  };
+  const Elf64_Ehdr header = read(0, Elf64_Ehdr{});
+  for (std::size_t index = 0; index < header.e_shnum; ++index) {
+    const Elf64_Shdr section = read(header.e_shoff + index * sizeof section, Elf64_Shdr{});
+    for (std::uint64_t at = 0; section.sh_type == SHT_DYNSYM && at < section.sh_size;
+         at += sizeof(Elf64_Sym)) {
+      const std::uint64_t place = section.sh_offset + at + offsetof(Elf64_Sym, st_info);
+      if (const std::uint8_t info = read(place, std::uint8_t{});
+          ELF64_ST_BIND(info) == STB_GNU_UNIQUE) {
+        file.seekp(static_cast<std::streamoff>(place))
+            .put(ELF64_ST_INFO(STB_GLOBAL, ELF64_ST_TYPE(info)));
+      }
+    }
   }
 }
 
@@ -124,6 +151,7 @@ void bundled_binaries::add(const fs::path& source, const std::string& place, boo
   }
   if (has_own_names_ && is_kilns && place.starts_with("lib/")) {
     renames.insert(renames.end(), {"--set-soname", copy.filename()});
+    unshare_unique_symbols(copy);
   }
   if (!renames.empty()) {
     renames.insert(renames.begin(), {tool("patchelf"), copy});

@@ -32,6 +32,7 @@ step "a bundle that compiles text has its notices, and at most 200 MB"
 KILN_DEVICE=host kiln bundle squares --output made --warm 2>message
 grep -F "libown.so, and no licence notice" message
 [[ -s made/share/doc/kiln/notices/xxhash/LICENSE && $(du -sb made | cut -f1) -le 200000000 ]]
+grep -q "LESSER GENERAL" made/share/doc/kiln/notices/glibc-headers/COPYING.LIB
 rm -r own
 
 step "a read-only copy takes everything from the cache that came with it"
@@ -54,6 +55,23 @@ if [[ -e $toolchain/etc/OpenCL/vendors/pocl.icd ]]; then
   run KILN_DEVICE=pocl POCL_CACHE_DIR="$work/pocl" OCL_ICD_VENDORS="$toolchain/etc/OpenCL/vendors" \
     "$moved/bin/squares"
 fi
+
+step "one of only libraries works in a process that has another libstdc++"
+kiln++ -shared -fPIC "$project/squares.cpp" -o libsquares.so
+kiln bundle libsquares.so --output module
+"$toolchain/bin/clang" -x c - -ldl -o loader <<'C'
+#include <dlfcn.h>
+#include <string.h>
+int main(int count, char** words) {
+  dlopen(words[1], RTLD_NOW | (strcmp(words[2], "global") == 0 ? RTLD_GLOBAL : RTLD_LOCAL));
+  return ((int (*)(void))dlsym(dlopen(words[3], RTLD_NOW), "main"))();
+}
+C
+for other in "$toolchain/lib/libstdc++.so.6" /usr/lib/x86_64-linux-gnu/libstdc++.so.6; do
+  for scope in local global; do
+    run ./loader "$other" "$scope" "$work/module/lib/libsquares.so" >/dev/null
+  done
+done
 
 step "one without text says so when it is given some"
 kiln++ "$project/squares.cpp" -o squares

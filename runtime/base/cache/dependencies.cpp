@@ -5,16 +5,29 @@
 #include "base/paths.hpp"
 
 #include <algorithm>
+#include <array>
 #include <sys/stat.h>
 
 namespace kiln::cache {
 namespace {
 
+bool is_installed(const std::string& path) {
+  const auto is_under = [&](const char* folder) {
+    return path.starts_with(install_prefix() + folder);
+  };
+  // A bundle may also hold the application's headers.
+  if (is_bundle() && is_under("/")) {
+    return std::ranges::any_of(std::array{"/lib/kiln/", "/include/sycl/", "/include/kiln/"},
+                               is_under);
+  }
+  return path.starts_with("/usr/") || path.starts_with(toolchain_prefix() + "/") ||
+         is_under("/lib/");
+}
+
 /// A user's header is read, as it may be rewritten within one tick of the clock. Installed files
 /// are many and large, and only a package manager changes them.
 format::digest state_of(const std::string& path) {
-  if (path.starts_with("/usr/") || path.starts_with(toolchain_prefix() + "/") ||
-      path.starts_with(install_prefix() + "/lib/")) {
+  if (is_installed(path)) {
     return file_stamp(path);
   }
   constexpr std::size_t most_read = std::size_t{16} << 20; // `__has_include` may name any file.
