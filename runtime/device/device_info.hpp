@@ -30,7 +30,7 @@ struct device_info {
   bool needs_groups = true;
   /// Whether a forked child can go on using it.
   bool survives_fork = false;
-  /// Whether a selector takes it before other devices of its type.
+  /// Whether a selector takes it before every device that is not.
   bool is_preferred = false;
 
   bool has(aspect feature) const;

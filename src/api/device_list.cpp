@@ -164,11 +164,11 @@ int score_by_type(const device& candidate, info::device_type type) {
   if (type != info::device_type::all && type != info.device_type) {
     return -1;
   }
-  // A GPU without doubles cannot run every program that the CPU can.
-  return candidate.is_gpu() && info.has(aspect::fp64) ? 300
-         : info.is_preferred                          ? 200
-         : candidate.is_gpu()                         ? 150
-                                                      : 100;
+  if (!candidate.is_gpu()) {
+    return info.is_preferred ? 200 : 100;
+  }
+  // A GPU without doubles cannot run every program that a CPU can.
+  return !info.has(aspect::fp64) ? 50 : info.is_preferred ? 300 : 150;
 }
 
 device select_by_type(info::device_type type) {

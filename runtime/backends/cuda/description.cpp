@@ -29,6 +29,7 @@ void read_identity(int gpu, runtime::device_info& d) {
   d.vendor = vendor;
   d.vendor_id = nvidia_vendor_id;
   d.device_type = info::device_type::gpu;
+  d.is_preferred = true;
   d.driver_version = driver_version();
   const std::uint32_t major = attribute_of(gpu, compute_capability_major);
   d.version = d.backend_version = concat(major, '.', attribute_of(gpu, compute_capability_minor));

@@ -92,9 +92,9 @@ bool has_svm(cl_device_id id, cl_device_svm_capabilities kind) {
 }
 
 bool has_intel_usm(cl_device_id id, const runtime::device_info& d) {
-  const auto has = [&](cl_uint kind) {
-    return (query<cl_bitfield>(id, kind) & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
-  };
+  constexpr cl_bitfield needed =
+      CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL;
+  const auto has = [&](cl_uint kind) { return (query<cl_bitfield>(id, kind) & needed) == needed; };
   return lists(d, "cl_intel_unified_shared_memory") && has(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) &&
          has(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
 }
@@ -216,6 +216,7 @@ runtime::device_info describe(cl_device_id id, const driver_traits& driver) {
   if (driver.takes_ptx) {
     d.sub_group_size = query<cl_uint>(id, CL_DEVICE_WARP_SIZE_NV);
     d.max_group_count = {INT32_MAX, 65535, 65535};
+    d.is_preferred = true;
   } else {
     d.host_unified_memory =
         has_svm(id, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) && forced_model() == nullptr;
@@ -249,7 +250,7 @@ memory_model_kind memory_model_of(cl_device_id id, const runtime::device_info& i
   // Kernels report their failures in memory that the host reads with no call.
   if (!has_svm(id, CL_DEVICE_SVM_FINE_GRAIN_BUFFER)) {
     fail(errc::platform, info.name,
-         " has neither Intel's USM nor fine-grained shared virtual memory");
+         " has neither Intel's USM with atomics nor fine-grained shared virtual memory");
   }
   return listed_svm;
 }

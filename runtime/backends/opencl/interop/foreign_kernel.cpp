@@ -31,7 +31,7 @@ public:
     for (std::size_t at = 0; at < launch.closure.size();) {
       packed_argument next{};
       std::memcpy(&next, launch.closure.data() + at, sizeof next);
-      set(next, launch.closure.data() + at + sizeof next);
+      set(next, launch.closure.data() + at + sizeof next, memory.model);
       at += sizeof next + next.padded_bytes();
     }
     const program::launch_block& block = launch.layout.block;
@@ -41,11 +41,11 @@ public:
   }
 
 private:
-  void set(const packed_argument& argument, const std::byte* value) {
+  void set(const packed_argument& argument, const std::byte* value, const memory_model& model) {
     if (argument.kind == role::address) {
       const void* address = nullptr;
       std::memcpy(&address, value, sizeof address);
-      KILN_CL(clSetKernelArgSVMPointer, native_.get(), argument.index, address);
+      model.set_argument(native_.get(), argument.index, address);
     } else {
       KILN_CL(clSetKernelArg, native_.get(), argument.index, argument.size,
               argument.kind == role::value ? value : nullptr);

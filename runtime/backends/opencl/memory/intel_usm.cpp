@@ -43,6 +43,10 @@ public:
           fill_(queue, start, pattern.data(), pattern.size(), bytes, 0, nullptr, event));
   }
 
+  void set_argument(cl_kernel kernel, cl_uint index, const void* address) const override {
+    check("clSetKernelArgMemPointerINTEL", set_argument_(kernel, index, address));
+  }
+
   std::shared_lock<std::shared_mutex> expose_to(cl_kernel kernel, std::uint64_t& told) override {
     if (told == 0) {
       for (const cl_kernel_exec_info kind : {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
@@ -76,6 +80,7 @@ private:
   KILN_EXTENSION(free_, clMemBlockingFreeINTEL);
   KILN_EXTENSION(copy_, clEnqueueMemcpyINTEL);
   KILN_EXTENSION(fill_, clEnqueueMemFillINTEL);
+  KILN_EXTENSION(set_argument_, clSetKernelArgMemPointerINTEL);
 #undef KILN_EXTENSION
 };
 

@@ -38,6 +38,8 @@ public:
   virtual void fill(cl_command_queue queue, void* start, std::span<const std::byte> pattern,
                     std::size_t bytes, cl_event* event) const = 0;
 
+  /// For a kernel that the application made, whose parameter is a pointer.
+  virtual void set_argument(cl_kernel kernel, cl_uint index, const void* address) const = 0;
   /// Lets a kernel reach every allocation. `told` starts as zero, and is kept with the kernel. Hold
   /// the result until the kernel is enqueued.
   [[nodiscard]] virtual std::shared_lock<std::shared_mutex> expose_to(cl_kernel,

@@ -2,6 +2,9 @@
 #include "base/error.hpp"
 #include "opencl/opencl_device.hpp"
 
+#include <algorithm>
+#include <map>
+
 namespace kiln::opencl {
 namespace {
 
@@ -19,6 +22,9 @@ public:
             std::size_t bytes, cl_event* event) const override {
     KILN_CL(clEnqueueSVMMemFill, queue, start, pattern.data(), pattern.size(), bytes, 0, nullptr,
             event);
+  }
+  void set_argument(cl_kernel kernel, cl_uint index, const void* address) const override {
+    KILN_CL(clSetKernelArgSVMPointer, kernel, index, address);
   }
 
 protected:
@@ -81,6 +87,25 @@ private:
   }
 };
 
+/// The allocations of one OpenCL context, any of which a kernel on any of its devices may reach.
+struct svm_list {
+  static svm_list& join(opencl_device& member) {
+    static constinit std::mutex all_mutex;
+    static auto& all = *new std::map<cl_context, svm_list>; // No device ever releases its context.
+    cl_context context = member.context();
+    const std::lock_guard all_lock(all_mutex);
+    svm_list& list = all[context];
+    const std::lock_guard lock(list.mutex);
+    list.members.push_back(&member);
+    return list;
+  }
+
+  std::shared_mutex mutex;
+  std::vector<opencl_device*> members;
+  std::vector<void*> blocks;
+  std::uint64_t changes = 0;
+};
+
 /// The host never touches a coarse block, so none is mapped. Host and shared memory are
 /// fine-grained.
 class listed_svm final : public svm {
@@ -88,12 +113,13 @@ public:
   using svm::svm;
 
   block allocate(memory_kind kind, std::size_t bytes, std::size_t alignment) override {
+    std::call_once(has_joined_, [&] { list_ = &svm_list::join(device_); });
     const bool is_on_host = kind != memory_kind::device;
     void* padded = allocate_padded(is_on_host ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0, bytes, alignment);
     if (padded != nullptr) {
-      const std::lock_guard lock(mutex_);
-      blocks_.push_back(padded);
-      ++changes_;
+      const std::lock_guard lock(list_->mutex);
+      list_->blocks.push_back(padded);
+      ++list_->changes;
     }
     return adopt(padded, alignment, is_on_host, [this, padded] { release(padded); });
   }
@@ -101,11 +127,11 @@ public:
   std::shared_lock<std::shared_mutex> expose_to(cl_kernel kernel, std::uint64_t& told) override {
     // A kernel's list cannot be emptied, so it always has this block.
     std::call_once(has_first_block_, [&] { first_block_ = allocate(memory_kind::device, 1, 1); });
-    std::shared_lock lock(mutex_);
-    if (told != changes_) {
+    std::shared_lock lock(list_->mutex);
+    if (told != list_->changes) {
       KILN_CL(clSetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-              blocks_.size() * sizeof(void*), static_cast<void*>(blocks_.data()));
-      told = changes_;
+              list_->blocks.size() * sizeof(void*), static_cast<void*>(list_->blocks.data()));
+      told = list_->changes;
     }
     return lock;
   }
@@ -113,20 +139,19 @@ public:
 private:
   /// As far as the driver knows, every kernel that is still to finish uses the block.
   void release(void* padded) noexcept try {
-    {
-      const std::lock_guard lock(mutex_);
-      std::erase(blocks_, padded);
-      ++changes_;
-    }
-    device_.finish();
+    std::unique_lock lock(list_->mutex);
+    std::erase(list_->blocks, padded);
+    ++list_->changes;
+    const std::vector members = list_->members;
+    lock.unlock();
+    std::ranges::for_each(members, &opencl_device::finish);
     free(padded);
   } catch (...) {
     print_error("a block of memory is lost", std::current_exception());
   }
 
-  std::shared_mutex mutex_;
-  std::vector<void*> blocks_;
-  std::uint64_t changes_ = 0;
+  std::once_flag has_joined_;
+  svm_list* list_ = nullptr;
   std::once_flag has_first_block_;
   block first_block_;
 };
