@@ -34,6 +34,7 @@ requirements:
     - lld 19.1.7.*
     - compiler-rt 19.1.7.*
     - llvm-spirv-19
+    - ocl-icd
     - opencl-headers
     - tbb-devel 2022.*
     - sleef 3.9.*
