@@ -61,6 +61,8 @@ BOOST_AUTO_TEST_CASE(a_ballot_has_a_bit_for_each_work_item) {
     check(even.size() == size && even.count() == (size + 1) / 2 && even[own] == (own % 2 == 0));
     check(all.all() && (~all).none() && (~all).find_low() == size && all.find_high() == size - 1);
     check((even | even << 1) == all && (even & ~even).none() && (all >> size).none());
+    check(oneapi::sub_group_mask() == ~all && oneapi::sub_group_mask(~0ULL) == all);
+    check(oneapi::sub_group_mask(sycl::marray<std::uint8_t, 9>(0x55)) == even);
 
     std::uint8_t low = 0;
     even.extract_bits(low);

@@ -30,6 +30,13 @@ struct sub_group_mask {
     id<1> place_;
   };
 
+  sub_group_mask() : size_(__kiln_device_sub_group_size()) {}
+  sub_group_mask(unsigned long long bits) : sub_group_mask() { assign(bits); }
+  template <typename T, std::size_t N>
+  sub_group_mask(const marray<T, N>& words) : sub_group_mask() {
+    insert_bits(words);
+  }
+
   bool operator[](id<1> place) const { return test(place); }
   reference operator[](id<1> place) { return {*this, place}; }
   bool test(id<1> place) const { return (bits_ & up(1, place)) != 0; }
