@@ -21,12 +21,14 @@ constexpr auto corners() {
 }
 
 constexpr std::size_t corner_count = corners<float>().size();
-constexpr std::size_t result_count = 16;
+constexpr std::size_t result_count = 20;
 
 template <typename T>
 void combine(T x, T known, int sign, T* out) {
   // Which of two NaNs survives an operation is up to the compiler.
   x = sycl::isnan(x) && sycl::isnan(known) ? 3 : x;
+  int checked_sum = 0;
+  const bool overflows = __builtin_add_overflow(sign, 1, &checked_sum);
   const T results[result_count] = {x + known,
                                    x - known,
                                    known - x,
@@ -42,6 +44,10 @@ void combine(T x, T known, int sign, T* out) {
                                    sycl::exp(known),
                                    sycl::tgamma(known),
                                    x * static_cast<T>(sign + 1),
+                                   x * static_cast<T>(overflows ? 0 : checked_sum),
+                                   x * static_cast<T>(std::min(sign, 0) + 1),
+                                   x * static_cast<T>(1 - std::abs(sign)),
+                                   x * (sycl::int2(sign, 0) + 1).convert<T>()[0],
                                    x * (sign < 0 ? T{-1} : T{1})};
   __builtin_memcpy(out, results, sizeof results);
 }

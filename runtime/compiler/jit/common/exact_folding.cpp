@@ -14,6 +14,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ValueHandle.h>
 
@@ -85,13 +86,24 @@ bool is_arithmetic(const Value* value) {
          llvm::isa<llvm::FPExtInst, llvm::FPTruncInst, llvm::FPToSIInst, llvm::FPToUIInst>(value);
 }
 
-/// Whether a floating-point value is computed, or chosen, from this one without passing memory.
+bool sets_variable(const Instruction& step) {
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&step);
+  return store != nullptr &&
+         llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(store->getPointerOperand()));
+}
+
+/// Whether a floating-point value may be computed, or chosen, from this one. A variable's readers
+/// are not followed, so any of them may.
 bool leads_to_real(Value* start) {
   llvm::SmallSetVector<Value*, 8> reached;
   reached.insert(start);
   for (std::size_t next = 0; next < reached.size(); ++next) {
     Value* value = reached[next];
-    if (!llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::CmpInst, llvm::SelectInst>(value)) {
+    const auto* step = llvm::cast<Instruction>(value);
+    if (sets_variable(*step)) {
+      return true;
+    }
+    if (step->mayReadOrWriteMemory() || step->getType()->isPtrOrPtrVectorTy()) {
       continue;
     }
     if (is_real(value)) {
