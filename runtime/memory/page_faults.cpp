@@ -137,12 +137,16 @@ void reclaim_fault_handler() {
   const std::lock_guard lock(setup_mutex);
   struct sigaction current{};
   sigaction(SIGSEGV, nullptr, &current);
-  if (std::ranges::count(entries, current.sa_sigaction) != 0) {
+  // A program that puts Kiln's handler back with signal() drops SA_SIGINFO.
+  const bool is_ours = std::ranges::count(entries, current.sa_sigaction) != 0;
+  if (is_ours && (current.sa_flags & SA_SIGINFO) != 0) {
     return;
   }
   // The displaced handler runs with the signals blocked that it asked for.
   struct sigaction ours = current;
-  ours.sa_sigaction = entries[entry_over(current)];
+  if (!is_ours) {
+    ours.sa_sigaction = entries[entry_over(current)];
+  }
   ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | (current.sa_flags & SA_NODEFER);
   if (sigaction(SIGSEGV, &ours, nullptr) != 0) {
     fail(errc::runtime, "cannot handle the page faults that shared memory needs");

@@ -178,6 +178,13 @@ BOOST_AUTO_TEST_CASE(any_other_fault_reaches_the_programs_handler) {
   std::signal(SIGSEGV, before);
 }
 
+BOOST_AUTO_TEST_CASE(a_handler_that_signal_put_back_works_after_the_next_launch) {
+  launch();
+  std::signal(SIGSEGV, std::signal(SIGSEGV, SIG_DFL));
+  launch_counting();
+  BOOST_TEST(values[3] + 0 == 3);
+}
+
 BOOST_AUTO_TEST_CASE(the_programs_handler_may_leave_by_a_jump_again_and_again) {
   static sigjmp_buf back;
   const installed_handler jumps([](int, siginfo_t*, void*) { siglongjmp(back, 1); });
