@@ -44,10 +44,10 @@ std::optional<element> element::of(const buffer_view& array) {
   }
   for (const auto& [kind, codes] : letters) {
     if (first != std::string_view::npos && codes.find(text[first]) != std::string_view::npos) {
-      return kind != 'V' ? element{kind, static_cast<std::size_t>(array.itemsize)}
-                         : of_numpy(nanobind::module_::import_("numpy")
-                                        .attr("asarray")(nanobind::handle(array.obj))
-                                        .attr("dtype"));
+      const nanobind::handle owner(array.obj);
+      return kind == 'V' && nanobind::hasattr(owner, "dtype")
+                 ? of_numpy(owner.attr("dtype"))
+                 : element{kind, static_cast<std::size_t>(array.itemsize)};
     }
   }
   return std::nullopt;

@@ -5,6 +5,9 @@
 
 namespace kiln::python {
 
+/// Whether this thread is making a graph.
+bool is_recording();
+
 void bind_launches(nanobind::module_& module);
 
 } // namespace kiln::python

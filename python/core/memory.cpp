@@ -2,6 +2,7 @@
 #include "memory.hpp"
 
 #include "buffer_view.hpp"
+#include "launches.hpp"
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
@@ -94,7 +95,10 @@ void bind_memory(nb::module_& module) {
       .def_ro("nbytes", &memory::bytes)
       .def("_clear",
            [](memory& self) {
-             self.last_use = self.user->commands.memset(self.data, 0, self.bytes);
+             const sycl::event cleared = self.user->commands.memset(self.data, 0, self.bytes);
+             if (!is_recording()) { // A recorded event cannot be awaited.
+               self.last_use = cleared;
+             }
            })
       .def("_copy", copy)
       .def("_to_dlpack", to_dlpack)

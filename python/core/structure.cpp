@@ -32,8 +32,11 @@ void add_scalars(nb::handle dtype, std::uint64_t offset, std::vector<scalar_run>
              scalar_of(kind) != scalar_kind::none) {
     const std::uint32_t size =
         nb::cast<std::uint32_t>(item.attr("itemsize")) / (kind == 'c' ? 2 : 1);
-    runs.push_back(
-        {offset, nb::cast<std::uint64_t>(dtype.attr("itemsize")) / size, size, scalar_of(kind)});
+    const std::uint64_t count = nb::cast<std::uint64_t>(dtype.attr("itemsize")) / size;
+    runs.push_back({offset, count, size, scalar_of(kind)});
+    if ((kind == 'i' || kind == 'u') && size == sizeof(void*)) { // NumPy has no pointers.
+      runs.push_back({offset, count, size, scalar_kind::address});
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 """Tests `import kiln` on the default device."""
 
+import ctypes
 import gc
 import multiprocessing
 import pickle
@@ -23,6 +24,8 @@ KILN_KERNEL void shift(float* to, const float* from, const float* more) {
 KILN_KERNEL void weigh(pair* pairs, pair by) {
   pairs[ID].weight *= by.weight + pairs[ID].count + by.count;
 }
+struct view { float* data; long n; };
+KILN_KERNEL void measure(long* out, view v) { *out = v.data ? -1 : v.n; }
 KILN_KERNEL void slopes(double* x) { const double own = x[ID]; shaped(&own, &x[ID]); }
 KILN_KERNEL void gather(float* total, const float* x, int n) {
   float sum = 0;
@@ -92,6 +95,15 @@ class Launches(unittest.TestCase):
         for array in (pairs, on_device):
             SOURCE.kernel("weigh")(2, 1, array, np.array((0.5, 10), pairs.dtype))
             assert_array_equal(np.asarray(array)["weight"], [12.5, 43.5])
+
+    def test_a_structure_may_hold_a_pointer(self) -> None:
+        class View(ctypes.Structure):
+            _fields_ = (("data", ctypes.c_void_p), ("n", ctypes.c_long))
+
+        for view in (View(None, 7), np.array((0, 7), [("data", np.uintp), ("n", "i8")])):
+            out = np.zeros(1, np.int64)
+            SOURCE.kernel("measure")(1, 1, out, view)
+            self.assertEqual(out[0], 7)
 
     def test_a_structure_of_the_right_size_and_other_members_is_refused(self) -> None:
         right = np.zeros(1, [("weight", "f4"), ("count", "i4")])
