@@ -42,6 +42,13 @@ void scheduler::pause_for_fork() {
   const std::uint64_t deadline = monotonic_nanoseconds() + longest_wait_nanoseconds;
   while (!is_inherited_ && std::ranges::any_of(graph_.busy_queues(), is_busy) &&
          monotonic_nanoseconds() < deadline) {
+    for (const queue* busy : graph_.busy_queues()) {
+      // What runs beside its stream completes only when somebody looks.
+      if (command* running = busy->started.back();
+          running != nullptr && !busy->roles.has_retirer && is_worth_waiting_for(*running)) {
+        awaited(*running);
+      }
+    }
     mutex_.unlock();
     std::this_thread::sleep_for(std::chrono::microseconds(100));
     mutex_.lock();

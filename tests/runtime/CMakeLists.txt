@@ -1,6 +1,6 @@
 # Queues, events, memory and bundles through the public API, on every device.
 kiln_device_suite(runtime buffers.cpp bundles.cpp contexts.cpp devices.cpp images.cpp interop.cpp
-                  isolation.cpp queues.cpp usm.cpp)
+                  isolation.cpp overlap.cpp queues.cpp usm.cpp)
 target_include_directories(test_runtime SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE})
 target_link_libraries(test_runtime PRIVATE ${KILN_OPENCL_LOADER})
 

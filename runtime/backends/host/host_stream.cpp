@@ -5,6 +5,7 @@
 #include "base/overloaded.hpp"
 #include "base/stopwatch.hpp"
 #include "host/parallel.hpp"
+#include "host/side_runs.hpp"
 #include "memory/host_memory.hpp"
 
 namespace kiln::host {
@@ -62,37 +63,29 @@ cost_estimate estimate(const runtime::operation_sequence& sequence) {
   return total;
 }
 
-class host_stream final : public runtime::stream {
-public:
-  runtime::start_cost predict(const runtime::operation& next) const override {
-    const auto [expected, most] =
-        std::visit(overloaded{[](std::monostate) { return cost_estimate{}; },
-                              [](const runtime::native_operation&) { return cost_estimate{}; },
-                              [](const prepared_launch& launch) { return estimate(launch); },
-                              [](const runtime::ref<runtime::operation_sequence>& sequence) {
-                                return estimate(*sequence);
-                              },
-                              [](const auto& transfer) { return estimate(transfer.bytes); }},
-                   next);
-    using enum runtime::start_cost;
-    return expected >= longest_brief_ ? long_lasting
-           : most >= longest_brief_   ? probably_brief
-                                      : brief;
-  }
+cost_estimate estimate(const runtime::operation& work) {
+  return std::visit(overloaded{[](std::monostate) { return cost_estimate{}; },
+                               [](const runtime::native_operation&) { return cost_estimate{}; },
+                               [](const prepared_launch& launch) { return estimate(launch); },
+                               [](const runtime::ref<runtime::operation_sequence>& sequence) {
+                                 return estimate(*sequence);
+                               },
+                               [](const auto& transfer) { return estimate(transfer.bytes); }},
+                    work);
+}
 
-  void start(const runtime::operation& next, runtime::run_entry& entry) override {
-    // Nothing reads `finished()` for this ticket until the call returns or throws.
-    finish_through(entry.ticket);
+/// One thread at a time may use it.
+class operation_runner {
+public:
+  void operator()(const runtime::operation& work, runtime::run_entry& entry) {
     if (entry.is_timed) {
       entry.start_time = entry.end_time = monotonic_nanoseconds();
     }
-    runtime::for_each_step(next, [&](const auto& step) { run(step); });
+    runtime::for_each_step(work, [&](const auto& step) { run(step); });
     if (entry.is_timed) {
       entry.end_time = monotonic_nanoseconds();
     }
   }
-
-  void wait(std::uint64_t) override {}
 
 private:
   void run(const prepared_launch& launch) {
@@ -124,8 +117,77 @@ private:
                 });
   }
 
-  const std::uint64_t longest_brief_ = longest_brief_cost * processor_count();
   unit_runner runner_;
+};
+
+/// Whether it is a long launch that has too few parts to occupy every processor.
+bool leaves_processors_idle(const runtime::operation& work) {
+  const auto* launch = std::get_if<prepared_launch>(&work);
+  return launch != nullptr && estimate(*launch).expected >= longest_brief_cost &&
+         kernel_of(*launch).native->work_count(launch->layout.block) < processor_count();
+}
+
+bool must_keep_order(const runtime::operation& work) {
+  const auto* launch = std::get_if<prepared_launch>(&work);
+  return launch != nullptr
+             ? launch->scratch != nullptr
+             : std::holds_alternative<runtime::ref<runtime::operation_sequence>>(work);
+}
+
+class host_stream final : public runtime::stream {
+public:
+  runtime::start_cost predict(const runtime::operation& next) const override {
+    const auto [expected, most] = estimate(next);
+    using enum runtime::start_cost;
+    return expected >= longest_brief_ || has_side_runs() ? long_lasting
+           : most >= longest_brief_                      ? probably_brief
+                                                         : brief;
+  }
+
+  bool can_overlap() const override { return true; }
+
+  void start(const runtime::operation& next, runtime::run_entry& entry) override {
+    if (entry.may_overlap && !must_keep_order(next) &&
+        (leaves_processors_idle(next) || (has_side_runs() && beside_->holds_up(entry)))) {
+      if (beside_->generation != fork_generation()) {
+        // A thread of the parent's may have been changing it, so it is not destroyed.
+        std::construct_at(&beside_, make_side_runs());
+      }
+      beside_->add(entry, [&next, &entry] { operation_runner()(next, entry); });
+      return;
+    }
+    // Nothing reads `finished()` for this ticket until the call returns or throws.
+    if (has_side_runs()) {
+      beside_->follow(entry);
+    } else {
+      finish_through(entry.ticket);
+    }
+    run_(next, entry);
+  }
+
+  void wait(std::uint64_t ticket) override {
+    if (has_side_runs()) {
+      beside_->wait(ticket);
+    }
+  }
+
+  void poll(std::uint64_t ticket) override {
+    if (has_side_runs()) {
+      beside_->poll(ticket);
+    }
+  }
+
+private:
+  std::shared_ptr<side_runs> make_side_runs() {
+    return std::make_shared<side_runs>([this](std::uint64_t ticket) { finish_through(ticket); });
+  }
+  bool has_side_runs() const {
+    return !beside_->is_empty() && beside_->generation == fork_generation();
+  }
+
+  const std::uint64_t longest_brief_ = longest_brief_cost * processor_count();
+  operation_runner run_;
+  std::shared_ptr<side_runs> beside_ = make_side_runs();
 };
 
 } // namespace

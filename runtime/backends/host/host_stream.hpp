@@ -18,7 +18,8 @@ private:
   native_loader native_;
 };
 
-/// Its `start` runs a command to its end. Kernels must come from a `timing_loader`.
+/// Its `start` runs a command to its end, unless that may overlap and would leave processors idle.
+/// Kernels must come from a `timing_loader`.
 std::unique_ptr<runtime::stream> make_host_stream();
 
 } // namespace kiln::host
