@@ -16,7 +16,7 @@ extern "C" {
 /// Whether a work-group runs on one CPU thread. Folded before optimisation.
 [[gnu::const]] bool __kiln_device_is_cpu() noexcept;
 
-// Valid in nd_range kernels.
+// In another kind of kernel than nd_range, these four see groups of one, and the rest are refused.
 [[gnu::const]] std::size_t __kiln_device_local_id(int axis) noexcept;
 [[gnu::const]] std::size_t __kiln_device_local_size(int axis) noexcept;
 [[gnu::const]] std::size_t __kiln_device_group_id(int axis) noexcept;
@@ -39,6 +39,9 @@ void* __kiln_device_local_object(std::size_t bytes, std::size_t alignment) noexc
 /// A power of two, folded before optimisation. Sub-group `k` holds the work-items whose linear
 /// local ids lie in [k * size, (k + 1) * size), so only a group's last one can be smaller.
 [[gnu::const]] std::uint32_t __kiln_device_sub_group_size() noexcept;
+/// Does nothing. A kernel that can reach it gets sub-groups of `kiln_abi::warp_size` on a CPU,
+/// unless it requires another size.
+void __kiln_device_prefer_warps() noexcept;
 /// `value` as work-item `lane` of the sub-group holds it; unspecified if there is no such lane.
 /// The whole sub-group must make the call.
 std::uint32_t __kiln_device_sub_group_shuffle32(std::uint32_t value, std::uint32_t lane) noexcept;
@@ -56,6 +59,7 @@ void __kiln_device_visit(std::size_t* point, const std::size_t* extent, int dime
 namespace kiln_abi {
 
 inline constexpr std::size_t local_memory_alignment = 128;
+inline constexpr std::uint32_t warp_size = 32;
 
 enum address_space : int { private_space, global_space, local_space };
 

@@ -100,6 +100,7 @@ vector_unit vector_unit_of(const compilation& work) {
   }
   // Code that goes through a driver can use only what SPIR-V can say.
   unit.has_vector_maths = work.job.target.format == program::code_format::cpu;
+  unit.has_permutation = unit.has_vector_maths && processor.checkFeatures("+avx2");
   if (!unit.has_vector_maths) {
     unit.masked_element_bytes = UINT32_MAX;
     unit.has_fast_gather = false;

@@ -14,6 +14,8 @@ struct vector_unit {
   bool has_mask_registers = false;
   /// Whether a gather instruction beats separate loads.
   bool has_fast_gather = false;
+  /// Whether an instruction moves lanes of 32 bits by indices in a register.
+  bool has_permutation = false;
   /// Whether the code can call SLEEF.
   bool has_vector_maths = false;
 };

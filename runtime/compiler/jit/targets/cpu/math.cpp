@@ -3,6 +3,7 @@
 
 #include "jit/math/table.hpp"
 #include "jit/targets/cpu/machine.hpp"
+#include "jit/targets/cpu/reciprocal_root.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -90,6 +91,9 @@ Value* emit_vector_math(compilation& work, llvm::IRBuilderBase& builder, llvm::F
                         llvm::ArrayRef<Value*> arguments) {
   llvm::Type* real = function.getReturnType();
   const math::function& callee = *math::identify(function);
+  if (callee.name == "rsqrt") {
+    return emit_reciprocal_root(builder, arguments[0]);
+  }
   const unsigned lanes =
       llvm::cast<llvm::FixedVectorType>(arguments[0]->getType())->getNumElements();
   const routine best = find_routine(*work.machine, callee, real, lanes);
@@ -112,6 +116,13 @@ Value* emit_vector_math(compilation& work, llvm::IRBuilderBase& builder, llvm::F
 }
 
 llvm::Error lower_math(compilation& work) {
+  for (const auto& [call, callee] : math::find_calls(*work.module)) {
+    if (callee->name == "rsqrt") {
+      llvm::IRBuilder<> builder(call);
+      math::replace(*call, emit_reciprocal_root(builder, call->getArgOperand(0)));
+    }
+  }
+  math::erase_unused_declarations(*work.module);
   for (llvm::Function& declaration : llvm::make_early_inc_range(*work.module)) {
     if (const math::function* function = math::identify(declaration)) {
       const routine scalar = find_routine(*work.machine, *function, declaration.getReturnType(), 1);

@@ -4,6 +4,11 @@
 #include "jit/targets/cpu/profile.hpp"
 #include "jit/targets/cpu/waits.hpp"
 
+#include <kiln/abi/intrinsics.hpp>
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
 namespace kiln::jit::cpu {
 namespace {
 
@@ -19,6 +24,8 @@ constexpr unsigned scattered_band = 16;
 constexpr unsigned most_duplicated = 2000;
 /// A longer region has enough independent work of its own to hide latency.
 constexpr unsigned most_interleaved = 400;
+/// A loop in it does not, so there the limit is for the sake of compile time.
+constexpr unsigned most_interleaved_with_loop = 1200;
 /// Up to this length, the loop round a bundle and its scalar work are a large part of the time.
 constexpr unsigned short_region = 100;
 /// In a divergent loop, more lanes than this wait longer for the slowest than they gain.
@@ -35,6 +42,17 @@ constexpr double fewest_tile_accesses = 8;
 /// Programs are usually written for the order of axes that SYCL defines, so another must win by
 /// more than the estimates' error.
 constexpr double other_axis_share = 0.7;
+/// Rows whose length is a multiple of a page share one set of the first cache, which holds this
+/// many.
+constexpr unsigned most_own_rows = 8;
+
+/// The lanes that must run together, or zero if the region leaves that open.
+unsigned required_width(const compilation& work, Function& region) {
+  const unsigned sub_group = work.artifact.sub_group_size;
+  return uses_sub_groups(region)       ? sub_group
+         : relies_on_lock_step(region) ? std::max(sub_group, abi::warp_size)
+                                       : 0;
+}
 
 /// A scattered access costs many regular ones, so a third of them take most of the time.
 bool mostly_scatters(const profile& work) { return work.scattered * 3 > work.accesses; }
@@ -43,7 +61,8 @@ bool mostly_scatters(const profile& work) { return work.scattered * 3 > work.acc
 /// the values no longer fit in registers or too many lanes wait for the slowest.
 unsigned interleaving(const profile& work, unsigned natural, const vector_unit& unit) {
   const bool scatters = mostly_scatters(work);
-  if (work.varying_instructions > most_interleaved || (scatters && !work.has_loop)) {
+  if (work.varying_instructions > (work.has_loop ? most_interleaved_with_loop : most_interleaved) ||
+      (scatters && !work.has_loop)) {
     return 1;
   }
   const bool is_simple =
@@ -94,6 +113,17 @@ bool shares_loads_between_rows(Function& region, const row_estimate& one_row,
 
 } // namespace
 
+bool relies_on_lock_step(Function& region) {
+  const auto has_volatile = [&](unsigned opcode) {
+    return any_of(instructions(region), [&](const Instruction& each) {
+      return each.getOpcode() == opcode && each.isVolatile() &&
+             getUnderlyingObject(getLoadStorePointerOperand(&each), 0) ==
+                 argument(region, item_argument::local_memory);
+    });
+  };
+  return has_volatile(Instruction::Store) && has_volatile(Instruction::Load);
+}
+
 std::string reason_for_scalar(const compilation& work, Function& item, const item_space& space) {
   if (!work.job.vectorize) {
     return "vectorisation is turned off";
@@ -108,7 +138,7 @@ std::string reason_for_scalar(const compilation& work, Function& item, const ite
 }
 
 void choose_lane_axis(const compilation& work, Function& item, item_space& space) {
-  if (space.size[1] == 1 || uses_sub_groups(item)) {
+  if (space.size[1] == 1 || required_width(work, item) != 0) {
     return;
   }
   const auto exchange = [&](unsigned coordinate) {
@@ -145,16 +175,19 @@ void choose_lane_axis(const compilation& work, Function& item, item_space& space
 plan choose_plan(const compilation& work, Function& region, const item_space& space) {
   const vector_unit unit = vector_unit_of(work);
   const std::uint64_t row = space.size[0];
-  const bool has_sub_groups = uses_sub_groups(region);
+  const unsigned required = required_width(work, region);
   const row_estimate one_row(region, row, unit);
-  const unsigned width = has_sub_groups ? work.artifact.sub_group_size : one_row.width;
   const profile& estimate = *one_row.work;
+  const bool is_narrow = estimate.fills_own_rows && mostly_scatters(estimate);
+  const unsigned width = required != 0 ? required
+                         : is_narrow   ? std::min(one_row.width, most_own_rows)
+                                       : one_row.width;
   plan chosen;
   if (row == 0 && space.size[1] != 1 && !space.has_groups && mostly_scatters(estimate)) {
     // What is scattered along a row is often consecutive down a column.
     chosen.band = scattered_band;
   }
-  if (!has_sub_groups && chosen.band == 0 && one_row.cost_per_item > estimate.scalar_cost) {
+  if (required == 0 && chosen.band == 0 && one_row.cost_per_item > estimate.scalar_cost) {
     return chosen;
   }
   chosen.careful = {.width = width, .is_partial = row == 0 || row % width != 0};
@@ -162,7 +195,7 @@ plan choose_plan(const compilation& work, Function& region, const item_space& sp
     return chosen;
   }
   bundle& fast = chosen.fast.emplace(bundle{.width = width, .may_decline = true});
-  if (has_sub_groups) {
+  if (required != 0 || is_narrow) {
     return chosen;
   }
 

@@ -17,6 +17,10 @@ struct plan {
   static constexpr unsigned whole_box = UINT_MAX;
 };
 
+/// Whether it reads and writes local memory through volatile pointers, as code does that counts on
+/// a warp's lanes to run each instruction together.
+bool relies_on_lock_step(llvm::Function& region);
+
 /// Why the kernel must be scalar, or nothing.
 std::string reason_for_scalar(const compilation& work, llvm::Function& item,
                               const item_space& space);

@@ -4,6 +4,8 @@
 #include "jit/passes.hpp"
 #include "jit/targets/cpu/item_function.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -34,7 +36,33 @@ void merge_exits(Function& function) {
   }
 }
 
+/// Whether a loop reads and writes one address in every iteration, as for `sum[i] += term`.
+bool keeps_variable_in_memory(Function& kernel) {
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  return any_of(instructions(kernel), [&](const Instruction& each) {
+    const auto* store = dyn_cast<StoreInst>(&each);
+    const Loop* loop = loops[each.getParent()];
+    if (store == nullptr || loop == nullptr || !loop->isLoopInvariant(store->getPointerOperand())) {
+      return false;
+    }
+    return any_of(store->getPointerOperand()->users(), [&](const User* other) {
+      const auto* load = dyn_cast<LoadInst>(other);
+      return load != nullptr && load->isSimple() && loop->contains(load);
+    });
+  });
+}
+
 } // namespace
+
+Error carry_stored_values(compilation& work) {
+  // GVN's time grows faster than a kernel's size.
+  constexpr unsigned most_instructions = 2000;
+  Function& kernel = work.kernel();
+  return kernel.getInstructionCount() <= most_instructions && keeps_variable_in_memory(kernel)
+             ? run_kernel_passes(work, "loop-mssa(licm<no-allowspeculation>),gvn<no-pre>")
+             : Error::success();
+}
 
 void remove_hints(Function& kernel) {
   const bool has_local_scopes = any_of(instructions(kernel), [](const Instruction& each) {

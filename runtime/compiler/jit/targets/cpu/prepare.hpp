@@ -5,6 +5,10 @@
 
 namespace kiln::jit::cpu {
 
+/// Lets a loop take from a register what it last stored, now that pointers are known to differ. The
+/// value then has a shape, which a load would hide.
+llvm::Error carry_stored_values(compilation& work);
+
 /// Hints hold for one work-item, and would be false of an inactive lane or across a barrier.
 void remove_hints(llvm::Function& kernel);
 

@@ -141,6 +141,9 @@ void profile::add_block(const schedule::node& node) {
       const shape address = pointer != nullptr ? shapes_[pointer] : shape::varying();
       accesses += weight;
       scattered += address.is_strided && std::abs(address.stride) <= bytes ? 0 : weight;
+      fills_own_rows |= isa<StoreInst>(instruction) && node.loop != nullptr &&
+                        !address.is_strided &&
+                        std::abs(step_per_iteration(instruction, *node.loop).value_or(0)) == bytes;
       shared += address.same_rows && isa<LoadInst>(instruction) ? weight : 0;
     }
   }

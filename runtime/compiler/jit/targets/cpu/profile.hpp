@@ -26,6 +26,8 @@ public:
   unsigned divergent_branches = 0;
   bool has_loop = false;
   bool has_divergent_loop = false;
+  /// A loop writes along a row that is each item's own.
+  bool fills_own_rows = false;
 
 private:
   void add_block(const schedule::node& node);

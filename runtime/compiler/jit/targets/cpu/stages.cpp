@@ -2,6 +2,7 @@
 #include "jit/targets/cpu/stages.hpp"
 
 #include "jit/math/math.hpp"
+#include "jit/math/table.hpp"
 #include "jit/passes.hpp"
 #include "jit/targets/cpu/atomic_extrema.hpp"
 #include "jit/targets/cpu/entry.hpp"
@@ -136,8 +137,9 @@ Error unroll_row_walks(compilation& work) {
 Error plan_regions(compilation& work) {
   kernel_parts& parts = parts_of(work);
   for (const region& each : parts.graph.regions) {
-    parts.plans.push_back(
-        parts.may_vectorize() && !each.waits ? choose_plan(work, *each.body, parts.space) : plan{});
+    const bool is_scalar =
+        !parts.may_vectorize() || (each.waits && !relies_on_lock_step(*each.body));
+    parts.plans.push_back(is_scalar ? plan{} : choose_plan(work, *each.body, parts.space));
   }
   std::string& remarks = work.artifact.remarks;
   remarks += remarks.empty() ? "" : "; ";
@@ -175,6 +177,7 @@ Error simplify(compilation& work) {
 constexpr stage first_stages[] = {
     {"cpu-zeros", order_zeros},
     {"cpu-machine", select_machine},
+    {"cpu-carry", carry_stored_values},
     {"cpu-hints", on_functions<remove_hints>},
     {"cpu-collectives", remove_collectives},
     {"cpu-copies", unless_one_item<on_functions<expand_memory_intrinsics>>},
@@ -219,6 +222,9 @@ constinit const target_hooks cpu_hooks{
     .has_fused_multiply_add =
         [](const program::target& device) { return processor_has_fma(device.processor); },
     // Inlined, the library's code is vectorised with the kernel.
-    .prefers_library = [](const program::target&, const math::function&) { return true; }};
+    .prefers_library =
+        [](const program::target& device, const math::function& function) {
+          return function.name != "rsqrt" || !processor_has_avx512(device.processor);
+        }};
 
 } // namespace kiln::jit
