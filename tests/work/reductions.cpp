@@ -120,6 +120,33 @@ BOOST_AUTO_TEST_CASE(a_span_is_one_reduction_for_each_element) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(long_spans_beside_a_scalar_add_to_their_variables_or_replace_them) {
+  static constexpr int bins = 70;
+  const sycl::property::reduction::initialize_to_identity afresh;
+  // The most points make more groups than one bucket holds, on a large device.
+  for (const int rounds : {0, 1, 30'000}) {
+    const device_array<double> sums(bins, 5);
+    const device_array<int> largest(bins, 1 << 30);
+    const device_array<int> count(1, 0);
+    test_queue().parallel_for(
+        sycl::range<1>(rounds * bins),
+        sycl::reduction(sycl::span<double, bins>(sums.get(), bins), sycl::plus<>()),
+        sycl::reduction(count.get(), sycl::plus<>()),
+        sycl::reduction(sycl::span<int, bins>(largest.get(), bins), -1, sycl::maximum<>(), afresh),
+        [](sycl::id<1> i, auto& sum, auto& visits, auto& most) {
+          sum[i % bins] += 0.5;
+          ++visits;
+          most[i % bins].combine(static_cast<int>(i));
+        });
+    const std::vector<int> found = largest.read();
+    BOOST_TEST(count.read()[0] == rounds * bins);
+    BOOST_TEST(sums.read() == std::vector(bins, 5 + 0.5 * rounds));
+    for (int bin = 0; bin < bins; ++bin) {
+      BOOST_TEST(found[bin] == std::max((rounds - 1) * bins + bin, -1));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_buffer_of_one_element_is_a_reduction_variable) {
   int product = 3;
   {

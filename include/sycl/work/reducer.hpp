@@ -58,6 +58,34 @@ struct combiner<T, Op, false> {
   Op op;
 };
 
+template <typename T, typename Op>
+constexpr bool has_atomic_form() {
+  constexpr operation op = operation_of<Op>;
+  if (!std::is_arithmetic_v<T> || (sizeof(T) != 4 && sizeof(T) != 8))
+    return false;
+  return op == operation::plus ||
+         (std::is_integral_v<T> &&
+          (op == operation::minimum || op == operation::maximum || op == operation::bit_and ||
+           op == operation::bit_or || op == operation::bit_xor));
+}
+
+template <typename Op, typename T>
+void combine_atomically(T* variable, T value) {
+  constexpr operation op = operation_of<Op>;
+  if constexpr (op == operation::plus)
+    __atomic_fetch_add(variable, value, __ATOMIC_RELAXED);
+  else if constexpr (op == operation::minimum)
+    __atomic_fetch_min(variable, value, __ATOMIC_RELAXED);
+  else if constexpr (op == operation::maximum)
+    __atomic_fetch_max(variable, value, __ATOMIC_RELAXED);
+  else if constexpr (op == operation::bit_and)
+    __atomic_fetch_and(variable, value, __ATOMIC_RELAXED);
+  else if constexpr (op == operation::bit_or)
+    __atomic_fetch_or(variable, value, __ATOMIC_RELAXED);
+  else
+    __atomic_fetch_xor(variable, value, __ATOMIC_RELAXED);
+}
+
 } // namespace detail
 
 #define KILN_SHORTHAND(symbol, name, condition)                                                    \
@@ -67,10 +95,14 @@ struct combiner<T, Op, false> {
     return combine(partial);                                                                       \
   }
 
-/// Refers to partial results that belong to the calling work-item. The operators are members, so
-/// that they also apply to the temporary that `operator[]` returns.
-template <typename T, typename BinaryOperation, int Dimensions, bool HasIdentity = true>
+/// Refers to partial results that belong to the calling work-item or, for a span, perhaps to its
+/// group. The operators are members, so that they also apply to the temporary that `operator[]`
+/// returns.
+template <typename T, typename BinaryOperation, int Dimensions, bool HasIdentity = true,
+          bool MayBeShared = false>
 class reducer {
+  using element = reducer<T, BinaryOperation, 0, HasIdentity,
+                          HasIdentity && detail::has_atomic_form<T, BinaryOperation>()>;
   using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
 
   template <int D>
@@ -92,14 +124,19 @@ public:
 
   template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
   reducer& combine(const T& partial) {
+    if constexpr (MayBeShared) {
+      if (is_shared_) {
+        detail::combine_atomically<BinaryOperation>(partials_, partial);
+        return *this;
+      }
+    }
     *partials_ = (*combiner_)(*partials_, partial);
     return *this;
   }
 
   template <int D = Dimensions, std::enable_if_t<D == 1, int> = 0>
-  reducer<T, BinaryOperation, 0, HasIdentity> operator[](std::size_t index) {
-    return detail::factory::make<reducer<T, BinaryOperation, 0, HasIdentity>>(partials_ + index,
-                                                                              combiner_);
+  element operator[](std::size_t index) {
+    return detail::factory::make<element>(partials_ + index, combiner_, is_shared_);
   }
 
   template <bool Known = HasIdentity, std::enable_if_t<Known, int> = 0>
@@ -125,11 +162,13 @@ public:
 private:
   friend detail::factory;
 
-  reducer(typename combiner::partial* partials, const combiner* operation) noexcept
-      : partials_(partials), combiner_(operation) {}
+  reducer(typename combiner::partial* partials, const combiner* operation,
+          bool is_shared = false) noexcept
+      : partials_(partials), combiner_(operation), is_shared_(is_shared) {}
 
   typename combiner::partial* partials_;
   const combiner* combiner_;
+  bool is_shared_;
 };
 
 #undef KILN_SHORTHAND

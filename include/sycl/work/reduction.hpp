@@ -21,6 +21,10 @@ struct reduction_variable {
   using reducer_type = reducer<T, Op, Dimensions, HasIdentity>;
   using partial = typename combiner<T, Op, HasIdentity>::partial;
   static constexpr std::size_t extent = Extent;
+  /// Whether a GPU's group should keep one copy, in place of one for each work-item, which would
+  /// not fit its registers.
+  static constexpr bool suits_sharing = Extent > 16 && HasIdentity&& has_atomic_form<T, Op>();
+  using operation = Op;
 
   void store(std::size_t element, const partial& total) const {
     if constexpr (std::is_pointer_v<Target>)

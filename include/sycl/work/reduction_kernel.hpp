@@ -4,6 +4,7 @@
 #include <sycl/work/invoke.hpp>
 #include <sycl/work/reduction.hpp>
 #include <sycl/work/reduction_tree.hpp>
+#include <sycl/work/shared_accumulator.hpp>
 
 namespace sycl::detail {
 
@@ -149,6 +150,17 @@ void launch_looping_body(handler& cgh, const range_split& split, std::size_t poi
                      split.groups * split.group_size, split.group_size, points);
 }
 
+/// Half of the 32 KiB of local memory that every device has is left for group algorithms.
+template <typename... Variables>
+inline constexpr bool fit_local_memory =
+    ((Variables::suits_sharing ? Variables::extent * sizeof(typename Variables::partial) : 0) +
+     ...) <= 16 * 1024;
+
+/// A kernel over an nd_range has its own uses for local memory, so only one over a range shares.
+template <typename Variable, bool Fits>
+using range_accumulator = std::conditional_t<Fits && Variable::suits_sharing,
+                                             shared_accumulator<Variable>, accumulator<Variable>>;
+
 template <typename Name, int Dimensions, typename Kernel, typename... Variables>
 void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kernel& kernel,
                        const Variables&... variables) {
@@ -156,7 +168,9 @@ void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kern
   const reduction_tree tree = reserve_tree<Variables...>(cgh, split.groups);
   const std::size_t chunk = split.chunk;
   detail::launch_looping_body<kernel_name<Name, Kernel>>(cgh, split, extent.size(), [=] {
-    detail::reduce_range(kernel, extent, chunk, tree, accumulator<Variables>(variables)...);
+    detail::reduce_range(
+        kernel, extent, chunk, tree,
+        range_accumulator<Variables, fit_local_memory<Variables...>>(variables)...);
   });
 }
 

@@ -2,7 +2,8 @@
 //
 // Each work-group leaves its total in global memory and takes a ticket for its bucket of groups.
 // The one that takes a bucket's last ticket combines that bucket, and does the same one level up.
-// Which group that is varies, but what it computes does not, so results are reproducible.
+// Which group that is varies, but what it computes does not, so results are reproducible, but
+// for the floating-point sums of shared_accumulator.hpp.
 #pragma once
 
 #include <kiln/abi/launch.hpp>
@@ -54,9 +55,9 @@ public:
   };
 
   /// The accumulator must be a temporary, like its storage.
-  explicit accumulator(const Variable& variable, storage&& own = storage())
+  explicit accumulator(const Variable& variable, storage&& own = storage(), bool is_used = true)
       : variable_(variable), own_(own.values) {
-    for (std::size_t i = 0; i < extent + spare_count; ++i)
+    for (std::size_t i = 0; is_used && i < extent + spare_count; ++i)
       ::new (static_cast<void*>(own_ + i)) partial(variable.combine.empty());
   }
 
