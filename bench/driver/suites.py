@@ -202,6 +202,15 @@ def graphs(run: Run) -> None:
         ]
 
 
+def text_kernels(run: Run) -> None:
+    program = run.build("bench_text_kernels", [BENCH / "latency/text_kernels.cpp"])
+    for device in filter(run.has_device, ("host", "pocl", "nvidia")):
+        for _ in run.rounds(2):
+            run.record_kiln(device, device, program)
+        text, written = Column("Text", device, "text"), Column("Lambda", device, "lambda")
+        run.tables.append(Table(f"A kernel from text on {device}", "cost", text, written))
+
+
 def failure_sites(run: Run, contestant: str, device: str, *arguments: str, **check: str) -> None:
     """The program's times, and the size of each binary from Kiln's log."""
     for kiln in run.installations:
@@ -242,6 +251,7 @@ SUITES: dict[str, tuple[Callable[[Run], None], str]] = {
     "latency": (latency, "compile times, host code and process times, beside DPC++"),
     "scaling": (scaling, "each command, buffer and allocation among ten times as many"),
     "kernel-size": (kernel_size, "JIT time for 300 copies of a construct, beside 30"),
+    "text": (text_kernels, "a kernel from text on each device, beside the same lambda"),
     "graphs": (graphs, "recorded steps on each device, beside plain submission and fusing by hand"),
     "diagnostics": (diagnostics, "what bounds checks and call stacks cost to build"),
     "gpu": (gpu, "kernels, specialisation and launches on an NVIDIA GPU, beside CUDA and CUB"),
