@@ -7,6 +7,7 @@
 #include "outline/attribute_tokens.hpp"
 #include "outline/capture_check.hpp"
 #include "outline/closure_layout.hpp"
+#include "outline/ptx_tokens.hpp"
 #include "outline/signature.hpp"
 #include "precompiled/header_cache.hpp"
 
@@ -127,7 +128,13 @@ class kiln_action final : public clang::PluginASTAction {
       watch_for_name_clashes(compiler);
     }
     use_precompiled_sycl(compiler);
-    compiler.getPreprocessor().setTokenWatcher(watch_kernel_attributes(compiler.getPreprocessor()));
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    preprocessor.setTokenWatcher(
+        [attributes = watch_kernel_attributes(preprocessor),
+         ptx = watch_inline_ptx(preprocessor, false)](const clang::Token& token) mutable {
+          attributes(token);
+          ptx(token);
+        });
     std::vector<std::unique_ptr<clang::ASTConsumer>> annotators;
     annotators.push_back(std::make_unique<entry_annotator>(kind));
     annotators.push_back(make_external_type_annotator());

@@ -52,7 +52,8 @@ bool is_in_key(const macro_option& macro) {
     }
   }
   return name.starts_with("_") || name.starts_with("SYCL_") || name == "NDEBUG" ||
-         name == "KILN_WIDE_QUEUE" || name == "KILN_NO_STANDARD_HEADERS";
+         name == "KILN_WIDE_QUEUE" || name == "KILN_WARP_SUB_GROUPS" ||
+         name == "KILN_NO_STANDARD_HEADERS";
 }
 
 bool compiles_source(const clang::FrontendOptions& options) {

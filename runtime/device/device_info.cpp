@@ -67,10 +67,11 @@ std::string device_info::missing_feature(const format::record& unit) const {
 }
 
 void device_info::derive_the_rest() {
-  aspects.insert(aspects.end(), {aspect::online_compiler, aspect::online_linker,
-                                 aspect::queue_profiling, aspect::usm_device_allocations,
-                                 aspect::usm_host_allocations, aspect::usm_shared_allocations,
-                                 aspect::ext_oneapi_limited_graph, aspect::ext_oneapi_graph});
+  aspects.insert(aspects.end(),
+                 {aspect::online_compiler, aspect::online_linker, aspect::queue_profiling,
+                  aspect::usm_device_allocations, aspect::usm_host_allocations,
+                  aspect::usm_shared_allocations, aspect::ext_oneapi_limited_graph,
+                  aspect::ext_oneapi_graph, aspect::ext_oneapi_fragment, aspect::ext_oneapi_chunk});
   if (host_unified_memory) {
     aspects.insert(aspects.end(),
                    {aspect::usm_atomic_host_allocations, aspect::usm_atomic_shared_allocations,

@@ -3,6 +3,8 @@
 
 #include "base/text.hpp"
 
+#include <kiln/abi/intrinsics.hpp>
+
 namespace kiln::program {
 
 std::string kernel::attribute_text() const {
@@ -21,6 +23,13 @@ std::string kernel::attribute_text() const {
   }
   add("device_has", attributes.required_aspects);
   return text;
+}
+
+std::uint32_t sub_group_size_for(const format::record& kernel, const target& device) {
+  const std::uint32_t required = kernel.attributes.required_sub_group_size;
+  return required != 0                                    ? required
+         : kernel.features.prefers_warps && device.is_cpu ? abi::warp_size
+                                                          : device.sub_group_size;
 }
 
 } // namespace kiln::program

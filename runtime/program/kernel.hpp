@@ -57,6 +57,8 @@ struct kernel_limits {
   std::size_t private_bytes = 0;
 };
 
+std::uint32_t sub_group_size_for(const format::record& kernel, const target& device);
+
 /// Thread-safe, and always held by a std::shared_ptr.
 class kernel : public std::enable_shared_from_this<kernel> {
 public:

@@ -131,9 +131,7 @@ job start_job(const format::record& kernel, const target& device) {
            .closure_alignment = kernel.closure_alignment,
            .vectorize = settings::get().vectorize != "0",
            .libdevice_path = device.format == code_format::ptx ? libdevice_path() : ""};
-  if (kernel.attributes.required_sub_group_size != 0) {
-    work.target.sub_group_size = kernel.attributes.required_sub_group_size;
-  }
+  work.target.sub_group_size = sub_group_size_for(kernel, device);
   return work;
 }
 

@@ -1,6 +1,8 @@
 // The queries of devices and platforms.
 #include "api/state.hpp"
 
+#include <kiln/abi/intrinsics.hpp>
+
 namespace sycl {
 
 using detail::fail;
@@ -103,5 +105,11 @@ KILN_INSTANTIATE(platform, get_info, info::platform::vendor)
 KILN_INSTANTIATE(platform, get_info, info::platform::version)
 KILN_INSTANTIATE(platform, get_info, info::platform::profile)
 KILN_INSTANTIATE(platform, get_info, info::platform::extensions)
+
+std::vector<std::size_t> detail::sub_group_sizes_to_warp(const device& asked) {
+  std::vector<std::size_t> sizes = asked.get_info<info::device::sub_group_sizes>();
+  std::erase_if(sizes, [](std::size_t size) { return size > kiln_abi::warp_size; });
+  return sizes;
+}
 
 } // namespace sycl

@@ -80,7 +80,10 @@ typename Param::return_type kernel::get_info(const device& target) const {
       !required.empty() ? required_group.size()
                         : std::min(limits.most_work_items, worker.info.max_work_group_size);
   const std::uint32_t required_lanes = limits.attributes.required_sub_group_size;
-  const std::size_t lanes = required_lanes != 0 ? required_lanes : worker.info.sub_group_size;
+  const std::size_t lanes =
+      required_lanes != 0
+          ? required_lanes
+          : kiln::program::sub_group_size_for(state_->kernel->record(), worker.builder.target());
   if constexpr (is_one_of<Param, specific::global_work_size>) {
     fail(errc::invalid, "global_work_size is only for built-in kernels and custom devices");
   } else if constexpr (is_one_of<Param, specific::work_group_size>) {

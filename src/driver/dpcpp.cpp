@@ -98,6 +98,7 @@ bool is_dpcpp_name(std::string_view path) {
 // left out: it promises the pragmas of Intel's own compiler for the host.
 std::vector<std::string> dpcpp_macros() {
   return {"-D__KILN_DPCPP__=1",
+          "-DKILN_WARP_SUB_GROUPS=",
           "-DKILN_WIDE_QUEUE=",
           "-D__SYCL_COMPILER_VERSION=20250101",
           "-D__LIBSYCL_MAJOR_VERSION=8",

@@ -239,16 +239,46 @@ BOOST_AUTO_TEST_CASE(a_text_may_bring_its_own_half_through_inline_ptx) {
     })");
 }
 
+BOOST_AUTO_TEST_CASE(a_shift_by_the_width_or_more_leaves_no_bit) {
+  check_in_block(64, R"(const unsigned below = ~0u >> (32 - i % 32);
+    CHECK(__popc(below) == i % 32 && (1u << i == 0) == (i >= 32));
+    CHECK(-8 >> (i + 32) == -1 && 1ull << (64 + zero) == 0);)");
+}
+
+BOOST_AUTO_TEST_CASE(fast_maths_keeps_the_order_of_sums_and_leaves_doubles_alone) {
+  const auto code = cuda(R"(__global__ void test(int* result, float large, float small, double x) {
+      const float lost = small - ((large + small) - large);
+      *result = (lost == small) + 2 * (x / 49 == 1);
+    })",
+                         kiln::codelet_options{}.fast_math());
+  run(1, 1, code.kernel("test"), cells, 0x1p30F, 1.F, 49.0);
+  BOOST_TEST(cell() == 3);
+}
+
+BOOST_AUTO_TEST_CASE(other_ptx_runs_on_nvidia_and_fails_by_name_elsewhere) {
+  constexpr std::uint32_t nvidia = 0x10de;
+  const auto code = cuda(R"(__global__ void highest(int* x, int bits) {
+    asm("bfind.u32 %0, %1;" : "=r"(*x) : "r"(bits));
+  })");
+  const auto launch = [&] { run(1, 1, code.kernel("highest"), cells, 37); };
+  if (queue.get_device().get_info<sycl::info::device::vendor_id>() == nvidia) {
+    launch();
+    BOOST_TEST(cell() == 5);
+  } else {
+    check_contains(message_of(sycl::errc::build, launch), "asm(\"bfind.u32 %0, %1;\")");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(what_is_not_provided_fails_by_name) {
   const auto options = kiln::codelet_options{}.cuda();
   check_contains(diagnostics_for("#include <mma.h>", options), "'mma.h' file not found");
   check_contains(diagnostics_for("__global__ void f(float* x) { *x = tex1Dfetch(0, 0); }", options),
                  "'tex1Dfetch'");
   const auto code = cuda(R"(__constant__ int unset[2];
-    __global__ void assembly(int* x) { asm("bfind.u32 %0, %1;" : "=r"(*x) : "r"(x[1])); }
+    __global__ void assembly(int* x) { asm("bsr %1, %0" : "=r"(*x) : "r"(x[1])); }
     __global__ void constant(int* x) { *x = unset[*x]; })");
   check_contains(message_of(sycl::errc::build, [&] { run(1, 1, code.kernel("assembly"), cells); }),
-                 "asm(\"bfind.u32 %0, %1;\")");
+                 "asm(\"bsr %1, %0\")");
   check_contains(message_of(sycl::errc::build, [&] { run(1, 1, code.kernel("constant"), cells); }),
                  "'unset'");
 }

@@ -16,6 +16,6 @@ group<Dimensions> this_group() {
   return this_nd_item<Dimensions>().get_group();
 }
 
-inline sycl::sub_group this_sub_group() { return detail::factory::make<sycl::sub_group>(nullptr); }
+inline sycl::sub_group this_sub_group() { return detail::sub_group_for_program(); }
 
 } // namespace sycl::khr

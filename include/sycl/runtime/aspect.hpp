@@ -30,6 +30,11 @@ enum class aspect {
   // DPC++'s, which every device has.
   ext_oneapi_limited_graph = 128,
   ext_oneapi_graph,
+  ext_oneapi_fragment,
+  ext_oneapi_chunk,
+  ext_oneapi_ballot_group = ext_oneapi_fragment,
+  ext_oneapi_opportunistic_group = ext_oneapi_fragment,
+  ext_oneapi_fixed_size_group = ext_oneapi_chunk,
 
   // DPC++'s, which no device has.
   ext_intel_device_id = 256,
@@ -44,7 +49,8 @@ enum class aspect {
   ext_intel_max_mem_bandwidth,
   ext_intel_free_memory,
   ext_intel_memory_clock_rate,
-  ext_intel_memory_bus_width
+  ext_intel_memory_bus_width,
+  ext_oneapi_tangle_group
 };
 
 // One binary runs on whatever devices it finds, so little is known while it is compiled.

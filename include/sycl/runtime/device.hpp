@@ -67,6 +67,20 @@ private:
   [[noreturn]] void refuse_partition() const;
 };
 
+namespace detail {
+KILN_API std::vector<std::size_t> sub_group_sizes_to_warp(const device& asked);
+}
+
+#ifdef KILN_WARP_SUB_GROUPS
+/// Programs for DPC++ take the largest of these for the size that their kernels get. It is always
+/// inlined, because the library has a function of this name.
+template <>
+[[gnu::always_inline]] inline std::vector<std::size_t>
+device::get_info<info::device::sub_group_sizes>() const {
+  return detail::sub_group_sizes_to_warp(*this);
+}
+#endif
+
 class KILN_API platform : public detail::handle<platform, detail::platform_state> {
 public:
   platform() : platform(device().get_platform()) {}

@@ -220,7 +220,7 @@ scan_result<T> scan_serially(const T& value, const Op& op) {
 }
 
 template <typename Group, typename T, typename Op>
-scan_result<T> scan(const T& value, const Op& op) {
+scan_result<T> scan_whole(const T& value, const Op& op) {
   // A CPU combines an integer in each cycle, which shuffles cannot beat.
   if constexpr (std::is_integral_v<T> && !is_sub_group<Group>) {
     if (__kiln_device_is_cpu())

@@ -4,6 +4,7 @@
 #include <sycl/work/atomic_fence.hpp>
 #include <sycl/work/group_copy.hpp>
 #include <sycl/work/h_item.hpp>
+#include <sycl/work/lane_set.hpp>
 #include <sycl/work/sub_group.hpp>
 
 namespace sycl {
@@ -108,7 +109,7 @@ private:
 };
 
 template <typename T>
-struct is_group : std::false_type {};
+struct is_group : std::bool_constant<detail::is_lane_set<T> && !std::is_reference_v<T>> {};
 template <int Dimensions>
 struct is_group<group<Dimensions>> : std::true_type {};
 template <>
@@ -124,11 +125,16 @@ using if_group = std::enable_if_t<is_group_v<std::decay_t<Group>>, int>;
 template <typename Group>
 inline constexpr bool is_sub_group = std::is_same_v<std::decay_t<Group>, sub_group>;
 
+template <typename Group>
+inline constexpr bool is_within_sub_group = is_sub_group<Group> || is_lane_set<Group>;
+
 } // namespace detail
 
 template <typename Group, detail::if_group<Group> = 0>
-void group_barrier(Group) noexcept {
-  if constexpr (detail::is_sub_group<Group>)
+void group_barrier([[maybe_unused]] Group g) noexcept {
+  if constexpr (detail::is_lane_set<Group>)
+    detail::wait_among(lanes_of(g));
+  else if constexpr (detail::is_sub_group<Group>)
     __kiln_device_sub_group_barrier();
   else
     __kiln_device_barrier();

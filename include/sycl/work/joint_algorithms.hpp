@@ -15,7 +15,7 @@ using pointee = std::remove_cv_t<std::remove_reference_t<decltype(*std::declval<
 /// Combines `count` elements, at least one.
 template <typename T, typename Group, typename Pointer, typename Op>
 T joint_reduce(Group g, Pointer first, std::size_t count, const Op& op) {
-  if constexpr (!is_sub_group<Group>) {
+  if constexpr (!is_within_sub_group<Group>) {
     if (__kiln_device_is_cpu()) {
       T total = static_cast<T>(*first);
       if (in_first_sub_group())
@@ -26,7 +26,7 @@ T joint_reduce(Group g, Pointer first, std::size_t count, const Op& op) {
   const std::size_t size = g.get_local_linear_range();
   const T own = detail::reduce_strided<T, Pointer, std::size_t>(first, count,
                                                                 g.get_local_linear_id(), size, op);
-  return detail::reduce_first<Group>(own, static_cast<std::uint32_t>(smaller(count, size)), op);
+  return detail::reduce_first(g, own, static_cast<std::uint32_t>(smaller(count, size)), op);
 }
 
 /// Scans `count` elements onto `carry`. `out` may be `in`.
@@ -45,7 +45,7 @@ void joint_scan(Group g, In in, std::size_t count, Out out, T carry, const Op& o
     for (std::size_t base = 0; base < count; base += size) {
       const std::size_t i = base + g.get_local_linear_id();
       // Work-items past the end come last, so what they add reaches no element.
-      const scan_result<T> own = detail::scan<Group>(i < count ? static_cast<T>(in[i]) : carry, op);
+      const scan_result<T> own = detail::scan(g, i < count ? static_cast<T>(in[i]) : carry, op);
       const T inclusive = op(carry, own.inclusive);
       if (i < count)
         out[i] = static_cast<pointee<Out>>(Inclusive    ? inclusive

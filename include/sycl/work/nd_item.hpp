@@ -43,7 +43,7 @@ public:
   std::size_t get_group(int dimension) const noexcept {
     return __kiln_device_group_id(Dimensions - 1 - dimension);
   }
-  sub_group get_sub_group() const noexcept { return detail::factory::make<sub_group>(nullptr); }
+  sub_group get_sub_group() const noexcept { return detail::sub_group_for_program(); }
   nd_range<Dimensions> get_nd_range() const noexcept {
     return {get_global_range(), get_local_range(), get_offset()};
   }

@@ -51,4 +51,16 @@ private:
   explicit sub_group(std::nullptr_t) noexcept {}
 };
 
+namespace detail {
+
+/// For the program's own code, as against the group algorithms.
+inline sub_group sub_group_for_program() noexcept {
+#ifdef KILN_WARP_SUB_GROUPS
+  __kiln_device_prefer_warps();
+#endif
+  return factory::make<sub_group>(nullptr);
+}
+
+} // namespace detail
+
 } // namespace sycl

@@ -40,6 +40,7 @@ void for_each_section(auto& unit, auto& producer, const auto& visit) {
       }
     }
   });
+  visit("warps", false, [&](auto& archive) { archive(unit.features.prefers_warps); });
   visit("log", false, [&](auto& archive) { archive(unit.log); });
   visit("parameters", false, [&](auto& archive) { archive(unit.parameters); });
   visit("kernels", false,

@@ -66,6 +66,7 @@ struct used_features {
   bool fp16 = false;
   bool fp64 = false;
   bool atomic64 = false;
+  bool prefers_warps = false; ///< See `__kiln_device_prefer_warps`.
 };
 
 struct record {

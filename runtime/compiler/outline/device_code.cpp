@@ -40,6 +40,9 @@ void note_features(const llvm::Instruction& instruction, format::used_features& 
   llvm::Type* type = (store != nullptr ? store->getValueOperand() : &instruction)->getType();
   features.fp16 = features.fp16 || type->getScalarType()->isHalfTy();
   features.fp64 = features.fp64 || type->getScalarType()->isDoubleTy();
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+    features.prefers_warps |= call->getCalledOperand()->getName() == "__kiln_device_prefer_warps";
+  }
   if (instruction.isAtomic()) {
     type = type->isStructTy() ? type->getStructElementType(0) : type;
     features.atomic64 = features.atomic64 || type->getScalarSizeInBits() == 64;

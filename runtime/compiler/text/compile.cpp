@@ -2,6 +2,7 @@
 #include "text/compile.hpp"
 
 #include "base/text.hpp"
+#include "outline/ptx_tokens.hpp"
 #include "outline/signature.hpp"
 #include "outline/unit_writer.hpp"
 #include "text/code_limits.hpp"
@@ -14,6 +15,8 @@
 #include "text/sequence.hpp"
 #include "text/shadowing.hpp"
 #include "text/variables.hpp"
+
+#include <kiln/abi/intrinsics.hpp>
 
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/ChainedDiagnosticConsumer.h>
@@ -134,15 +137,14 @@ private:
     clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     return [this, &sema, &sources = preprocessor.getSourceManager(), has_started = false,
             attributes = plugin::watch_kernel_attributes(preprocessor),
-            constraints = watch_ptx_constraints(preprocessor)](const clang::Token& token) mutable {
+            ptx = plugin::watch_inline_ptx(preprocessor, job_.is_cuda)](
+               const clang::Token& token) mutable {
       if (!has_started && is_texts_own(sources, token.getLocation())) {
         has_started = true;
         state_.shadowed.hide(sema);
       }
       attributes(token);
-      if (job_.is_cuda) {
-        constraints(token);
-      }
+      ptx(token);
     };
   }
 
@@ -152,6 +154,7 @@ private:
     lower_local_variables(context, module);
     if (job_.is_cuda) {
       lower_cuda_variables(module);
+      lower_cuda_arithmetic(module);
       lower_inline_ptx(module);
     }
     define_constants(context, *generator_, found_, job_);
@@ -176,7 +179,7 @@ private:
 
   void require_warps(const llvm::Function& function, format::record& unit) const {
     if (job_.is_cuda && uses_warps(function)) {
-      unit.attributes.required_sub_group_size = warp_size;
+      unit.attributes.required_sub_group_size = abi::warp_size;
     }
   }
 

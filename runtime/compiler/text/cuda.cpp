@@ -4,6 +4,7 @@
 #include "text/variables.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -62,6 +63,23 @@ bool is_plainly_written(const llvm::Value& address) {
   });
 }
 
+/// A GPU shifts every bit out where LLVM gives poison, and CUDA code counts on that.
+void define_long_shift(llvm::BinaryOperator& shift) {
+  llvm::Value* count = shift.getOperand(1);
+  llvm::Value* last =
+      llvm::ConstantInt::get(shift.getType(), shift.getType()->getScalarSizeInBits() - 1);
+  llvm::IRBuilder<> builder(&shift);
+  llvm::Value* fits = builder.CreateICmpULE(count, last);
+  if (shift.getOpcode() == llvm::Instruction::AShr) {
+    shift.setOperand(1, builder.CreateSelect(fits, count, last));
+    return;
+  }
+  shift.dropPoisonGeneratingFlags();
+  shift.replaceAllUsesWith(builder.CreateSelect(fits, builder.Insert(shift.clone()),
+                                                llvm::Constant::getNullValue(shift.getType())));
+  shift.eraseFromParent();
+}
+
 } // namespace
 
 std::vector<std::string> cuda_flags(const std::vector<std::string>& flags) {
@@ -73,12 +91,11 @@ std::vector<std::string> cuda_flags(const std::vector<std::string>& flags) {
       return flag.starts_with('-') && llvm::StringRef(flag).ltrim('-').starts_with(option.first);
     });
     const std::string same = known != std::end(nvrtc_options) ? known->second : flag;
-    if (!same.empty()) {
-      result.push_back(same);
-    }
-    // CUDA's fast maths keeps infinities and NaNs.
     if (same == "-ffast-math") {
-      result.emplace_back("-fno-finite-math-only");
+      // CUDA's keeps infinities, NaNs and the order of operations.
+      result.insert(result.end(), {"-freciprocal-math", "-fapprox-func", "-ffp-contract=fast"});
+    } else if (!same.empty()) {
+      result.push_back(same);
     }
   }
   result.insert(result.end(),
@@ -111,6 +128,20 @@ void lower_cuda_variables(llvm::Module& module) {
                                  : variable.hasInitializer() && is_only_read(variable) &&
                                        !variable.getInitializer()->isNullValue();
     variable.setConstant(variable.isConstant() || is_constant);
+  }
+}
+
+void lower_cuda_arithmetic(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& each : llvm::make_early_inc_range(llvm::instructions(function))) {
+      if (each.isShift() && !llvm::isa<llvm::Constant>(each.getOperand(1))) {
+        define_long_shift(llvm::cast<llvm::BinaryOperator>(each));
+      } else if (llvm::isa<llvm::FPMathOperator>(each) &&
+                 each.getType()->getScalarType()->isDoubleTy()) {
+        each.setHasAllowReciprocal(false);
+        each.setHasApproxFunc(false);
+      }
+    }
   }
 }
 

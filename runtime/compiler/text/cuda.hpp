@@ -10,13 +10,14 @@ class Module;
 
 namespace kiln::rtc {
 
-inline constexpr std::uint32_t warp_size = 32;
-
 /// Clang's flags for a text that NVRTC would be given `flags` for.
 std::vector<std::string> cuda_flags(const std::vector<std::string>& flags);
 
 /// Lowers `threadIdx` and its kin, and makes constants of the variables that are only read.
 void lower_cuda_variables(llvm::Module& module);
+
+/// Defines shifts by the width or more, and keeps fast maths to `float`.
+void lower_cuda_arithmetic(llvm::Module& module);
 
 /// Whether it, or a function that it can call, shuffles, votes or waits in a sub-group.
 bool uses_warps(const llvm::Function& function);

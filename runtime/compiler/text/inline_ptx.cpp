@@ -1,9 +1,8 @@
-// Inline PTX in CUDA text. A few instructions run on every device, and the rest fail by name.
+// Inline PTX in CUDA text. A few instructions run on every device, and the rest on NVIDIA's.
 #include "text/inline_ptx.hpp"
 
 #include "base/text.hpp"
 
-#include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -15,43 +14,7 @@
 namespace kiln::rtc {
 namespace {
 
-namespace tok = clang::tok;
 using llvm::Value;
-
-class constraint_watcher {
-public:
-  explicit constraint_watcher(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
-
-  void operator()(const clang::Token& token) {
-    if (token.is(tok::kw_asm)) {
-      *this = constraint_watcher(preprocessor_);
-      is_inside_ = true;
-    }
-    if (!is_inside_) {
-      return;
-    }
-    depth_ += static_cast<int>(token.is(tok::l_paren)) - token.is(tok::r_paren);
-    is_inside_ = depth_ > 0 || token.isNot(tok::r_paren);
-    if (depth_ != 1) {
-      return;
-    }
-    colons_ += static_cast<int>(token.is(tok::colon)) + 2 * token.is(tok::coloncolon);
-    if (token.is(tok::string_literal) && (colons_ == 1 || colons_ == 2)) {
-      std::string text = preprocessor_.get().getSpelling(token);
-      std::ranges::replace_if(
-          text, [](char letter) { return llvm::StringRef("hlqfd").contains(letter); }, 'r');
-      // It is the parser's own token, which it has yet to look at.
-      preprocessor_.get().CreateString(text, const_cast<clang::Token&>(token), token.getLocation(),
-                                       token.getLocation());
-    }
-  }
-
-private:
-  std::reference_wrapper<clang::Preprocessor> preprocessor_;
-  bool is_inside_ = false;
-  int depth_ = 0;
-  int colons_ = 0;
-};
 
 /// One instruction, all of whose operands are the statement's or are special registers.
 struct instruction {
@@ -159,24 +122,7 @@ Value* translate(llvm::IRBuilder<>& builder, llvm::CallInst& call, llvm::StringR
   return whole != nullptr ? unpack(builder, whole, result, parsed->outputs) : nullptr;
 }
 
-/// The text as it was written, on one line.
-std::string as_written(llvm::StringRef text) {
-  std::string line;
-  while (!text.empty()) {
-    const char next = text.consume_front("$(")   ? '{'
-                      : text.consume_front("$)") ? '}'
-                      : text.consume_front("$")  ? '%'
-                                                 : std::exchange(text, text.drop_front()).front();
-    line += llvm::isSpace(next) ? ' ' : next;
-  }
-  return line;
-}
-
 } // namespace
-
-plugin::token_watcher watch_ptx_constraints(clang::Preprocessor& preprocessor) {
-  return constraint_watcher(preprocessor);
-}
 
 void lower_inline_ptx(llvm::Module& module) {
   std::vector<llvm::CallInst*> statements;
@@ -195,9 +141,7 @@ void lower_inline_ptx(llvm::Module& module) {
     if (text.trim().empty() && call->getType()->isVoidTy()) {
       builder.CreateFence(llvm::AtomicOrdering::AcquireRelease, llvm::SyncScope::SingleThread);
     } else if (same = translate(builder, *call, text); same == nullptr) {
-      // The JIT refuses a kernel that still calls this, and says how it gets there.
-      same = builder.CreateCall(
-          module.getOrInsertFunction(concat("asm(\"", as_written(text), "\")"), call->getType()));
+      continue;
     }
     if (!call->getType()->isVoidTy()) {
       call->replaceAllUsesWith(same);

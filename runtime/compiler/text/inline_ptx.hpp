@@ -1,7 +1,5 @@
-// Inline PTX in CUDA text. A few instructions run on every device, and the rest fail by name.
+// Inline PTX in CUDA text. A few instructions run on every device, and the rest on NVIDIA's.
 #pragma once
-
-#include "outline/attribute_tokens.hpp"
 
 namespace llvm {
 class Module;
@@ -9,10 +7,8 @@ class Module;
 
 namespace kiln::rtc {
 
-/// The host's processor has none of PTX's kinds of register, so this turns each into "r".
-plugin::token_watcher watch_ptx_constraints(clang::Preprocessor& preprocessor);
-
-/// `mov` packs and unpacks. Any other `op.a.b` becomes a call to the prelude's `__kiln_ptx_op_a_b`.
+/// `mov` packs and unpacks. Any other `op.a.b` becomes a call to the prelude's `__kiln_ptx_op_a_b`,
+/// if it has one.
 void lower_inline_ptx(llvm::Module& module);
 
 } // namespace kiln::rtc

@@ -62,9 +62,30 @@ void describe_local_memory(compilation& work) {
   }
 }
 
+/// Libraries ask for the nd_item in any kernel. Without an nd_range, each work-item is a group.
+void make_groups_of_one(compilation& work) {
+  const auto answer = [&](const char* question, std::uint64_t value) {
+    lower_calls(work, question, [=](llvm::IRBuilder<>& builder, llvm::CallInst&) {
+      return builder.getInt64(value);
+    });
+  };
+  const auto redirect = [&](const char* question, const char* same) {
+    for (llvm::CallInst* call : calls_to(work, question)) {
+      call->setCalledFunction(work.module->getOrInsertFunction(same, call->getFunctionType()));
+    }
+  };
+  answer("__kiln_device_local_id", 0);
+  answer("__kiln_device_local_size", 1);
+  redirect("__kiln_device_group_id", "__kiln_device_global_id");
+  redirect("__kiln_device_group_count", "__kiln_device_global_size");
+}
+
 } // namespace
 
 llvm::Error lower_geometry(compilation& work) {
+  if (work.job.kind != abi::launch_kind::nd_range) {
+    make_groups_of_one(work);
+  }
   // The group's size is a constant in only some variants of the kernel.
   disguise_exponents_from(work, calls_to(work, "__kiln_device_local_size"));
   for (const char* name : {"global_id", "local_id", "group_id"}) {

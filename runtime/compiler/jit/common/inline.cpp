@@ -174,6 +174,11 @@ llvm::Error inline_calls(compilation& work) {
   work.artifact.sub_group_size = work.job.target.sub_group_size;
   fold_everywhere(work, "__kiln_device_is_cpu", work.job.target.is_cpu ? 1 : 0);
   fold_everywhere(work, "__kiln_device_sub_group_size", work.artifact.sub_group_size);
+  if (llvm::Function* preference = work.module->getFunction("__kiln_device_prefer_warps")) {
+    for (llvm::User* call : llvm::make_early_inc_range(preference->users())) {
+      llvm::cast<llvm::Instruction>(call)->eraseFromParent();
+    }
+  }
   describe_functions(*work.module);
   if (llvm::Error error = inline_all(work)) {
     return error;

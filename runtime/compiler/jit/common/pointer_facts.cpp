@@ -74,8 +74,12 @@ bool synchronizes_with_outside(const llvm::Instruction& instruction) {
   return instruction.isAtomic() || instruction.isVolatile();
 }
 
-/// Such as a masked store, which `memory_accesses` does not list.
+/// Such as a masked store or inline assembly, which `memory_accesses` does not list.
 bool writes_unseen(const llvm::Instruction& instruction) {
+  if (const auto* statement = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      statement != nullptr && statement->isInlineAsm()) {
+    return !statement->onlyReadsMemory();
+  }
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   return call != nullptr && !llvm::isa<llvm::MemIntrinsic>(call) &&
          !call->isAssumeLikeIntrinsic() && !call->onlyReadsMemory() &&

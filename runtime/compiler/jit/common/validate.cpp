@@ -7,8 +7,11 @@
 #include "jit/kernel_ir.hpp"
 #include "jit/math/math.hpp"
 #include "jit/passes.hpp"
+#include "jit/targets/targets.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/IR/InlineAsm.h>
 
 namespace kiln::jit {
 namespace {
@@ -27,6 +30,19 @@ bool involves(const llvm::Instruction& instruction,
     return is_kind(*value->getType()->getScalarType());
   };
   return matches(&instruction) || llvm::any_of(instruction.operand_values(), matches);
+}
+
+/// A statement of assembly as it was written, on one line.
+std::string as_written(llvm::StringRef text) {
+  std::string line;
+  while (!text.empty()) {
+    const char next = text.consume_front("$(")   ? '{'
+                      : text.consume_front("$)") ? '}'
+                      : text.consume_front("$")  ? '%'
+                                                 : std::exchange(text, text.drop_front()).front();
+    line += llvm::isSpace(next) ? ' ' : next;
+  }
+  return line;
 }
 
 /// Each of these returns what is wrong, completing "the kernel ...", or an empty string.
@@ -76,7 +92,11 @@ public:
 private:
   std::string invalid_call(const llvm::CallBase& call) const {
     if (call.isInlineAsm()) {
-      return "contains inline assembly";
+      const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
+      return call.hasFnAttr(adopted_assembly)
+                 ? ""
+                 : concat("contains inline assembly that the device cannot run: asm(\"",
+                          as_written(assembly.getAsmString()), "\")");
     }
     const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
     if (callee == nullptr) {

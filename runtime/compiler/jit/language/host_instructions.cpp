@@ -4,6 +4,7 @@
 // differ from C's at the edges, and each keeps the processor's result there.
 #include "jit/kernel_ir.hpp"
 #include "jit/language/language.hpp"
+#include "jit/targets/targets.hpp"
 
 #include <llvm/IR/InlineAsm.h>
 
@@ -217,9 +218,12 @@ void forbid_reassociation(llvm::Function& function) {
 } // namespace
 
 llvm::Error lower_host_instructions(compilation& work) {
+  const auto adopt = hooks_for(work.job.target).adopt_assembly;
   bool hid_a_value = false;
   for (CallInst* call : all_of_kind<CallInst>(work.kernel())) {
-    if (call->isInlineAsm()) {
+    if (call->isInlineAsm() && adopt != nullptr && adopt(*call)) {
+      call->addFnAttr(llvm::Attribute::get(work.context, adopted_assembly));
+    } else if (call->isInlineAsm()) {
       const bool has_operands = !call->arg_empty();
       hid_a_value |= remove_empty_assembly(*call) && has_operands;
     } else if (call->getCalledOperand()->getName().starts_with("llvm.x86.")) {

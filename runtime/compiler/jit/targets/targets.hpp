@@ -5,6 +5,10 @@
 
 #include <span>
 
+namespace llvm {
+class CallInst;
+}
+
 namespace kiln::jit {
 
 namespace math {
@@ -35,7 +39,12 @@ struct target_hooks {
   /// Whether to inline the device library's definition of a function, if it has one. The target's
   /// stages lower the calls that are left.
   bool (*prefers_library)(const program::target&, const math::function&);
+  /// Rewrites a statement of inline assembly if it is the target's own. Null if none can be.
+  bool (*adopt_assembly)(llvm::CallInst&) = nullptr;
 };
+
+/// The attribute of a statement that `adopt_assembly` took.
+inline constexpr llvm::StringLiteral adopted_assembly = "kiln-adopted";
 
 // Each is defined in the stages.cpp of its folder.
 extern const target_hooks cpu_hooks;

@@ -3,10 +3,18 @@
 
 #include "jit/stage.hpp"
 
+namespace llvm {
+class CallInst;
+}
+
 namespace kiln::jit {
 
 /// The compute capability to generate code for, such as 90.
 unsigned ptx_architecture(const program::target& device);
+
+/// False, and it changes nothing, if the statement is not PTX or has an operand that PTX cannot
+/// take.
+bool adopt_inline_ptx(llvm::CallInst& call);
 
 /// Lowers ids, barriers and sub-group operations, and makes the function an OpenCL kernel.
 llvm::Error lower_to_nvvm(compilation& work);

@@ -106,6 +106,7 @@ constinit const target_hooks ptx_hooks{
     .prefers_library =
         [](const program::target&, const math::function& function) {
           return function.origin == math::origin::sycl && function.name != "rsqrt";
-        }};
+        },
+    .adopt_assembly = adopt_inline_ptx};
 
 } // namespace kiln::jit
