@@ -3,6 +3,8 @@
 
 #include "device/operation.hpp"
 
+#include <sycl/detail/race_detector.hpp>
+
 #include <atomic>
 
 namespace kiln::runtime {
@@ -58,10 +60,15 @@ public:
   virtual void read_times(run_entry& /*done*/) {}
 
   /// Every operation up to this ticket is known to have finished, unless it is still in `start`.
-  std::uint64_t finished() const { return finished_.load(std::memory_order_acquire); }
+  std::uint64_t finished() const {
+    const std::uint64_t ticket = finished_.load(std::memory_order_acquire);
+    KILN_NOTE_ORDER(acquire, &finished_);
+    return ticket;
+  }
 
 protected:
   void finish_through(std::uint64_t ticket) {
+    KILN_NOTE_ORDER(release, &finished_);
     std::uint64_t known = finished_.load(std::memory_order_relaxed);
     while (known < ticket &&
            !finished_.compare_exchange_weak(known, ticket, std::memory_order_acq_rel)) {

@@ -6,6 +6,8 @@
 #include "program/import_walk.hpp"
 #include "program/layout_check.hpp"
 
+#include <kiln/abi/intrinsics.hpp>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -118,6 +120,10 @@ private:
       fail(errc::kernel_not_supported, "kernel '", work_.kernel_name, "' links ",
            describe(code.source), ", which needs sub-groups of ", lanes,
            "; give the kernel [[sycl::reqd_sub_group_size(", lanes, ")]]");
+    }
+    if (record.features.prefers_warps && work_.target.is_cpu &&
+        kernel_.record().attributes.required_sub_group_size == 0) {
+      work_.target.sub_group_size = abi::warp_size;
     }
     linked_unit& input = work_.units.emplace_back();
     input.bitcode = record.bitcode;

@@ -142,7 +142,8 @@ void start_on_stream(command& next) {
   });
   // The stream must see every ticket, even that of a command whose data could not be moved.
   if (!has_started) {
-    reporting_to(next, [&] { operations.start({}, next.entry); });
+    static const auto* const nothing = new operation; // The stream may keep it for a while.
+    reporting_to(next, [&] { operations.start(*nothing, next.entry); });
   }
 }
 

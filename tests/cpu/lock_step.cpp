@@ -1,4 +1,4 @@
-// Code from GPUs that shares volatile local memory within a warp, with no barrier.
+// Code from GPUs that shares local memory within a warp, with too few barriers.
 #include <boost/test/unit_test.hpp>
 #include <sycl/sycl.hpp>
 
@@ -59,6 +59,34 @@ BOOST_AUTO_TEST_CASE(a_warp_refills_a_window_until_its_last_lane_has_passed_a_li
   for (int id = 0; id < group_size; ++id) {
     BOOST_TEST(seen[id] == limit / warp * warp + id % warp);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_group_that_is_one_sub_group_reads_before_it_writes_again) {
+  constexpr int rounds = 5;
+  constexpr int cells = 100;
+  int errors = -1;
+  sycl::queue()
+      .submit([&](sycl::handler& group) {
+        const sycl::local_accessor<int> shared(cells, group);
+        group.parallel_for(sycl::nd_range<1>(2, 2), [=, total = &errors](sycl::nd_item<1> item) {
+          const int id = static_cast<int>(item.get_local_id(0));
+          int wrong = 0;
+#pragma nounroll
+          for (int round = 0; round < rounds; ++round) {
+            for (int i = id; i < cells; i += 2) {
+              shared[i] = round;
+            }
+            sycl::group_barrier(item.get_group());
+            for (int i = 0; id == 1 && i < cells; ++i) {
+              wrong += shared[i] != round ? 1 : 0;
+            }
+          }
+          sycl::group_barrier(item.get_group());
+          *total = sycl::reduce_over_group(item.get_sub_group(), wrong, sycl::plus<>());
+        });
+      })
+      .wait();
+  BOOST_TEST(errors == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

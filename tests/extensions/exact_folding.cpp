@@ -145,3 +145,22 @@ BOOST_FIXTURE_TEST_CASE(minus_zero_is_the_lesser_zero, device_fixture) {
 }
 
 BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_CASE(a_folded_value_that_is_stored_and_read_back_gives_the_same_nan,
+                        device_fixture) {
+  float* const stored = sycl::malloc_device<float>(1, queue);
+  float* const between = sycl::malloc_device<float>(1, queue);
+  const auto quotient = [&](auto zero) {
+    queue.single_task([=, result = cells] {
+      *stored = zero;
+      *between = 1;
+      *result = sycl::bit_cast<int>(*stored / *stored);
+    });
+    int bits = 0;
+    queue.copy(cells, &bits, 1).wait();
+    return bits;
+  };
+  BOOST_TEST(quotient(kiln::specialized<float>(0)) == quotient(0.F));
+  sycl::free(stored, queue);
+  sycl::free(between, queue);
+}

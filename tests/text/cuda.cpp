@@ -242,7 +242,9 @@ BOOST_AUTO_TEST_CASE(a_text_may_bring_its_own_half_through_inline_ptx) {
 BOOST_AUTO_TEST_CASE(a_shift_by_the_width_or_more_leaves_no_bit) {
   check_in_block(64, R"(const unsigned below = ~0u >> (32 - i % 32);
     CHECK(__popc(below) == i % 32 && (1u << i == 0) == (i >= 32));
-    CHECK(-8 >> (i + 32) == -1 && 1ull << (64 + zero) == 0);)");
+    CHECK(-8 >> (i + 32) == -1 && 1ull << (64 + zero) == 0 && down<32>(i + 1) == 0);)",
+                 R"(#pragma clang diagnostic ignored "-Wshift-count-overflow"
+template <int N> __device__ unsigned down(unsigned x) { return x >> N; })");
 }
 
 BOOST_AUTO_TEST_CASE(fast_maths_keeps_the_order_of_sums_and_leaves_doubles_alone) {

@@ -1,6 +1,7 @@
 // sycl::reducer, through which a work-item adds to a reduction, and the partial results behind it.
 #pragma once
 
+#include <kiln/abi/intrinsics.hpp>
 #include <sycl/work/functional.hpp>
 #include <sycl/work/index_array.hpp>
 
@@ -86,6 +87,19 @@ void combine_atomically(T* variable, T value) {
     __atomic_fetch_xor(variable, value, __ATOMIC_RELAXED);
 }
 
+/// In place of a reducer's operation: on a GPU, the partial results are the whole group's.
+template <typename Op>
+struct on_shared;
+
+template <typename Op>
+struct unshared {
+  using type = Op;
+};
+template <typename Op>
+struct unshared<on_shared<Op>> {
+  using type = Op;
+};
+
 } // namespace detail
 
 #define KILN_SHORTHAND(symbol, name, condition)                                                    \
@@ -95,19 +109,16 @@ void combine_atomically(T* variable, T value) {
     return combine(partial);                                                                       \
   }
 
-/// Refers to partial results that belong to the calling work-item or, for a span, perhaps to its
-/// group. The operators are members, so that they also apply to the temporary that `operator[]`
-/// returns.
-template <typename T, typename BinaryOperation, int Dimensions, bool HasIdentity = true,
-          bool MayBeShared = false>
+/// Refers to partial results that belong to the calling work-item. The operators are members, so
+/// that they also apply to the temporary that `operator[]` returns.
+template <typename T, typename BinaryOperation, int Dimensions, bool HasIdentity = true>
 class reducer {
-  using element = reducer<T, BinaryOperation, 0, HasIdentity,
-                          HasIdentity && detail::has_atomic_form<T, BinaryOperation>()>;
-  using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
+  using plain_operation = typename detail::unshared<BinaryOperation>::type;
+  using combiner = detail::combiner<T, plain_operation, HasIdentity>;
 
   template <int D>
   static constexpr bool is_scalar(detail::operation op) {
-    return D == 0 && detail::operation_of<BinaryOperation> == op;
+    return D == 0 && detail::operation_of<plain_operation> == op;
   }
   template <int D>
   using if_countable = std::enable_if_t<is_scalar<D>(detail::operation::plus) &&
@@ -116,7 +127,7 @@ class reducer {
 
 public:
   using value_type = T;
-  using binary_operation = BinaryOperation;
+  using binary_operation = plain_operation;
   static constexpr int dimensions = Dimensions;
 
   reducer(const reducer&) = delete;
@@ -124,9 +135,9 @@ public:
 
   template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
   reducer& combine(const T& partial) {
-    if constexpr (MayBeShared) {
-      if (is_shared_) {
-        detail::combine_atomically<BinaryOperation>(partials_, partial);
+    if constexpr (!std::is_same_v<BinaryOperation, plain_operation>) {
+      if (!__kiln_device_is_cpu()) {
+        detail::combine_atomically<plain_operation>(partials_, partial);
         return *this;
       }
     }
@@ -135,8 +146,9 @@ public:
   }
 
   template <int D = Dimensions, std::enable_if_t<D == 1, int> = 0>
-  element operator[](std::size_t index) {
-    return detail::factory::make<element>(partials_ + index, combiner_, is_shared_);
+  reducer<T, BinaryOperation, 0, HasIdentity> operator[](std::size_t index) {
+    return detail::factory::make<reducer<T, BinaryOperation, 0, HasIdentity>>(partials_ + index,
+                                                                              combiner_);
   }
 
   template <bool Known = HasIdentity, std::enable_if_t<Known, int> = 0>
@@ -162,13 +174,11 @@ public:
 private:
   friend detail::factory;
 
-  reducer(typename combiner::partial* partials, const combiner* operation,
-          bool is_shared = false) noexcept
-      : partials_(partials), combiner_(operation), is_shared_(is_shared) {}
+  reducer(typename combiner::partial* partials, const combiner* operation) noexcept
+      : partials_(partials), combiner_(operation) {}
 
   typename combiner::partial* partials_;
   const combiner* combiner_;
-  bool is_shared_;
 };
 
 #undef KILN_SHORTHAND

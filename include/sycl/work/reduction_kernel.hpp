@@ -150,16 +150,25 @@ void launch_looping_body(handler& cgh, const range_split& split, std::size_t poi
                      split.groups * split.group_size, split.group_size, points);
 }
 
-/// Half of the 32 KiB of local memory that every device has is left for group algorithms.
-template <typename... Variables>
-inline constexpr bool fit_local_memory =
-    ((Variables::suits_sharing ? Variables::extent * sizeof(typename Variables::partial) : 0) +
-     ...) <= 16 * 1024;
-
 /// A kernel over an nd_range has its own uses for local memory, so only one over a range shares.
-template <typename Variable, bool Fits>
-using range_accumulator = std::conditional_t<Fits && Variable::suits_sharing,
+template <typename Variable, bool MayShare>
+using range_accumulator = std::conditional_t<MayShare && Variable::suits_sharing,
                                              shared_accumulator<Variable>, accumulator<Variable>>;
+
+/// Not if the kernel spells out its reducers' types.
+template <int Dimensions, typename Kernel, typename... Variables>
+constexpr bool may_share() {
+  // Half of the local memory that every device has.
+  constexpr std::size_t most_bytes = std::size_t{16} * 1024;
+  constexpr std::size_t bytes =
+      ((Variables::suits_sharing ? Variables::extent * sizeof(typename Variables::partial) : 0) +
+       ...);
+  if constexpr (bytes == 0 || bytes > most_bytes)
+    return false;
+  else
+    return takes_offset_item<Kernel, Dimensions,
+                             typename range_accumulator<Variables, true>::reducer_type...>();
+}
 
 template <typename Name, int Dimensions, typename Kernel, typename... Variables>
 void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kernel& kernel,
@@ -170,7 +179,7 @@ void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kern
   detail::launch_looping_body<kernel_name<Name, Kernel>>(cgh, split, extent.size(), [=] {
     detail::reduce_range(
         kernel, extent, chunk, tree,
-        range_accumulator<Variables, fit_local_memory<Variables...>>(variables)...);
+        range_accumulator<Variables, may_share<Dimensions, Kernel, Variables...>()>(variables)...);
   });
 }
 

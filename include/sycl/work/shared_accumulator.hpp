@@ -25,10 +25,11 @@ public:
     __kiln_device_barrier();
   }
 
-  typename Variable::reducer_type reducer() {
-    if (__kiln_device_is_cpu())
-      return alone_.reducer();
-    return factory::make<typename Variable::reducer_type>(totals_, &variable_.combine, true);
+  using reducer_type = sycl::reducer<partial, on_shared<typename Variable::operation>, 1>;
+
+  reducer_type reducer() {
+    return factory::make<reducer_type>(__kiln_device_is_cpu() ? alone_.partials() : totals_,
+                                       &variable_.combine);
   }
 
   void rotate() {}

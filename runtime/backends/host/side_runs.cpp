@@ -82,6 +82,8 @@ void side_runs::summon() {
     while (run* ready = self->find_ready(any_ticket)) {
       self->execute(held, *ready);
     }
+    held.unlock();
+    KILN_NOTE_ORDER(release, self.get());
   });
   is_summoned_ = true;
 }
@@ -92,6 +94,7 @@ void side_runs::publish() {
     finished = std::min(finished, errors_.begin()->first - 1);
   }
   finish_through_(finished);
+  KILN_NOTE_ORDER(release, this);
   is_empty_.store(runs_.empty() && errors_.empty(), std::memory_order_release);
 }
 

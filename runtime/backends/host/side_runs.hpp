@@ -18,8 +18,16 @@ public:
   /// left here, so it may refer to the stream.
   explicit side_runs(std::function<void(std::uint64_t)> finish_through)
       : finish_through_(std::move(finish_through)) {}
+  side_runs(const side_runs&) = delete;
+  side_runs& operator=(const side_runs&) = delete;
+  /// Shows ThreadSanitizer that the other threads have left.
+  ~side_runs() { KILN_NOTE_ORDER(acquire, this); }
 
-  bool is_empty() const { return is_empty_.load(std::memory_order_acquire); }
+  bool is_empty() const {
+    const bool answer = is_empty_.load(std::memory_order_acquire);
+    KILN_NOTE_ORDER(acquire, this);
+    return answer;
+  }
   /// Whether something here must run before `entry`.
   bool holds_up(const runtime::run_entry& entry);
 

@@ -70,6 +70,9 @@ void define_long_shift(llvm::BinaryOperator& shift) {
       llvm::ConstantInt::get(shift.getType(), shift.getType()->getScalarSizeInBits() - 1);
   llvm::IRBuilder<> builder(&shift);
   llvm::Value* fits = builder.CreateICmpULE(count, last);
+  if (fits == builder.getTrue()) {
+    return;
+  }
   if (shift.getOpcode() == llvm::Instruction::AShr) {
     shift.setOperand(1, builder.CreateSelect(fits, count, last));
     return;
@@ -134,7 +137,7 @@ void lower_cuda_variables(llvm::Module& module) {
 void lower_cuda_arithmetic(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& each : llvm::make_early_inc_range(llvm::instructions(function))) {
-      if (each.isShift() && !llvm::isa<llvm::Constant>(each.getOperand(1))) {
+      if (each.isShift()) {
         define_long_shift(llvm::cast<llvm::BinaryOperator>(each));
       } else if (llvm::isa<llvm::FPMathOperator>(each) &&
                  each.getType()->getScalarType()->isDoubleTy()) {

@@ -147,8 +147,35 @@ Constant* evaluate(Instruction& operation) {
 
 bool negates(Value* value) { return llvm::isa<llvm::UnaryOperator>(behind_veil(value)); }
 
+/// The operands that are stored to an array from which the kernel also loads numbers. A later pass
+/// may hand them straight to those loads' users.
+llvm::SmallVector<llvm::Use*> reloaded_reals(llvm::Function& kernel) {
+  const auto array_of = [](Instruction* access) {
+    return llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(access));
+  };
+  llvm::SmallPtrSet<const Value*, 8> read;
+  for (llvm::LoadInst* load : all_of_kind<llvm::LoadInst>(kernel)) {
+    if (is_real(load)) {
+      read.insert(array_of(load));
+    }
+  }
+  llvm::SmallVector<llvm::Use*> stored;
+  for (llvm::StoreInst* store : all_of_kind<llvm::StoreInst>(kernel)) {
+    if (is_real(store->getValueOperand()) && !sets_variable(*store) &&
+        read.contains(array_of(store))) {
+      stored.push_back(&store->getOperandUse(0));
+    }
+  }
+  return stored;
+}
+
 /// One operation on another needs no veil, unless LLVM could move a negation between them.
 void veil_operands(llvm::Function& kernel) {
+  for (llvm::Use* stored : reloaded_reals(kernel)) {
+    if (!llvm::isa<Constant>(stored->get())) {
+      stored->set(veil(*stored, *llvm::cast<Instruction>(stored->getUser())));
+    }
+  }
   for (Instruction* operation : all_of_kind(kernel)) {
     for (llvm::Use& operand : operation->operands()) {
       if (is_arithmetic(operation) && is_real(operand) && !llvm::isa<Constant>(operand) &&
@@ -245,6 +272,11 @@ void remove_veils(compilation& work) {
       if (value != nullptr && is_arithmetic(use.getUser()) && must_stay_unknown(use, value)) {
         unknown.emplace_back(&use, value);
       }
+    }
+  }
+  for (llvm::Use* stored : reloaded_reals(work.kernel())) {
+    if (auto* value = llvm::dyn_cast<Constant>(behind_veil(*stored)); value && is_veil(*stored)) {
+      unknown.emplace_back(stored, value);
     }
   }
   llvm::DenseMap<Constant*, Value*> computed;

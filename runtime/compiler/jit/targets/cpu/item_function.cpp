@@ -153,6 +153,9 @@ item_space choose_item_space(const compilation& work) {
     space.axis = {0, 1, 2};
     space.size = {space.size[0] * space.size[1] * space.size[2], 1, 1};
   }
+  const std::uint64_t items = space.size[0] * space.size[1] * space.size[2];
+  space.is_one_sub_group =
+      items != 0 && items <= work.artifact.sub_group_size && uses_sub_groups(work.kernel());
   return space;
 }
 

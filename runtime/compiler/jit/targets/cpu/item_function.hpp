@@ -42,6 +42,9 @@ struct item_space {
   bool has_groups = false;
   /// Whether x is the linear id, from which the kernel computes the others.
   bool is_flat = false;
+  /// Whether the kernel uses sub-groups, and its group is known to be just one. Such code often
+  /// leaves out barriers.
+  bool is_one_sub_group = false;
   /// The launch's axis for each coordinate. Axes of size 1 come last.
   std::array<unsigned, 3> axis{0, 1, 2};
   /// By coordinate; zero where it is known only at run time.

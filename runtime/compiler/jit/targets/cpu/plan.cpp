@@ -175,7 +175,8 @@ void choose_lane_axis(const compilation& work, Function& item, item_space& space
 plan choose_plan(const compilation& work, Function& region, const item_space& space) {
   const vector_unit unit = vector_unit_of(work);
   const std::uint64_t row = space.size[0];
-  const unsigned required = required_width(work, region);
+  const unsigned required =
+      space.is_one_sub_group ? work.artifact.sub_group_size : required_width(work, region);
   const row_estimate one_row(region, row, unit);
   const profile& estimate = *one_row.work;
   const bool is_narrow = estimate.fills_own_rows && mostly_scatters(estimate);

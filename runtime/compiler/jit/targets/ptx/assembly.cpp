@@ -47,11 +47,13 @@ std::optional<std::string> constraints_for(const llvm::CallInst& call, llvm::Str
   return llvm::join(constraints, ",");
 }
 
-/// On the host, braces and bars choose between dialects.
+/// On the host, braces and bars choose between dialects. A statement without operands
+/// still has its special registers escaped.
 std::string without_dialects(llvm::StringRef text) {
   std::string plain;
   while (!text.empty()) {
     plain += text.consume_front("$$")   ? "$$"
+             : text.consume_front("%%") ? "%"
              : text.consume_front("$(") ? "{"
              : text.consume_front("$)") ? "}"
              : text.consume_front("$|") ? "|"
@@ -60,14 +62,20 @@ std::string without_dialects(llvm::StringRef text) {
   return plain;
 }
 
+/// Its instructions end with a semicolon, and all but three have a suffix.
+bool is_ptx(llvm::StringRef text) {
+  text = text.trim("{} \t\n");
+  return text.consume_back(";") &&
+         (text.contains('.') || text == "trap" || text == "exit" || text == "brkpt");
+}
+
 } // namespace
 
 bool adopt_inline_ptx(llvm::CallInst& call) {
   const auto& parsed = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
   const std::string text = without_dialects(parsed.getAsmString());
   const auto constraints = constraints_for(call, parsed.getConstraintString());
-  // Each of PTX's instructions ends so, and the host's seldom do.
-  if (!llvm::StringRef(text).rtrim("} \t\n").ends_with(";") || !constraints) {
+  if (!is_ptx(text) || !constraints) {
     return false;
   }
   call.setCalledOperand(
