@@ -161,7 +161,7 @@ llvm::SmallVector<llvm::Use*> reloaded_reals(llvm::Function& kernel) {
   }
   llvm::SmallVector<llvm::Use*> stored;
   for (llvm::StoreInst* store : all_of_kind<llvm::StoreInst>(kernel)) {
-    if (is_real(store->getValueOperand()) && !sets_variable(*store) &&
+    if (store->isSimple() && is_real(store->getValueOperand()) && !sets_variable(*store) &&
         read.contains(array_of(store))) {
       stored.push_back(&store->getOperandUse(0));
     }
