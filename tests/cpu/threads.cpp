@@ -66,8 +66,14 @@ BOOST_AUTO_TEST_CASE(a_programs_own_tasks_can_wait_for_kernels_on_the_same_worke
     right += sums_a_large_range(task % 2 == 0 ? shared : own) ? 1 : 0;
   });
   BOOST_TEST(right == 16);
-  // Kiln's threads for blocking work have a name of their own.
-  BOOST_TEST(threads_with("(") - threads_with("(kiln)") <= allowed_processors());
+  // Kiln's threads for blocking work take a name of their own once they run. TBB's never end.
+  const auto workers = [] { return threads_with("(") - threads_with("(kiln)"); };
+  unsigned counted = workers();
+  for (int look = 0; look < 5000 && counted > allowed_processors(); ++look) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    counted = workers();
+  }
+  BOOST_TEST(counted <= allowed_processors());
 }
 
 BOOST_AUTO_TEST_CASE(every_other_thread_falls_asleep_when_the_queue_is_idle) {
