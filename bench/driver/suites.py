@@ -188,11 +188,18 @@ def kernel_size(run: Run) -> None:
     run.tables.append(Table("JIT time for ten times the kernel", "cost", many, few))
 
 
-def graphs(run: Run) -> None:
-    program = run.build("bench_graphs", [BENCH / "latency/graphs.cpp"])
-    for device in filter(run.has_device, ("host", "pocl", "nvidia")):
+def on_each_device(run: Run, name: str) -> list[str]:
+    """Runs latency/NAME.cpp, with each device as a contestant, and returns those that there are."""
+    program = run.build(f"bench_{name}", [BENCH / f"latency/{name}.cpp"])
+    devices = list(filter(run.has_device, ("host", "pocl", "nvidia")))
+    for device in devices:
         for _ in run.rounds(2):
             run.record_kiln(device, device, program)
+    return devices
+
+
+def graphs(run: Run) -> None:
+    for device in on_each_device(run, "graphs"):
         fused, unfused = Column("Graph", device, "fused"), Column("Unfused", device, "unfused")
         plain, by_hand = Column("Plain", device), Column("By hand", device, "by_hand")
         run.tables += [
@@ -203,10 +210,7 @@ def graphs(run: Run) -> None:
 
 
 def text_kernels(run: Run) -> None:
-    program = run.build("bench_text_kernels", [BENCH / "latency/text_kernels.cpp"])
-    for device in filter(run.has_device, ("host", "pocl", "nvidia")):
-        for _ in run.rounds(2):
-            run.record_kiln(device, device, program)
+    for device in on_each_device(run, "text_kernels"):
         text, written = Column("Text", device, "text"), Column("Lambda", device, "lambda")
         run.tables.append(Table(f"A kernel from text on {device}", "cost", text, written))
 

@@ -13,7 +13,8 @@ namespace {
 namespace tok = clang::tok;
 
 bool names_a_ptx_type(llvm::StringRef text) {
-  return llvm::Regex(R"([a-z]\.[bfsu](8|16|32|64)(x2)?[ .\\])").match(text);
+  static const llvm::Regex suffix(R"([a-z]\.[bfsu](8|16|32|64)(x2)?[ .\\])");
+  return suffix.match(text);
 }
 
 std::string with_special_registers_escaped(llvm::StringRef text) {

@@ -27,7 +27,9 @@ std::optional<std::string> constraints_for(const llvm::CallInst& call, llvm::Str
   unsigned inputs = 0;
   for (llvm::StringRef each : llvm::split(given, ',')) {
     if (each.empty() || each.starts_with("~")) {
-      constraints.insert(constraints.end(), each == "~{memory}" ? 1 : 0, each.str());
+      if (each == "~{memory}") { // The other clobbers are the host's registers.
+        constraints.push_back(each.str());
+      }
       continue;
     }
     const llvm::StringRef kind = each.ltrim("=&");
