@@ -5,7 +5,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 list(APPEND CMAKE_INSTALL_RPATH ${PROJECT_BINARY_DIR}/lib)
 
 set(KILN_REQUIRED_DEVICES host pocl CACHE STRING "Devices whose absence fails the tests")
-set(KILN_TEST_DEVICES host pocl intel nvidia cuda)
+set(KILN_TEST_DEVICES host pocl intel opencl:nvidia cuda)
 set(KILN_TEST_ENVIRONMENT BOOST_TEST_COLOR_OUTPUT=0 KILN_VERIFY=1
                           KILN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
                           POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/pocl-cache)

@@ -19,8 +19,10 @@ public:
   virtual bool may_have_gpus() const = 0;
   /// Whether it has a CPU that `is_preferred`. A selector of CPUs loads no other driver.
   virtual bool has_preferred_cpu() const { return false; }
-  /// False if another driver lists the same hardware. Then only its family's name chooses it.
-  virtual bool is_listed() const { return true; }
+  /// Empty, or a name that it shares with other drivers of the same devices. Of those that find
+  /// any, only the one of the highest priority is listed, and KILN_DEVICE chooses it by this name.
+  virtual std::string_view hardware() const { return {}; }
+  virtual int priority() const { return 0; }
 
   /// Loads it. A broken driver has no devices, and harms no other.
   const std::vector<device*>& devices();

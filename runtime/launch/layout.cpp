@@ -128,6 +128,7 @@ void collapse_groups(launch_layout& layout) {
   layout.block.global_size = layout.block.group_count;
   layout.block.local_size = {1, 1, 1};
   layout.geometry.local_size = {1, 1, 1};
+  layout.geometry.spreads_items = false;
 }
 
 void shrink_groups(launch_layout& layout, std::uint64_t most_items, const device_info& device) {

@@ -16,15 +16,24 @@ constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+std::uint64_t local_memory_of(const prepared_launch& launch) {
+  return launch.code->artifact.uses_local_memory
+             ? launch.code->local_memory_bytes(launch.layout.block)
+             : 0;
+}
+
 void check_local_memory(const prepared_launch& launch, const device_info& device) {
-  if (!launch.code->artifact.uses_local_memory) {
-    return;
-  }
-  const std::uint64_t needed = launch.code->local_memory_bytes(launch.layout.block);
-  if (needed > device.local_mem_size) {
+  if (const std::uint64_t needed = local_memory_of(launch); needed > device.local_mem_size) {
     fail(errc::memory_allocation, "kernel '", launch.code->name, "' needs ", needed,
          " bytes of local memory, and ", device.name, " has ", device.local_mem_size);
   }
+}
+
+/// One work-item for each hierarchical group is slow, but needs no local memory for its variables.
+bool must_collapse(const prepared_launch& launch, const device_info& device) {
+  return launch.layout.geometry.spreads_items && (launch.code->artifact.needs_collapsed_groups ||
+                                                  local_memory_of(launch) > device.local_mem_size ||
+                                                  has_too_much_private_memory(launch, device));
 }
 
 /// Kiln chose the groups of a range kernel, so it may choose smaller ones.
@@ -76,18 +85,21 @@ prepared_launch prepare_launch(launch_request& request, device& owner,
   prepared_launch launch{.layout = request.layout,
                          .closure = std::move(request.closure),
                          .scratch = std::move(request.scratch)};
+  program::launch_block& block = launch.layout.block;
+  block.local_bytes = round_up(request.local_bytes, abi::local_memory_alignment);
   for (;;) {
     launch.code = request.kernel->code_for(
         owner.builder, {launch.closure.data(), request.codelets.get(), request.constants,
                         launch.layout.geometry, &allocations, request.is_recorded});
-    if (!has_too_much_private_memory(launch, owner.info)) {
+    if (must_collapse(launch, owner.info)) {
+      collapse_groups(launch.layout);
+    } else if (has_too_much_private_memory(launch, owner.info)) {
+      make_room_for_private_memory(launch, request.kernel->record(), owner.info);
+    } else {
       break;
     }
-    make_room_for_private_memory(launch, request.kernel->record(), owner.info);
   }
 
-  program::launch_block& block = launch.layout.block;
-  block.local_bytes = round_up(request.local_bytes, abi::local_memory_alignment);
   check_local_memory(launch, owner.info);
   if (!launch.code->artifact.failure_sites.empty()) {
     launch.failure = owner.borrow_failure_record();

@@ -5,6 +5,7 @@
 #include "base/float_environment.hpp"
 #include "base/on_scope_exit.hpp"
 #include "memory/page_faults.hpp"
+#include "memory/reach.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -82,10 +83,13 @@ public:
   void hand_to_device(const std::byte* first, const std::byte* last) {
     const std::size_t begin = block_of(first);
     const std::size_t end = block_of(last) + 1;
-    if (are_all(block::on_device, begin, end)) {
+    if (!is_listed_ || are_all(block::on_device, begin, end)) {
       return;
     }
-    if (is_in_too_many_pieces(block::on_device, begin, end)) {
+    if (end - begin == blocks_.size()) {
+      hand_to_device();
+      std::erase(set_.on_host_, this);
+    } else if (is_in_too_many_pieces(block::on_device, begin, end)) {
       hand_blocks_to_device(0, blocks_.size());
     } else {
       hand_blocks_to_device(begin, end);
@@ -113,7 +117,12 @@ public:
       protect(first, first + 1, PROT_READ | PROT_WRITE);
       return;
     }
-    const block next_state = state == block::on_device ? block::read : block::written;
+    // A small block that was read and then written, as a total is, will be again.
+    const block next_state =
+        state == block::on_device && first != rewritten_ ? block::read : block::written;
+    if (state == block::read && block_bytes_ < least_block_bytes) {
+      rewritten_ = first;
+    }
     if (is_in_too_many_pieces(next_state, first, first + 1)) {
       take_whole(next_state);
       return;
@@ -228,8 +237,9 @@ private:
   /// New memory is writable from the start, so that system calls can fill it. The pages that were
   /// never touched are holes in the file, and need not be sent.
   void upload(std::size_t begin, std::size_t end) {
-    while ((begin = is_new_ ? seek(begin, SEEK_DATA, begin) : begin) < end) {
-      const std::size_t hole = is_new_ ? seek(begin, SEEK_HOLE, end) : end;
+    const bool skips_holes = is_new_ && end - begin > page_bytes();
+    while ((begin = skips_holes ? seek(begin, SEEK_DATA, begin) : begin) < end) {
+      const std::size_t hole = skips_holes ? seek(begin, SEEK_HOLE, end) : end;
       const std::size_t stop = std::min(std::max(hole, begin + least_block_bytes), end);
       set_.device_.upload(data + begin, alias_ + begin, stop - begin);
       begin = stop;
@@ -246,6 +256,7 @@ private:
   std::vector<block> blocks_;
   read_ahead reads_;
   read_ahead writes_;
+  std::size_t rewritten_ = SIZE_MAX;
   std::size_t pieces_ = 0; ///< How often its protection has changed since it was all the same.
   bool is_new_ = true;
   bool is_listed_ = true;
@@ -305,34 +316,39 @@ std::unique_lock<std::mutex> mirror_set::hand_to_device() {
     return {};
   }
   std::unique_lock lock(mutex_);
+  hand_all_to_device();
+  return lock;
+}
+
+void mirror_set::hand_all_to_device() {
   is_device_busy_ = true;
   reclaim_fault_handler();
   for (; !on_host_.empty(); on_host_.pop_back()) {
     on_host_.back()->hand_to_device();
   }
-  return lock;
 }
 
 std::unique_lock<std::mutex> mirror_set::hand_to_device(const operation& next) {
-  const auto* copy = std::get_if<copy_operation>(&next);
-  const auto* fill = std::get_if<fill_operation>(&next);
-  if (is_empty_ || (copy == nullptr && fill == nullptr)) {
-    return hand_to_device();
+  if (is_empty_) {
+    return {};
   }
   std::unique_lock lock(mutex_);
   bool is_reached = false;
-  const auto hand_over = [&](const byte_box& operand, std::size_t bytes) {
-    if (mirror* reached = find(operand.start)) {
-      is_reached = is_device_busy_ = true;
-      reclaim_fault_handler();
-      reached->hand_to_device(operand.start, operand.at(bytes - 1));
+  const auto hand_over = [&](const std::byte* first, const std::byte* last) {
+    if (mirror* reached = find(first)) {
+      if (!std::exchange(is_reached, true)) {
+        is_device_busy_ = true;
+        reclaim_fault_handler();
+      }
+      reached->hand_to_device(first, last);
     }
   };
-  if (copy != nullptr) {
-    hand_over(copy->source, copy->bytes);
-    hand_over(copy->destination, copy->bytes);
-  } else {
-    hand_over(fill->destination, fill->bytes);
+  // With nothing on the host, finding out what a kernel reaches would be time lost.
+  const bool is_transfer =
+      std::holds_alternative<copy_operation>(next) || std::holds_alternative<fill_operation>(next);
+  if ((on_host_.empty() && !is_transfer) || !for_each_reach(next, hand_over)) {
+    hand_all_to_device();
+    return lock;
   }
   return is_reached ? std::move(lock) : std::unique_lock<std::mutex>();
 }

@@ -43,7 +43,7 @@ public:
 
   /// Makes the device's copies current. Hold the result until the command has been enqueued.
   [[nodiscard]] std::unique_lock<std::mutex> hand_to_device();
-  /// Likewise, for only what `next` can reach. A kernel can follow pointers anywhere.
+  /// Likewise, for only what `next` can reach.
   [[nodiscard]] std::unique_lock<std::mutex> hand_to_device(const operation& next);
   /// Likewise around a function of the program's that enqueues. It may touch other shared memory.
   void lend_to_device(const std::function<void()>& enqueue);
@@ -53,6 +53,7 @@ private:
 
   static bool resolve(std::byte* address);
   mirror* find(const std::byte* address) const;
+  void hand_all_to_device();
   /// A running kernel may be writing to any part of a block.
   void await_device();
 

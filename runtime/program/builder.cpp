@@ -28,7 +28,8 @@ namespace kiln::format {
 
 KILN_ALL_FIELDS(target, format, processor, is_cpu, is_pocl, is_cuda, fp16, fp64, extensions,
                 sub_group, parameters)
-KILN_ALL_FIELDS(launch_geometry, local_size, has_offset, small_indices, whole_groups, linear_groups)
+KILN_ALL_FIELDS(launch_geometry, local_size, has_offset, small_indices, whole_groups, linear_groups,
+                spreads_items)
 KILN_ALL_FIELDS(linked_unit, bitcode, constants)
 KILN_ALL_FIELDS(function_alias, declared, definition)
 KILN_ALL_FIELDS(known_bytes, offset, bytes)
@@ -36,7 +37,8 @@ KILN_ALL_FIELDS(pointer_fact, offset, allocation, alignment)
 KILN_ALL_FIELDS(parameter, source, offset, size)
 KILN_ALL_FIELDS(artifact, code, is_driver_binary, parameters, closure, closure_size, local_memory,
                 sub_group_size, local_object_bytes, scratch_bytes, private_bytes, item_steps,
-                failure_sites, prints, uses_globals, remarks)
+                failure_sites, prints, uses_globals, followed_pointers, may_follow_any_pointer,
+                needs_collapsed_groups, remarks)
 KILN_ALL_FIELDS(same_pointer, offset, original)
 KILN_ALL_FIELDS(index_term, operation, bits, first, second)
 KILN_ALL_FIELDS(index_guard, smaller, larger, may_be_equal)

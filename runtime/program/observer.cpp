@@ -12,7 +12,9 @@ bool argument_values::match(const std::byte* closure) const {
   });
 }
 
-observer::observer(const format::record& kernel, const std::vector<parameter>& parameters) {
+observer::observer(const format::record& kernel, const std::vector<parameter>& parameters,
+                   bool is_on_gpu)
+    : enough_launches_(is_on_gpu ? hot_gpu_launches : UINT32_MAX) {
   for (const parameter& candidate : parameters) {
     const auto holds_it = [&](const format::capture& capture) {
       return (capture.role == format::capture_role::pointer ||
@@ -49,13 +51,15 @@ std::optional<argument_values> observer::note_launch(const std::byte* closure, s
     launches_ = 0;
     since_ = now;
   }
-  launches_ = std::min(launches_ + 1, hot_launches);
-  if (launches_ < hot_launches || now - since_ < hot_nanoseconds || !is_watching() ||
-      steady_ == last_proposal_) {
+  ++launches_;
+  const bool is_hot = launches_ >= enough_launches_ ||
+                      (launches_ >= hot_launches && now - since_ >= hot_nanoseconds);
+  if (!is_hot || !is_watching() || steady_ == last_proposal_) {
     return std::nullopt;
   }
   last_proposal_ = steady_;
   ++proposed_;
+  enough_launches_ *= hot_gpu_launches;
   return select(steady_, closure);
 }
 

@@ -22,10 +22,14 @@ public:
   /// A kernel is hot once it has been launched this often, over at least this long.
   static constexpr std::uint32_t hot_launches = 4;
   static constexpr std::uint64_t hot_nanoseconds = 100'000'000;
+  /// A GPU's launches return at once, so their times say nothing, and a core is free to compile.
+  /// There so many make a kernel hot too, and so many times as many for each further variant.
+  static constexpr std::uint32_t hot_gpu_launches = 8;
   static constexpr std::uint32_t max_variants = 3;
 
   /// Watches the parameters that come from the closure and are not pointers.
-  observer(const format::record& kernel, const std::vector<parameter>& parameters);
+  observer(const format::record& kernel, const std::vector<parameter>& parameters,
+           bool is_on_gpu = false);
 
   /// False once there is nothing left to find.
   bool is_watching() const { return steady_ != 0 && proposed_ < max_variants; }
@@ -54,7 +58,8 @@ private:
   std::uint64_t last_proposal_ = 0;
   std::uint32_t proposed_ = 0;
   bool has_values_ = false;
-  std::uint32_t launches_ = 0; ///< Since `steady_` last changed.
+  std::uint64_t enough_launches_;
+  std::uint64_t launches_ = 0; ///< Since `steady_` last changed.
   std::uint64_t since_ = 0;
 };
 

@@ -15,7 +15,7 @@ namespace kiln::program {
 std::shared_ptr<tuner> tuner::start(const builder& device, const format::record& kernel,
                                     const executable& general, const job& work,
                                     const std::byte* closure) {
-  observer arguments(kernel, general.artifact.parameters);
+  observer arguments(kernel, general.artifact.parameters, !work.target.is_cpu);
   if (!arguments.is_watching()) {
     return nullptr;
   }

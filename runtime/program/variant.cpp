@@ -113,6 +113,7 @@ void write_required_key(const unit& kernel, const code_request& request, variant
   // Unloading a library can change which definition a call finds.
   key.add(kernel.record().imports.empty() ? 0 : kernel.scope.version());
   key.add(request.geometry.has_offset, request.geometry.linear_groups,
+          request.geometry.spreads_items,
           request.codelets != nullptr ? request.codelets->hash() : format::digest{},
           request.constants.size());
   for (const constant_value& constant : request.constants) {
@@ -146,7 +147,8 @@ job make_job(const unit& code, const code_request& request, const builder& devic
     work.pointers.assign(hints->pointers().begin(), hints->pointers().end());
   } else {
     work.geometry = {.has_offset = request.geometry.has_offset,
-                     .linear_groups = request.geometry.linear_groups};
+                     .linear_groups = request.geometry.linear_groups,
+                     .spreads_items = request.geometry.spreads_items};
   }
   for (const capture& part : kernel.captures) {
     if (part.role == capture_role::specialized ||

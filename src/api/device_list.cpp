@@ -66,8 +66,17 @@ std::vector<runtime::device*> gather(std::span<const runtime::backend* const> ba
   return found;
 }
 
+/// False if another driver lists the same hardware in its place. That one is loaded to find out.
+bool is_listed(const driver& candidate) {
+  return candidate.hardware().empty() ||
+         gather(runtime::registered_backends(), [&](const driver& rival) {
+           return rival.hardware() == candidate.hardware() &&
+                  rival.priority() > candidate.priority();
+         }).empty();
+}
+
 std::vector<runtime::device*> every_device() {
-  return gather(runtime::registered_backends(), std::mem_fn(&driver::is_listed));
+  return gather(runtime::registered_backends(), is_listed);
 }
 
 std::string list_of_devices() {
@@ -83,6 +92,12 @@ std::string list_of_devices() {
 }
 
 std::vector<runtime::device*> matching(const std::string& filter) {
+  if (auto found =
+          gather(runtime::registered_backends(),
+                 [&](const driver& each) { return each.hardware() == filter && is_listed(each); });
+      !found.empty()) {
+    return found;
+  }
   for (const runtime::backend* const& next : runtime::registered_backends()) {
     for (const std::string_view family : next->families) {
       if (filter == family || filter == concat(next->name, ':', family)) {
@@ -109,9 +124,9 @@ std::vector<runtime::device*> candidates(std::optional<info::device_type> best_o
   const std::string& filter = kiln::settings::get().device;
   if (filter.empty()) {
     return gather(runtime::registered_backends(), [&](const driver& candidate) {
-      return candidate.is_listed() &&
-             (!best_of || candidate.has_preferred_cpu() ||
-              (best_of != info::device_type::cpu && candidate.may_have_gpus()));
+      return (!best_of || candidate.has_preferred_cpu() ||
+              (best_of != info::device_type::cpu && candidate.may_have_gpus())) &&
+             is_listed(candidate);
     });
   }
   std::vector<runtime::device*> found = matching(lower_case(filter));
@@ -148,7 +163,8 @@ std::vector<device_problem> list_device_problems() {
   std::vector<device_problem> found;
   for (const runtime::backend* next : runtime::registered_backends()) {
     for (driver* source : next->drivers()) {
-      if (!source->is_listed() && source->family() != lower_case(kiln::settings::get().device)) {
+      if (!is_listed(*source) &&
+          !lower_case(kiln::settings::get().device).ends_with(source->family())) {
         continue;
       }
       for (const std::string& cause : source->problems()) {

@@ -2,6 +2,7 @@
 #include "api/buffer_state.hpp"
 #include "api/globals.hpp"
 #include "api/group_state.hpp"
+#include "device/axes.hpp"
 #include "launch/output.hpp"
 #include "program/registry.hpp"
 #include "schedule/known_allocations.hpp"
@@ -70,7 +71,13 @@ void set_looping_kernel(handler& open, const kiln::abi::unit* kernel, const void
 void set_hierarchical_kernel(handler& open, const kiln::abi::unit* kernel, const void* closure,
                              const std::size_t* global, const std::size_t* local) {
   set_kernel(open, kernel, closure, global, local, nullptr);
-  runtime::collapse_groups(group_of(open).request.layout);
+  group_state& group = group_of(open);
+  runtime::launch_layout& layout = group.request.layout;
+  layout.geometry.spreads_items =
+      !group.queue->device.limits.is_cpu && runtime::volume(layout.block.local_size) > 1;
+  if (!layout.geometry.spreads_items) {
+    runtime::collapse_groups(layout);
+  }
 }
 
 void group_state::prepare_kernel() {

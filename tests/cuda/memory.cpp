@@ -2,6 +2,8 @@
 #include "fixture.hpp"
 
 #include <fstream>
+#include <numeric>
+#include <thread>
 #include <unistd.h>
 
 using sycl::usm::alloc;
@@ -110,6 +112,47 @@ BOOST_AUTO_TEST_CASE(new_shared_memory_takes_a_system_call_after_commands_on_oth
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_kernel_takes_only_the_shared_memory_that_it_can_reach) {
+  for (const std::size_t count : {1, 1000000}) {
+    int* const used = allocate<int>(count, alloc::shared);
+    allocate<char>(count, alloc::shared);
+    int* const other = allocate<int>(count, alloc::shared);
+    count_in_first_parameter();
+    *other = 0;
+    add_one(q, used).wait();
+    BOOST_TEST(can_read_into(other, 5));
+    BOOST_TEST(!can_read_into(used, 5));
+
+    // A pointer that it loads, or one that the program has moved, may lead anywhere.
+    fake_cuda::on_run(nullptr);
+    int** const table = allocate<int*>(1);
+    q.single_task([=] { ++**table; }).wait();
+    BOOST_TEST(!can_read_into(other, 6));
+    *other = 7;
+    q.single_task([from_one = other - 1] { ++from_one[1]; }).wait();
+    BOOST_TEST(*static_cast<int*>(fake_cuda::backing(other)) == 7);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(large_copies_of_ordinary_memory_go_in_pieces_and_in_order) {
+  std::vector<int> values((std::size_t{20} << 20) + 3);
+  std::iota(values.begin(), values.end(), 0);
+  int* const cells = allocate<int>(values.size());
+  std::vector<int> back(values.size());
+  count_in_first_parameter();
+  BOOST_TEST(calls_in("cuMemcpyAsync", [&] {
+               in_order.copy(values.data(), cells, values.size());
+               add_one(in_order, cells);
+               in_order.copy(cells, back.data(), back.size()).wait();
+             }) == (std::thread::hardware_concurrency() > 1 ? 2 * 81 : 2));
+  ++values[0];
+  BOOST_TEST((back == values));
+
+  fake_cuda::fail_next("cuMemcpyAsync", fake_cuda::status::invalid_value);
+  q.copy(cells, back.data(), back.size());
+  BOOST_TEST(take_error().find("cuMemcpyAsync") != std::string::npos);
+}
+
 BOOST_AUTO_TEST_CASE(small_allocations_wait_for_no_kernel_and_each_come_to_the_host_in_one_copy) {
   std::vector<int*> arrays;
   const auto add = [&] {
@@ -123,7 +166,7 @@ BOOST_AUTO_TEST_CASE(small_allocations_wait_for_no_kernel_and_each_come_to_the_h
                  add();
                }
              }) == 0);
-  add_one(q, arrays[0]).wait();
+  add_one(q, arrays[0] + 1).wait();
   int sum = 0;
   const int copies = calls_in("cuMemcpyAsync", [&] {
     for (int i = 0; i < 4000; ++i) {

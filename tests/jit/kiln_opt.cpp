@@ -80,6 +80,7 @@ void apply(program::job& job, llvm::StringRef option, llvm::StringRef value) {
       {"--small-indices", [&] { job.geometry.small_indices = true; }},
       {"--whole-groups", [&] { job.geometry.whole_groups = true; }},
       {"--linear-groups", [&] { job.geometry.linear_groups = true; }},
+      {"--spread", [&] { job.geometry.spreads_items = true; }},
       {"--known", [&] { job.known.push_back(bytes_at(value)); }},
       {"--observed", [&] { job.observed.push_back(bytes_at(value)); }},
       {"--pointer", // OFFSET:ALLOCATION

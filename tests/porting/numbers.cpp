@@ -50,7 +50,9 @@ BOOST_AUTO_TEST_CASE(every_half_and_every_tie_between_two_converts_as_on_the_hos
     const float next = sycl::bit_cast<sycl::half>(static_cast<std::uint16_t>(i / 4 + 1));
     const float middle = sycl::isinf(next) ? sycl::copysign(65520.0F, next) : (exact + next) / 2;
     const auto near = static_cast<std::uint32_t>(sycl::bit_cast<std::uint32_t>(middle) + i % 4 - 2);
-    const sycl::half result = i % 4 == 0 ? exact : sycl::bit_cast<float>(near);
+    // The bits of a NaN that arithmetic makes differ between devices.
+    const sycl::half result =
+        i % 4 == 0 || sycl::isnan(middle) ? exact : sycl::bit_cast<float>(near);
     return sycl::isnan(result) ? 1U : sycl::bit_cast<std::uint16_t>(result) * 2U;
   };
   constexpr std::size_t count = std::size_t{4} << 16;

@@ -36,7 +36,7 @@ if [[ $("$program" list_devices) == *Portable* ]]; then
     expect list_devices '*Portable*libpocl.so.1: another copy of PoCL is loaded*'
 fi
 
-export OCL_ICD_VENDORS=$2
+export OCL_ICD_VENDORS=$2 CUDA_VISIBLE_DEVICES=
 PRETEND_DRIVER=520.61.05 PRETEND_CAPABILITY=5 expect name_the_default_device 'NVIDIA CUDA'
 PRETEND_NO_DOUBLES=1 PRETEND_DRIVER=580 PRETEND_CAPABILITY=9 expect name_the_default_device 'Kiln host'
 for too_old in '515.105.01 9 has driver 515.105.01, and Kiln needs 520' \

@@ -57,6 +57,22 @@ BOOST_AUTO_TEST_CASE(waits_until_a_kernel_is_hot) {
   BOOST_TEST(!steady->match(reinterpret_cast<const std::byte*>(closure.data())));
 }
 
+BOOST_AUTO_TEST_CASE(on_a_gpu_counts_launches_and_asks_for_more_each_time) {
+  watcher = {{.closure_size = 48},
+             {{parameter_source::closure, 8, 8}, {parameter_source::closure, 16, 8}},
+             true};
+  const auto launches_until_hot = [&] {
+    std::uint32_t count = 1;
+    while (!launch(1)) {
+      ++count;
+    }
+    return count;
+  };
+  BOOST_TEST(launches_until_hot() == observer::hot_gpu_launches);
+  closure[1] = 1;
+  BOOST_TEST(launches_until_hot() == observer::hot_gpu_launches * observer::hot_gpu_launches);
+}
+
 BOOST_AUTO_TEST_CASE(folds_neither_pointers_nor_a_counter) {
   const auto variants = run(100, [&](int step) { closure[2] = step; });
   BOOST_REQUIRE(variants.size() == 1U);

@@ -53,8 +53,8 @@ using flag_ref = sycl::atomic_ref<int, memory_order::relaxed, memory_scope::syst
 template <typename IsHanded>
 void check_handover(IsHanded is_handed) {
   sycl::queue& queue = test_queue();
-  int* flags = sycl::malloc_shared<int>(2, queue);
-  int* data = sycl::malloc_shared<int>(1, queue);
+  int* flags = sycl::malloc_host<int>(2, queue);
+  int* data = sycl::malloc_host<int>(1, queue);
   const device_array<int> seen(rounds);
   flags[0] = flags[1] = *data = 0;
   std::thread producer([=] {
@@ -110,12 +110,22 @@ BOOST_AUTO_TEST_CASE(the_functions_of_a_sub_group_publish_through_restrict) {
 }
 
 BOOST_AUTO_TEST_CASE(every_form_of_acquiring_shows_what_the_host_released) {
-  if (!test_queue().get_device().has(sycl::aspect::usm_atomic_shared_allocations)) {
+  const sycl::device device = test_queue().get_device();
+  if (std::ranges::count(device.get_info<sycl::info::device::atomic_memory_scope_capabilities>(),
+                         memory_scope::system) == 0) {
     BOOST_TEST_MESSAGE("the host and a running kernel cannot share memory on this device");
     return;
   }
   check_handover(
       [](flag_ref flag, int round) { return flag.load(memory_order::acquire) == round; });
+  check_handover([](flag_ref flag, int round) {
+    const int seen = flag.load();
+    sycl::atomic_fence(memory_order::acquire, memory_scope::system);
+    return seen == round;
+  });
+  if (!device.has(sycl::aspect::usm_atomic_host_allocations)) {
+    return;
+  }
   check_handover(
       [](flag_ref flag, int round) { return flag.exchange(0, memory_order::acquire) == round; });
   check_handover([](flag_ref flag, int round) {

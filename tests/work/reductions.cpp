@@ -149,9 +149,12 @@ BOOST_AUTO_TEST_CASE(long_spans_beside_a_scalar_add_to_their_variables_or_replac
 
 BOOST_AUTO_TEST_CASE(a_kernel_may_spell_out_the_type_of_a_long_spans_reducer) {
   const device_array<int> bins(40, 0);
-  test_queue().parallel_for(
-      sycl::range<1>(400), sycl::reduction(sycl::span<int, 40>(bins.get(), 40), sycl::plus<>()),
-      [](sycl::id<1> i, sycl::reducer<int, sycl::plus<>, 1>& counts) { ++counts[i % 40]; });
+  test_queue().parallel_for(sycl::range<1>(400),
+                            sycl::reduction(sycl::span<int, 40>(bins.get(), 40), sycl::plus<>()),
+                            [](sycl::id<1> i, auto& generic) {
+                              sycl::reducer<int, sycl::plus<>, 1>& counts = generic;
+                              counts[i % 40] += 1 + counts.identity();
+                            });
   BOOST_TEST(bins.read() == std::vector(40, 10));
 }
 

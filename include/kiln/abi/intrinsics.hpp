@@ -50,6 +50,20 @@ std::uint64_t __kiln_device_sub_group_shuffle64(std::uint64_t value, std::uint32
 std::uint64_t __kiln_device_sub_group_ballot(bool predicate) noexcept;
 void __kiln_device_sub_group_barrier() noexcept;
 
+/// A fence, of every order, that need reach only the work-group.
+void __kiln_device_group_fence() noexcept;
+/// Does nothing. In a kernel that can reach it, atomics and fences reach the host and other
+/// devices.
+void __kiln_device_reach_system() noexcept;
+
+/// Whether a hierarchical group runs on as many of the device's work-items as it has, and not on
+/// one. Folded before optimisation. If so, the two calls below enclose each work-item scope, where
+/// `function` leads to every variable of the group that the scope can write.
+[[gnu::const]] bool __kiln_device_spreads_items() noexcept;
+void __kiln_device_enter_items(const void* function) noexcept;
+void __kiln_device_leave_items() noexcept;
+[[gnu::const]] std::size_t __kiln_device_item_id(int axis) noexcept;
+
 /// Says that the work-item now turns to `point`, where a launch's work-items visit each point of
 /// `extent` once between them. Both are in SYCL's order, and `dimensions` must be a constant. It
 /// changes nothing, but a graph can run the kernels before this one here.

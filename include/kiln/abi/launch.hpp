@@ -29,7 +29,7 @@ KILN_API void set_looping_kernel(handler& group, const ::kiln_abi::unit* kernel,
                                  const void* closure, std::size_t global, std::size_t local,
                                  std::size_t points);
 
-/// As `set_kernel`, for an nd_range each of whose groups is launched as one work-item.
+/// As `set_kernel`, for an nd_range each of whose groups may be launched as one work-item.
 KILN_API void set_hierarchical_kernel(handler& group, const ::kiln_abi::unit* kernel,
                                       const void* closure, const std::size_t* global,
                                       const std::size_t* local);

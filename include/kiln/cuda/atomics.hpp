@@ -1,6 +1,7 @@
 // CUDA's atomic functions. All are relaxed, and have the widest scope that the device has.
 #pragma once
 
+#include <kiln/abi/intrinsics.hpp>
 #include <kiln/cuda/half.hpp>
 
 namespace kiln_cuda {
@@ -50,7 +51,10 @@ T compare_and_swap(T* address, T expected, T value) {
 #define KILN_IN_SCOPES(name, T, parameters, ...)                                                   \
   inline T name parameters { return __VA_ARGS__; }                                                 \
   inline T name##_block parameters { return __VA_ARGS__; }                                         \
-  inline T name##_system parameters { return __VA_ARGS__; }
+  inline T name##_system parameters {                                                              \
+    __kiln_device_reach_system();                                                                  \
+    return __VA_ARGS__;                                                                            \
+  }
 #define KILN_ATOMIC(name, T, ...) KILN_IN_SCOPES(name, T, (T * address, T value), __VA_ARGS__)
 #define KILN_FETCH(name, operation, T)                                                             \
   KILN_ATOMIC(name, T, __atomic_fetch_##operation(address, value, __ATOMIC_RELAXED))

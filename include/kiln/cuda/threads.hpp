@@ -40,13 +40,16 @@ inline int __syncthreads_or(int predicate) { return __syncthreads_count(predicat
 inline int __syncthreads_and(int predicate) { return __syncthreads_count(predicate == 0) == 0; }
 
 inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-inline void __threadfence_system() { __threadfence(); }
+inline void __threadfence_system() {
+  __kiln_device_reach_system();
+  __threadfence();
+}
 /// On a CPU a block's threads share one of the system's, so only the compiler must keep the order.
 inline void __threadfence_block() {
   if (__kiln_device_is_cpu()) {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
   } else {
-    __threadfence();
+    __kiln_device_group_fence();
   }
 }
 

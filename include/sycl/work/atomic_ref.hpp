@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sycl/runtime/access.hpp>
-#include <sycl/work/memory_enums.hpp>
+#include <sycl/work/atomic_fence.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -43,8 +43,8 @@ struct atomic_difference<T, true> {
 #define KILN_FETCH(name, condition)                                                                \
   KILN_ONLY_IF(condition)                                                                          \
   T fetch_##name(difference_type operand, memory_order order = DefaultOrder,                       \
-                 memory_scope = DefaultScope) const noexcept {                                     \
-    return __atomic_fetch_##name(static_cast<U*>(object_),                                         \
+                 memory_scope scope = DefaultScope) const noexcept {                               \
+    return __atomic_fetch_##name(static_cast<U*>(in(scope)),                                       \
                                  detail::atomic_difference<U>::scaled(operand),                    \
                                  static_cast<int>(order));                                         \
   }
@@ -53,24 +53,25 @@ struct atomic_difference<T, true> {
   KILN_FETCH(name, condition)                                                                      \
   KILN_ONLY_IF(condition)                                                                          \
   T operator symbol(difference_type operand) const noexcept {                                      \
-    return __atomic_##name##_fetch(static_cast<U*>(object_),                                       \
+    return __atomic_##name##_fetch(static_cast<U*>(in(DefaultScope)),                              \
                                    detail::atomic_difference<U>::scaled(operand),                  \
                                    static_cast<int>(DefaultOrder));                                \
   }
 
 #define KILN_COMPARE_EXCHANGE(strength, is_weak)                                                   \
   bool compare_exchange_##strength(T& expected, T desired, memory_order success,                   \
-                                   memory_order failure, memory_scope = DefaultScope)              \
+                                   memory_order failure, memory_scope scope = DefaultScope)        \
       const noexcept {                                                                             \
-    return __atomic_compare_exchange(object_, &expected, &desired, is_weak,                        \
+    return __atomic_compare_exchange(in(scope), &expected, &desired, is_weak,                      \
                                      static_cast<int>(success), static_cast<int>(failure));        \
   }                                                                                                \
   bool compare_exchange_##strength(T& expected, T desired, memory_order order = DefaultOrder,      \
-                                   memory_scope = DefaultScope) const noexcept {                   \
-    return compare_exchange_##strength(expected, desired, order, detail::read_order(order));       \
+                                   memory_scope scope = DefaultScope) const noexcept {             \
+    return compare_exchange_##strength(expected, desired, order, detail::read_order(order),        \
+                                       scope);                                                     \
   }
 
-/// Every operation has the widest scope that the device has, which includes the one asked for.
+/// Every operation reaches at least the whole device.
 template <typename T, memory_order DefaultOrder, memory_scope DefaultScope,
           access::address_space AddressSpace = access::address_space::generic_space>
 class atomic_ref {
@@ -97,25 +98,26 @@ public:
   bool is_lock_free() const noexcept { return true; }
 
   void store(T operand, memory_order order = default_write_order,
-             memory_scope = DefaultScope) const noexcept {
-    __atomic_store(object_, &operand, static_cast<int>(detail::write_order(order)));
+             memory_scope scope = DefaultScope) const noexcept {
+    __atomic_store(in(scope), &operand, static_cast<int>(detail::write_order(order)));
   }
   T operator=(T desired) const noexcept {
     store(desired);
     return desired;
   }
 
-  T load(memory_order order = default_read_order, memory_scope = DefaultScope) const noexcept {
+  T load(memory_order order = default_read_order,
+         memory_scope scope = DefaultScope) const noexcept {
     T value;
-    __atomic_load(object_, &value, static_cast<int>(detail::read_order(order)));
+    __atomic_load(in(scope), &value, static_cast<int>(detail::read_order(order)));
     return value;
   }
   operator T() const noexcept { return load(); }
 
   T exchange(T operand, memory_order order = DefaultOrder,
-             memory_scope = DefaultScope) const noexcept {
+             memory_scope scope = DefaultScope) const noexcept {
     T old;
-    __atomic_exchange(object_, &operand, &old, static_cast<int>(order));
+    __atomic_exchange(in(scope), &operand, &old, static_cast<int>(order));
     return old;
   }
 
@@ -140,6 +142,11 @@ public:
   KILN_ONLY_IF(!std::is_floating_point_v<U>) T operator--() const noexcept { return *this -= 1; }
 
 private:
+  T* in(memory_scope scope) const noexcept {
+    detail::widen_to(scope);
+    return object_;
+  }
+
   T* object_;
 };
 

@@ -12,7 +12,6 @@
 namespace sycl::detail {
 
 inline sub_group this_sub_group() noexcept { return factory::make<sub_group>(nullptr); }
-inline std::uint32_t this_lane() noexcept { return local_index() % __kiln_device_sub_group_size(); }
 inline bool in_first_sub_group() noexcept { return local_index() < __kiln_device_sub_group_size(); }
 
 template <typename T>

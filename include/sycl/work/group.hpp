@@ -45,18 +45,34 @@ public:
   range_type get_max_local_range() const noexcept { return local_; }
   std::size_t get_local_linear_range() const noexcept { return local_.size(); }
 
-  /// One work-item of the device runs a whole hierarchical group, so these are plain loops, and
-  /// the variables of the group's scope are shared without more ado.
+  /// Where one work-item of the device runs a whole hierarchical group these are plain loops, and
+  /// the variables of the group's scope are shared without more ado. Elsewhere the JIT shares them.
   template <typename Function>
   void parallel_for_work_item(const Function& function) const noexcept {
-    for_each_point(local_,
-                   [&](const id_type& point) { function(work_item(point, local_, point)); });
+    const auto visit = [&](const id_type& point) { function(work_item(point, local_, point)); };
+    if (__kiln_device_spreads_items()) {
+      __kiln_device_enter_items(address_of(function));
+      visit(detail::query_axes<id_type, __kiln_device_item_id>());
+      __kiln_device_leave_items();
+    } else {
+      for_each_point(local_, visit, id_type(), range_type() + 1);
+    }
   }
   template <typename Function>
   void parallel_for_work_item(range_type logical, const Function& function) const noexcept {
-    for_each_point(logical, [&](const id_type& point) {
-      function(work_item(point, logical, point % local_));
-    });
+    if (__kiln_device_spreads_items()) {
+      __kiln_device_enter_items(address_of(function));
+      const auto own = detail::query_axes<id_type, __kiln_device_item_id>();
+      for_each_point(
+          logical, [&](const id_type& point) { function(work_item(point, logical, own)); }, own,
+          local_);
+      __kiln_device_leave_items();
+    } else {
+      for_each_point(
+          logical,
+          [&](const id_type& point) { function(work_item(point, logical, point % local_)); },
+          id_type(), range_type() + 1);
+    }
   }
 
   // SYCL 1.2.1's names.
@@ -84,13 +100,22 @@ private:
       : id_(detail::query_axes<id_type, __kiln_device_group_id>()),
         groups_(detail::query_axes<range_type, __kiln_device_group_count>()), local_(local) {}
 
+  template <typename Function>
+  static const void* address_of(const Function& function) noexcept {
+    if constexpr (std::is_function_v<Function>)
+      return nullptr;
+    else
+      return __builtin_addressof(function);
+  }
+
   template <int Dimension = 0, typename Visit>
-  static void for_each_point(const range_type& extent, const Visit& visit, id_type point = {}) {
+  static void for_each_point(const range_type& extent, const Visit& visit, id_type point,
+                             range_type step) {
     if constexpr (Dimension == Dimensions) {
       visit(point);
     } else {
-      for (; point[Dimension] < extent[Dimension]; ++point[Dimension])
-        for_each_point<Dimension + 1>(extent, visit, point);
+      for (; point[Dimension] < extent[Dimension]; point[Dimension] += step[Dimension])
+        for_each_point<Dimension + 1>(extent, visit, point, step);
     }
   }
 

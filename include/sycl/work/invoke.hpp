@@ -166,7 +166,7 @@ void parallel_for(handler& cgh, const Space& space, const First& first, const Se
 template <int Dimensions>
 constexpr range<Dimensions> unit_range = range<Dimensions>() + 1;
 
-/// Each group is launched as one work-item; see `group::parallel_for_work_item`.
+/// See `group::parallel_for_work_item`.
 template <typename Name = unnamed_kernel, int Dimensions, typename Kernel>
 void parallel_for_work_group(handler& cgh, range<Dimensions> groups, range<Dimensions> local,
                              const Kernel& kernel) {

@@ -33,9 +33,9 @@ public:
   std::uint32_t get_group_linear_range() const noexcept { return siblings_; }
   std::uint32_t get_local_linear_id() const noexcept {
     if constexpr (Run != 0)
-      return own_lane() % Run;
+      return this_lane() % Run;
     else
-      return members_below(own_lane());
+      return members_below(this_lane());
   }
   std::uint32_t get_local_linear_range() const noexcept {
     return Run != 0 ? Run : static_cast<std::uint32_t>(__builtin_popcountll(lanes_));
@@ -52,7 +52,7 @@ private:
   /// Some lane, if there is no such member.
   friend std::uint32_t lane_of_member(const lane_set& set, std::uint32_t member) noexcept {
     if constexpr (Run != 0)
-      return own_lane() / Run * Run + member % Run;
+      return this_lane() / Run * Run + member % Run;
     std::uint32_t lane = 0;
 #pragma unroll
     for (std::uint32_t step = __kiln_device_sub_group_size() / 2; step > 0; step /= 2)
@@ -60,9 +60,6 @@ private:
     return lane;
   }
 
-  static std::uint32_t own_lane() noexcept {
-    return local_index() % __kiln_device_sub_group_size();
-  }
   std::uint32_t members_below(std::uint32_t lane) const noexcept {
     return static_cast<std::uint32_t>(__builtin_popcountll(lanes_ & ((1ULL << lane) - 1)));
   }

@@ -36,5 +36,6 @@ inline std::uint32_t local_count() noexcept {
   return static_cast<std::uint32_t>(__kiln_device_local_size(0) * __kiln_device_local_size(1) *
                                     __kiln_device_local_size(2));
 }
+inline std::uint32_t this_lane() noexcept { return local_index() % __kiln_device_sub_group_size(); }
 
 } // namespace sycl::detail

@@ -8,7 +8,7 @@
 
 namespace sycl {
 
-/// One work-item of the device runs the whole group, so this holds every work-item's object.
+/// A variable of the group, which holds every work-item's object.
 template <typename T, int Dimensions = 1>
 class private_memory {
 public:

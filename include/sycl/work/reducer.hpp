@@ -87,18 +87,9 @@ void combine_atomically(T* variable, T value) {
     __atomic_fetch_xor(variable, value, __ATOMIC_RELAXED);
 }
 
-/// In place of a reducer's operation: on a GPU, the partial results are the whole group's.
-template <typename Op>
-struct on_shared;
-
-template <typename Op>
-struct unshared {
-  using type = Op;
-};
-template <typename Op>
-struct unshared<on_shared<Op>> {
-  using type = Op;
-};
+/// A GPU's group may keep one copy of such partial results, and combine into it atomically.
+template <typename T, typename Op, bool HasIdentity>
+inline constexpr bool is_shareable = HasIdentity && has_atomic_form<T, Op>();
 
 } // namespace detail
 
@@ -109,16 +100,16 @@ struct unshared<on_shared<Op>> {
     return combine(partial);                                                                       \
   }
 
-/// Refers to partial results that belong to the calling work-item. The operators are members, so
-/// that they also apply to the temporary that `operator[]` returns.
+/// Refers to partial results. The operators are members, so that they also apply to the temporary
+/// that `operator[]` returns.
 template <typename T, typename BinaryOperation, int Dimensions, bool HasIdentity = true>
 class reducer {
-  using plain_operation = typename detail::unshared<BinaryOperation>::type;
-  using combiner = detail::combiner<T, plain_operation, HasIdentity>;
+  using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
+  static constexpr bool is_shareable = detail::is_shareable<T, BinaryOperation, HasIdentity>;
 
   template <int D>
   static constexpr bool is_scalar(detail::operation op) {
-    return D == 0 && detail::operation_of<plain_operation> == op;
+    return D == 0 && detail::operation_of<BinaryOperation> == op;
   }
   template <int D>
   using if_countable = std::enable_if_t<is_scalar<D>(detail::operation::plus) &&
@@ -127,7 +118,7 @@ class reducer {
 
 public:
   using value_type = T;
-  using binary_operation = plain_operation;
+  using binary_operation = BinaryOperation;
   static constexpr int dimensions = Dimensions;
 
   reducer(const reducer&) = delete;
@@ -135,9 +126,9 @@ public:
 
   template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
   reducer& combine(const T& partial) {
-    if constexpr (!std::is_same_v<BinaryOperation, plain_operation>) {
-      if (!__kiln_device_is_cpu()) {
-        detail::combine_atomically<plain_operation>(partials_, partial);
+    if constexpr (is_shareable) {
+      if (combiner_ == nullptr) {
+        detail::combine_atomically<BinaryOperation>(partials_, partial);
         return *this;
       }
     }
@@ -153,6 +144,10 @@ public:
 
   template <bool Known = HasIdentity, std::enable_if_t<Known, int> = 0>
   T identity() const {
+    if constexpr (is_shareable) {
+      if (combiner_ == nullptr)
+        return known_identity_v<BinaryOperation, T>;
+    }
     return combiner_->identity;
   }
 
@@ -178,7 +173,7 @@ private:
       : partials_(partials), combiner_(operation) {}
 
   typename combiner::partial* partials_;
-  const combiner* combiner_;
+  const combiner* combiner_; ///< Null if the partial results are the whole group's.
 };
 
 #undef KILN_SHORTHAND

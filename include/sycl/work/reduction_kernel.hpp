@@ -16,8 +16,8 @@ struct range_split {
     // compute unit, to even out the load, and few enough that finishing them costs little.
     constexpr std::size_t gpu_group_size = 256;
     constexpr std::size_t cpu_groups_per_unit = 16;
-    constexpr std::size_t gpu_groups_per_unit = 32;
     constexpr std::size_t elements_per_point = 16;
+    const std::size_t gpu_groups_per_unit = elements > elements_per_point ? 8 : 32;
     group_size =
         device.is_cpu ? device.sub_group_size : smaller(gpu_group_size, device.max_work_group_size);
     const std::size_t most =
@@ -155,20 +155,11 @@ template <typename Variable, bool MayShare>
 using range_accumulator = std::conditional_t<MayShare && Variable::suits_sharing,
                                              shared_accumulator<Variable>, accumulator<Variable>>;
 
-/// Not if the kernel spells out its reducers' types.
-template <int Dimensions, typename Kernel, typename... Variables>
-constexpr bool may_share() {
-  // Half of the local memory that every device has.
-  constexpr std::size_t most_bytes = std::size_t{16} * 1024;
-  constexpr std::size_t bytes =
-      ((Variables::suits_sharing ? Variables::extent * sizeof(typename Variables::partial) : 0) +
-       ...);
-  if constexpr (bytes == 0 || bytes > most_bytes)
-    return false;
-  else
-    return takes_offset_item<Kernel, Dimensions,
-                             typename range_accumulator<Variables, true>::reducer_type...>();
-}
+/// They may take half of the local memory that every device has.
+template <typename... Variables>
+inline constexpr bool may_share =
+    ((Variables::suits_sharing ? Variables::extent * sizeof(typename Variables::partial) : 0) +
+     ...) <= std::size_t{16} * 1024;
 
 template <typename Name, int Dimensions, typename Kernel, typename... Variables>
 void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kernel& kernel,
@@ -177,9 +168,8 @@ void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kern
   const reduction_tree tree = reserve_tree<Variables...>(cgh, split.groups);
   const std::size_t chunk = split.chunk;
   detail::launch_looping_body<kernel_name<Name, Kernel>>(cgh, split, extent.size(), [=] {
-    detail::reduce_range(
-        kernel, extent, chunk, tree,
-        range_accumulator<Variables, may_share<Dimensions, Kernel, Variables...>()>(variables)...);
+    detail::reduce_range(kernel, extent, chunk, tree,
+                         range_accumulator<Variables, may_share<Variables...>>(variables)...);
   });
 }
 

@@ -64,7 +64,6 @@ public:
   using reducer_type = typename Variable::reducer_type;
 
   reducer_type reducer() { return factory::make<reducer_type>(own_, &variable_.combine); }
-  partial* partials() const { return own_; }
 
   /// Moves on to another partial result, so that a CPU need not wait for one sum to start the next.
   void rotate() {

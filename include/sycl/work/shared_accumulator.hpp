@@ -25,11 +25,11 @@ public:
     __kiln_device_barrier();
   }
 
-  using reducer_type = sycl::reducer<partial, on_shared<typename Variable::operation>, 1>;
+  using reducer_type = typename Variable::reducer_type;
 
   reducer_type reducer() {
-    return factory::make<reducer_type>(__kiln_device_is_cpu() ? alone_.partials() : totals_,
-                                       &variable_.combine);
+    return __kiln_device_is_cpu() ? alone_.reducer()
+                                  : factory::make<reducer_type>(totals_, nullptr);
   }
 
   void rotate() {}

@@ -120,6 +120,15 @@ void releaser::operator()(void* object) const noexcept {
   }
 }
 
+// Unlike its singular form, this call takes an unknown address for no error.
+memory_type memory_type_of(const void* address) {
+  pointer_attribute asked = pointer_attribute::memory_type;
+  memory_type type = memory_type::unknown;
+  void* answer = &type;
+  KILN_CU(cuPointerGetAttributes, 1, &asked, &answer, address);
+  return type;
+}
+
 owned<stream_handle> make_native_stream(context_handle context) {
   stream_handle made = nullptr;
   KILN_CU(cuStreamCreate, &made, stream_non_blocking);

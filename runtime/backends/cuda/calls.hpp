@@ -77,6 +77,7 @@ owned<void*> own_range(context_handle context, void* start, std::size_t bytes) {
 }
 
 // The context must be current.
+memory_type memory_type_of(const void* address);
 owned<stream_handle> make_native_stream(context_handle context);
 owned<event_handle> make_event(context_handle context, bool is_timed);
 

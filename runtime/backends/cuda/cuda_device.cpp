@@ -86,8 +86,15 @@ bool cuda_device::give_back_memory() {
 
 void cuda_device::copy(void* destination, const void* source, std::size_t bytes) {
   const context_scope scope(context());
-  KILN_CU(cuMemcpyAsync, destination, source, bytes, copy_stream_.get());
+  start_copy(copy_stream_.get(), destination, source, bytes);
   KILN_CU(cuStreamSynchronize, copy_stream_.get());
+}
+
+void cuda_device::start_copy(stream_handle stream, void* destination, const void* source,
+                             std::size_t bytes) {
+  if (!staging_.copy(context(), stream, destination, source, bytes)) {
+    KILN_CU(cuMemcpyAsync, destination, source, bytes, stream);
+  }
 }
 
 // Between GPUs that are not peers, the driver itself copies by way of the host.
@@ -115,14 +122,9 @@ void cuda_device::open_peer(cuda_device& other) {
   peers_.insert(&other);
 }
 
-// Unlike its singular form, this call takes an unknown address for no error.
 bool cuda_device::is_native_memory(const void* address) {
   const context_scope scope(context());
-  pointer_attribute asked = pointer_attribute::memory_type;
-  memory_type type = memory_type::unknown;
-  void* answer = &type;
-  KILN_CU(cuPointerGetAttributes, 1, &asked, &answer, address);
-  return type == memory_type::device;
+  return memory_type_of(address) == memory_type::device;
 }
 
 void cuda_device::upload(std::byte* address, const std::byte* source, std::size_t bytes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/module_loader.hpp"
+#include "cuda/staging.hpp"
 #include "memory/shared_heap.hpp"
 
 namespace kiln::cuda {
@@ -25,6 +26,9 @@ public:
   bool is_native_memory(const void* address) override;
   std::unique_ptr<runtime::stream> make_stream(bool is_timed) override;
 
+  /// Enqueues a copy, or makes it at once behind what the stream holds. The context must be
+  /// current.
+  void start_copy(stream_handle stream, void* destination, const void* source, std::size_t bytes);
   /// Lets this GPU reach the other's memory directly, if the hardware can.
   void open_peer(cuda_device& other);
   /// Makes a call again if it lacked memory that the pools have.
@@ -56,6 +60,7 @@ private:
   std::once_flag context_made_;
   context_handle context_ = nullptr;
   owned<stream_handle> copy_stream_;
+  staging staging_;
   module_loader loader_;
 
   runtime::memory_pool device_pool_;

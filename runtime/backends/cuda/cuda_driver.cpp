@@ -1,8 +1,11 @@
 // Lists the GPUs of CUDA's driver, which is loaded only when they are asked for.
+#include "base/lifecycle/imports.hpp"
+#include "base/paths.hpp"
 #include "cuda/cuda_device.hpp"
 #include "cuda/description.hpp"
 #include "device/registry.hpp"
 
+#include <dlfcn.h>
 #include <optional>
 
 namespace kiln::cuda {
@@ -30,8 +33,12 @@ public:
   std::string name() const override { return library_name; }
   std::string_view family() const override { return families[0]; }
   bool may_have_gpus() const override { return true; }
-  /// NVIDIA's OpenCL lists the same GPUs.
-  bool is_listed() const override { return false; }
+  std::string_view hardware() const override { return "nvidia"; }
+  /// Above NVIDIA's OpenCL, unless the program uses only that one's interoperability.
+  int priority() const override {
+    static const bool is_named = program_imports({"4sycl6detail4cuda"});
+    return is_named ? 3 : 1;
+  }
 
 private:
   void load() override {
@@ -51,8 +58,16 @@ private:
   std::optional<cuda_platform> platform_;
 };
 
+/// The second file is Windows' driver, as Linux sees it under WSL.
+bool may_be_installed() {
+  return path_exists("/dev/nvidiactl") || path_exists("/dev/dxg") ||
+         dlsym(RTLD_DEFAULT, "cuInit") != nullptr;
+}
+
 const std::vector<runtime::driver*>& drivers() {
-  static const auto* const all = new std::vector<runtime::driver*>{new cuda_driver};
+  static const auto* const all = may_be_installed()
+                                     ? new std::vector<runtime::driver*>{new cuda_driver}
+                                     : new std::vector<runtime::driver*>;
   return *all;
 }
 

@@ -180,7 +180,8 @@ template <typename Work>
 void cuda_stream::enqueue_step(stream_handle stream, const Work& work) {
   runtime::for_each_step(
       work, overloaded{[&](const prepared_launch& launch) { enqueue_launch(stream, launch); },
-                       [&](const auto& transfer) { enqueue(stream, transfer); }});
+                       [&](const copy_operation& copy) { enqueue(device_, stream, copy); },
+                       [&](const runtime::fill_operation& fill) { enqueue(stream, fill); }});
 }
 
 void cuda_stream::enqueue_sequence(stream_handle stream, runtime::operation_sequence& sequence) {

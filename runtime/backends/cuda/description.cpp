@@ -97,7 +97,14 @@ runtime::device_info describe(int gpu) {
   read_identity(gpu, d);
   read_limits(gpu, d);
   set_number_support(d);
+  if (attribute_of(gpu, has_native_host_atomics) != 0) {
+    d.aspects.push_back(aspect::usm_atomic_host_allocations);
+  }
   d.derive_the_rest();
+  constexpr std::uint32_t first_with_scopes = 6;
+  if (attribute_of(gpu, compute_capability_major) >= first_with_scopes) {
+    d.atomic_memory_scope_capabilities = d.atomic_fence_scope_capabilities;
+  }
   return d;
 }
 

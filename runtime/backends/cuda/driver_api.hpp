@@ -63,6 +63,7 @@ enum class device_attribute : int {
   l2_cache_size = 38,
   compute_capability_major = 75,
   compute_capability_minor = 76,
+  has_native_host_atomics = 86,
   has_concurrent_managed_access = 89,
   max_shared_memory_per_block = 97,
   has_virtual_memory_management = 102
@@ -71,7 +72,7 @@ enum class device_attribute : int {
 enum class function_attribute : int { max_dynamic_shared_bytes = 8 };
 enum class pointer_attribute : int { memory_type = 2 };
 enum class memory_type : unsigned { unknown = 0, host = 1, device = 2 };
-enum class jit_option : int { error_log = 5, error_log_bytes = 6 };
+enum class jit_option : int { error_log = 5, error_log_bytes = 6, line_table = 13 };
 enum class jit_input : int { ptx = 1 };
 // NOLINTEND(performance-enum-size)
 

@@ -36,8 +36,10 @@ std::string with_entry_named(std::string ptx, const std::string& symbol) {
 
 std::string assemble(context_handle context, std::string ptx, const std::string& name) {
   std::array<char, 8192> log{};
-  std::array options{jit_option::error_log, jit_option::error_log_bytes};
-  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  std::array options{jit_option::error_log, jit_option::error_log_bytes, jit_option::line_table};
+  const std::uintptr_t has_lines = ptx.find("\t.loc\t") != std::string::npos ? 1 : 0;
+  std::array<void*, 3> values{log.data(), reinterpret_cast<void*>(log.size() - 1),
+                              reinterpret_cast<void*>(has_lines)};
   link_handle started = nullptr;
   KILN_CU(cuLinkCreate, options.size(), options.data(), values.data(), &started);
   const auto linker = own<&function_table::cuLinkDestroy>(context, started);

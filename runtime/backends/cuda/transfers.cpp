@@ -60,7 +60,7 @@ std::size_t fill_start(stream_handle stream, std::byte* start, std::size_t bytes
 
 } // namespace
 
-void enqueue(stream_handle stream, const runtime::copy_operation& copy) {
+void enqueue(cuda_device& owner, stream_handle stream, const runtime::copy_operation& copy) {
   const std::size_t width = std::min(copy.destination.run_bytes, copy.source.run_bytes);
   const rectangle_copy rows{side_of(copy.source, width, copy.is_source_on_host),
                             side_of(copy.destination, width, copy.is_destination_on_host), width,
@@ -75,7 +75,7 @@ void enqueue(stream_handle stream, const runtime::copy_operation& copy) {
   }
   runtime::for_each_run(copy.destination, copy.source, 0, copy.bytes,
                         [&](void* to, const void* from, std::size_t bytes) {
-                          KILN_CU(cuMemcpyAsync, to, from, bytes, stream);
+                          owner.start_copy(stream, to, from, bytes);
                         });
 }
 

@@ -3,6 +3,7 @@
 // An ICD loader would load them all at once, PoCL and its LLVM included, and from one folder only.
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/lifecycle/imports.hpp"
 #include "base/lifecycle/libraries.hpp"
 #include "base/paths.hpp"
 #include "device/registry.hpp"
@@ -162,6 +163,16 @@ public:
       }
     }
     return file.starts_with("libigdrcl") ? "intel" : "";
+  }
+
+  std::string_view hardware() const override { return family() == "nvidia" ? "nvidia" : ""; }
+
+  /// A program that trades objects with OpenCL needs its devices to be OpenCL's.
+  int priority() const override {
+    static const bool is_named =
+        program_imports({"4sycl6detail6opencl", "4sycl6opencl", "interop_handle12opencl_",
+                         "interop_handle13opencl_", "interop_handle14opencl_"});
+    return is_named ? 2 : 0;
   }
 
   bool may_have_gpus() const override {

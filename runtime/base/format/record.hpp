@@ -67,6 +67,13 @@ struct used_features {
   bool fp64 = false;
   bool atomic64 = false;
   bool prefers_warps = false; ///< See `__kiln_device_prefer_warps`.
+
+  void add(const used_features& more) {
+    fp16 |= more.fp16;
+    fp64 |= more.fp64;
+    atomic64 |= more.atomic64;
+    prefers_warps |= more.prefers_warps;
+  }
 };
 
 struct record {

@@ -1,6 +1,7 @@
 // The order of the JIT's stages.
 #include "jit/pipeline.hpp"
 
+#include "jit/common/scopes.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/fusion/visits.hpp"
 #include "jit/language/language.hpp"
@@ -20,6 +21,7 @@ constexpr stage opening[] = {{"link", link_units},
                              {"calls", resolve_calls},
                              {"mark-failures", mark_failures},
                              {"failing-paths", cut_failing_paths},
+                             {"hierarchy", spread_work_items},
                              {"host-instructions", lower_host_instructions},
                              {"long-double", fold_long_double},
                              {"short-floats", lower_short_floats},
@@ -29,6 +31,7 @@ constexpr stage opening[] = {{"link", link_units},
                              {"geometry", lower_geometry},
                              {"unroll-hints", limit_unroll_hints},
                              {"simplify", simplify},
+                             {"system-scope", note_system_scope},
                              {"reopen-closure", reopen_closure},
                              {"globals", lower_globals},
                              {"print", lower_printing},

@@ -73,6 +73,8 @@ struct launch_geometry {
   bool whole_groups = false;
   /// OpenCL: the groups are laid along axis 0, because their count on another exceeds the limit.
   bool linear_groups = false;
+  /// A hierarchical kernel's groups have all their work-items, and are not collapsed to one each.
+  bool spreads_items = false;
 
   bool operator==(const launch_geometry&) const = default;
 };
@@ -175,6 +177,12 @@ struct artifact {
   std::vector<std::string> failure_sites;
   bool prints = false;
   bool uses_globals = false;
+  /// Not on a CPU: it touches the program's memory only through the pointers at these offsets in
+  /// the closure, unless it `may_follow_any_pointer`.
+  std::vector<std::uint32_t> followed_pointers;
+  bool may_follow_any_pointer = true;
+  /// The job's `spreads_items` cannot be met, and the code does nothing.
+  bool needs_collapsed_groups = false;
   /// For the log, such as the vector width or why the kernel is scalar.
   std::string remarks;
 };

@@ -87,10 +87,7 @@ written_unit write_unit(device_code& code, object_set objects, format::record& u
     llvm::GlobalObject& object = *objects[next];
     const device_code::summary& facts = code.complete(object);
     objects.insert(facts.references.begin(), facts.references.end());
-    unit.features.fp16 = unit.features.fp16 || facts.features.fp16;
-    unit.features.fp64 = unit.features.fp64 || facts.features.fp64;
-    unit.features.atomic64 = unit.features.atomic64 || facts.features.atomic64;
-    unit.features.prefers_warps = unit.features.prefers_warps || facts.features.prefers_warps;
+    unit.features.add(facts.features);
     std::vector<std::uint64_t>& aspects = unit.attributes.required_aspects;
     for (const auto& [attribute, value] : facts.attribute_values) {
       if (attribute == abi::kernel_attribute::device_has && !llvm::is_contained(aspects, value)) {

@@ -116,10 +116,7 @@ private:
   void add_needs(const format::record& part) {
     whole_.name += concat(whole_.name.empty() ? "" : " + ", part.name);
     whole_.log += part.log;
-    whole_.features.fp16 |= part.features.fp16;
-    whole_.features.fp64 |= part.features.fp64;
-    whole_.features.atomic64 |= part.features.atomic64;
-    whole_.features.prefers_warps |= part.features.prefers_warps;
+    whole_.features.add(part.features);
     format::kernel_attributes& needs = whole_.attributes;
     llvm::append_range(needs.required_aspects, part.attributes.required_aspects);
     needs.required_sub_group_size =

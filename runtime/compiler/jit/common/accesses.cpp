@@ -35,6 +35,18 @@ std::vector<memory_access> memory_accesses(compilation& work) {
   return accesses;
 }
 
+bool accesses_unlisted(const llvm::Instruction& instruction) {
+  if (const auto* statement = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      statement != nullptr && statement->isInlineAsm()) {
+    return !statement->doesNotAccessMemory();
+  }
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call != nullptr && !llvm::isa<llvm::MemIntrinsic>(call) &&
+         !call->isAssumeLikeIntrinsic() && !call->doesNotAccessMemory() &&
+         !call->onlyAccessesInaccessibleMemory() &&
+         call->getIntrinsicID() != llvm::Intrinsic::prefetch;
+}
+
 std::optional<std::uint32_t> captured_at(const compilation& work, const llvm::Value* origin) {
   const auto* argument = llvm::dyn_cast<llvm::Argument>(origin);
   if (argument == nullptr || argument->getArgNo() >= work.artifact.parameters.size()) {

@@ -17,6 +17,10 @@ struct memory_access {
 /// A copy appears twice, once for each side.
 std::vector<memory_access> memory_accesses(compilation& work);
 
+/// Whether it may touch memory that `memory_accesses` does not list, as a masked store or inline
+/// assembly does.
+bool accesses_unlisted(const llvm::Instruction& instruction);
+
 /// The offset in the closure of the pointer that `origin` is, if it is a parameter.
 std::optional<std::uint32_t> captured_at(const compilation& work, const llvm::Value* origin);
 

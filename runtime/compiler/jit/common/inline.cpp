@@ -1,4 +1,5 @@
 // Inlines everything that the kernel calls.
+#include "jit/common/scopes.hpp"
 #include "jit/common/source_facts.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
@@ -64,14 +65,22 @@ private:
   llvm::DenseSet<const llvm::Function*> recursive_;
 };
 
-void fold_everywhere(compilation& work, llvm::StringRef name, std::uint64_t value) {
+/// As `lower_calls`, in every function.
+void lower_everywhere(compilation& work, llvm::StringRef name,
+                      llvm::function_ref<llvm::Value*(llvm::CallInst&)> lower) {
   if (llvm::Function* question = work.module->getFunction(name)) {
     for (llvm::User* user : llvm::make_early_inc_range(question->users())) {
       if (auto* call = llvm::dyn_cast<llvm::CallInst>(user)) {
-        replace_call(call, llvm::ConstantInt::get(call->getType(), value));
+        replace_call(call, lower(*call));
       }
     }
   }
+}
+
+void fold_everywhere(compilation& work, llvm::StringRef name, std::uint64_t value) {
+  lower_everywhere(work, name, [&](llvm::CallInst& call) {
+    return llvm::ConstantInt::get(call.getType(), value);
+  });
 }
 
 /// One round of inlining. It works from the top down, so that constant arguments prune each callee
@@ -174,11 +183,13 @@ llvm::Error inline_calls(compilation& work) {
   work.artifact.sub_group_size = work.job.target.sub_group_size;
   fold_everywhere(work, "__kiln_device_is_cpu", work.job.target.is_cpu ? 1 : 0);
   fold_everywhere(work, "__kiln_device_sub_group_size", work.artifact.sub_group_size);
-  if (llvm::Function* preference = work.module->getFunction("__kiln_device_prefer_warps")) {
-    for (llvm::User* call : llvm::make_early_inc_range(preference->users())) {
-      llvm::cast<llvm::Instruction>(call)->eraseFromParent();
-    }
-  }
+  fold_everywhere(work, "__kiln_device_spreads_items", work.job.geometry.spreads_items ? 1 : 0);
+  lower_everywhere(work, "__kiln_device_prefer_warps", [](llvm::CallInst&) { return nullptr; });
+  lower_everywhere(work, "__kiln_device_group_fence", [&](llvm::CallInst& call) {
+    llvm::IRBuilder<>(&call).CreateFence(llvm::AtomicOrdering::SequentiallyConsistent,
+                                         group_scope(work.context));
+    return nullptr;
+  });
   describe_functions(*work.module);
   if (llvm::Error error = inline_all(work)) {
     return error;

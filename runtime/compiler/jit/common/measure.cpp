@@ -1,8 +1,10 @@
-// Tells the runtime how much memory and time one work-item can take.
+// Tells the runtime how much memory and time one work-item can take, and what it can reach.
+#include "jit/common/accesses.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -101,6 +103,23 @@ std::uint64_t bytes_across_barriers(compilation& work, const llvm::LoopInfo& loo
   return bytes;
 }
 
+/// False if there may be others, such as one that it loads from memory.
+bool list_followed_pointers(compilation& work) {
+  llvm::SmallSetVector<std::uint32_t, 8> offsets;
+  for (const memory_access& access : memory_accesses(work)) {
+    for (const llvm::Value* origin : access.origins) {
+      if (const auto offset = captured_at(work, origin)) {
+        offsets.insert(*offset);
+      } else if (!llvm::isa<llvm::AllocaInst, llvm::GlobalVariable, llvm::Argument>(origin) &&
+                 !is_call_to(origin, "__kiln_device_local_memory")) {
+        return false;
+      }
+    }
+  }
+  work.artifact.followed_pointers.assign(offsets.begin(), offsets.end());
+  return llvm::none_of(llvm::instructions(work.kernel()), accesses_unlisted);
+}
+
 } // namespace
 
 llvm::Error measure(compilation& work) {
@@ -116,6 +135,7 @@ llvm::Error measure(compilation& work) {
   }
   work.artifact.item_steps = most_steps(work.kernel(), dominators, loops);
   work.artifact.private_bytes = bytes;
+  work.artifact.may_follow_any_pointer = work.job.target.is_cpu || !list_followed_pointers(work);
   return llvm::Error::success();
 }
 

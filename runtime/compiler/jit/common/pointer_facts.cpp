@@ -74,19 +74,6 @@ bool synchronizes_with_outside(const llvm::Instruction& instruction) {
   return instruction.isAtomic() || instruction.isVolatile();
 }
 
-/// Such as a masked store or inline assembly, which `memory_accesses` does not list.
-bool writes_unseen(const llvm::Instruction& instruction) {
-  if (const auto* statement = llvm::dyn_cast<llvm::CallInst>(&instruction);
-      statement != nullptr && statement->isInlineAsm()) {
-    return !statement->onlyReadsMemory();
-  }
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-  return call != nullptr && !llvm::isa<llvm::MemIntrinsic>(call) &&
-         !call->isAssumeLikeIntrinsic() && !call->onlyReadsMemory() &&
-         !call->onlyAccessesInaccessibleMemory() &&
-         call->getIntrinsicID() != llvm::Intrinsic::prefetch;
-}
-
 void append_metadata(llvm::Instruction& instruction, unsigned kind,
                      llvm::ArrayRef<llvm::Metadata*> scopes) {
   if (!scopes.empty()) {
@@ -130,7 +117,7 @@ llvm::Error apply_pointer_facts(compilation& work) {
 
   const bool knows_every_writer =
       llvm::none_of(llvm::instructions(work.kernel()), [&](llvm::Instruction& instruction) {
-        return writes_unseen(instruction) ||
+        return (accesses_unlisted(instruction) && instruction.mayWriteToMemory()) ||
                (synchronizes_with_outside(instruction) &&
                 touched.lookup(&instruction) != std::set<int>{local_area});
       });

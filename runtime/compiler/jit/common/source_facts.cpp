@@ -17,7 +17,8 @@ using llvm::Attribute;
 
 bool is_collective(const llvm::Value& callee) {
   const llvm::StringRef name = callee.getName();
-  return name == "__kiln_device_barrier" ||
+  return name == "__kiln_device_barrier" || name == "__kiln_device_enter_items" ||
+         name == "__kiln_device_leave_items" ||
          (name.starts_with("__kiln_device_sub_group_") && !name.ends_with("_size"));
 }
 

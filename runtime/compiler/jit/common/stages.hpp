@@ -60,7 +60,7 @@ llvm::Error lower_failures(compilation& work);
 /// Drops unused parameters and declarations, and decides how the rest of the closure travels.
 llvm::Error finish_signature(compilation& work);
 
-/// Sets the artifact's `private_bytes` and `item_steps`.
+/// Sets the artifact's `private_bytes`, `item_steps` and `followed_pointers`.
 llvm::Error measure(compilation& work);
 
 } // namespace kiln::jit

@@ -17,6 +17,9 @@ llvm::Error resolve_calls(compilation& work);
 /// Where every path leads to a failure, fails in place of the first call that no device can make.
 llvm::Error cut_failing_paths(compilation& work);
 
+/// Makes a hierarchical kernel fit for groups that have all their work-items, if the job asks.
+llvm::Error spread_work_items(compilation& work);
+
 /// Computes what the kernel does with constants of type long double.
 llvm::Error fold_long_double(compilation& work);
 

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace kiln::jit {
@@ -44,9 +45,15 @@ llvm::Error inline_group(compilation& work, llvm::StringRef prefix,
 
   for (llvm::CallInst* call : calls) {
     llvm::Function* definition = call->getCalledFunction();
+    const bool may_approximate = llvm::isa<llvm::FPMathOperator>(call) && call->hasApproxFunc();
     llvm::InlineFunctionInfo info;
     if (!llvm::InlineFunction(*call, info).isSuccess()) {
       return llvm::createStringError("cannot inline " + definition->getName());
+    }
+    for (llvm::CallBase* inner : info.InlinedCallSites) {
+      if (may_approximate && llvm::isa<llvm::FPMathOperator>(inner)) {
+        inner->setHasApproxFunc(true);
+      }
     }
     if (definition->use_empty()) {
       definition->eraseFromParent();

@@ -64,6 +64,9 @@ Value* emit_scalars(IRBuilderBase& builder, llvm::Type* result, values arguments
 
 void rewrite(llvm::Instruction& old, values arguments, emitter emit) {
   llvm::IRBuilder<> builder(&old);
+  llvm::FastMathFlags kept;
+  kept.setApproxFunc(llvm::isa<llvm::FPMathOperator>(old) && old.hasApproxFunc());
+  builder.setFastMathFlags(kept);
   old.replaceAllUsesWith(emit_scalars(builder, old.getType(), arguments, emit));
   old.eraseFromParent();
 }

@@ -11,13 +11,16 @@ void make_opencl_signature(compilation& work) {
   const llvm::Argument* by_value = work.artifact.closure == program::closure_passing::by_value
                                        ? closure_argument(work)
                                        : nullptr;
-  const auto becomes_integer = [&](const llvm::Argument& argument) {
+  llvm::Type* address_type = work.job.target.is_cuda
+                                 ? static_cast<llvm::Type*>(builder.getPtrTy(global_space))
+                                 : builder.getInt64Ty();
+  const auto is_address = [&](const llvm::Argument& argument) {
     return argument.getType()->isPointerTy() && &argument != by_value;
   };
   const bool has_local_argument = work.artifact.uses_local_memory && !work.job.target.is_cuda;
   llvm::SmallVector<llvm::Type*> types;
   for (const llvm::Argument& argument : work.kernel().args()) {
-    types.push_back(becomes_integer(argument) ? builder.getInt64Ty() : argument.getType());
+    types.push_back(is_address(argument) ? address_type : argument.getType());
   }
   if (has_local_argument) {
     types.push_back(builder.getPtrTy(local_space));
@@ -30,14 +33,18 @@ void make_opencl_signature(compilation& work) {
     llvm::AttrBuilder attributes(work.context,
                                  old->getAttributes().getParamAttrs(before.getArgNo()));
     llvm::Value* value = &argument;
-    if (becomes_integer(before)) {
-      // Clearing bits that are zero tells the optimiser so, and unlike an assumption it lasts.
-      if (const llvm::MaybeAlign alignment = before.getParamAlign(); alignment.valueOrOne() > 1) {
-        value = builder.CreateAnd(value, -alignment->value());
-      }
-      value = builder.CreateIntToPtr(value, builder.getPtrTy(global_space));
-      value = builder.CreateAddrSpaceCast(value, builder.getPtrTy());
+    if (is_address(before)) {
+      const llvm::Align alignment = before.getParamAlign().valueOrOne();
       attributes.clear();
+      if (address_type->isPointerTy()) {
+        attributes.addAlignmentAttr(alignment);
+      } else {
+        // Clearing bits that are zero tells the optimiser so, and unlike an assumption it lasts.
+        value = builder.CreateIntToPtr(alignment > 1 ? builder.CreateAnd(value, -alignment.value())
+                                                     : value,
+                                       builder.getPtrTy(global_space));
+      }
+      value = builder.CreateAddrSpaceCast(value, builder.getPtrTy());
     } else if (&before == by_value) {
       attributes.clear();
       attributes.addAlignmentAttr(alignof(std::uint64_t))

@@ -1,7 +1,10 @@
-// Spells out the ordering of atomic operations with fences.
+// Spells out the ordering and the scope of atomic operations.
+#include "base/text.hpp"
+#include "jit/common/scopes.hpp"
 #include "jit/targets/opencl/opencl.hpp"
 #include "jit/targets/ptx/ptx.hpp"
 
+#include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
@@ -12,17 +15,93 @@ using llvm::AtomicOrdering;
 
 /// Local memory is seen only by its group, for which a far cheaper fence is enough.
 void emit_fence(compilation& work, llvm::Instruction* before, AtomicOrdering order,
-                bool is_local = false) {
+                bool is_for_group) {
   constexpr unsigned first_with_light_fences = 70;
   llvm::IRBuilder<> builder(before);
-  if (order == AtomicOrdering::SequentiallyConsistent || is_local ||
+  const bool is_for_system = has_system_scope(*work.module);
+  if (order == AtomicOrdering::SequentiallyConsistent || is_for_group ||
       ptx_architecture(work.job.target) < first_with_light_fences) {
-    builder.CreateIntrinsic(
-        is_local ? llvm::Intrinsic::nvvm_membar_cta : llvm::Intrinsic::nvvm_membar_gl, {}, {});
+    builder.CreateIntrinsic(is_for_group    ? llvm::Intrinsic::nvvm_membar_cta
+                            : is_for_system ? llvm::Intrinsic::nvvm_membar_sys
+                                            : llvm::Intrinsic::nvvm_membar_gl,
+                            {}, {});
     return;
   }
   auto* type = llvm::FunctionType::get(builder.getVoidTy(), false);
-  builder.CreateCall(llvm::InlineAsm::get(type, "fence.acq_rel.gpu;", "~{memory}", true));
+  builder.CreateCall(llvm::InlineAsm::get(
+      type, is_for_system ? "fence.acq_rel.sys;" : "fence.acq_rel.gpu;", "~{memory}", true));
+}
+
+/// `atom.sys`, whose `operation` ends with the letter of its type. Returns the old value.
+llvm::Value* emit_system_atom(llvm::IRBuilderBase& builder, llvm::StringRef operation,
+                              llvm::Value* pointer, llvm::ArrayRef<llvm::Value*> values) {
+  llvm::Type* type = values[0]->getType();
+  const unsigned bits = builder.GetInsertBlock()->getDataLayout().getTypeSizeInBits(type);
+  llvm::Type* word = builder.getIntNTy(bits);
+  llvm::SmallVector<llvm::Value*> operands{
+      builder.CreateAddrSpaceCast(pointer, builder.getPtrTy())};
+  llvm::SmallVector<llvm::Type*> types{builder.getPtrTy()};
+  const std::string in_register = bits == 32 ? "r" : "l";
+  std::string text = concat("atom.sys.", operation.str(), bits, " $0, [$1]");
+  std::string constraints = concat('=', in_register, ",l");
+  for (llvm::Value* value : values) {
+    operands.push_back(builder.CreateBitOrPointerCast(value, word));
+    types.push_back(word);
+    text += concat(", $", operands.size());
+    constraints += ',' + in_register;
+  }
+  return builder.CreateBitOrPointerCast(
+      builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(word, types, false),
+                                              text + ';', constraints + ",~{memory}", true),
+                         operands),
+      type);
+}
+
+void swap_in_system(llvm::IRBuilderBase& builder, llvm::Value* pointer, llvm::Value* expected,
+                    llvm::Value* wanted, llvm::Value*& succeeded, llvm::Value*& seen) {
+  llvm::Type* word = builder.getIntNTy(
+      builder.GetInsertBlock()->getDataLayout().getTypeSizeInBits(expected->getType()));
+  seen = emit_system_atom(builder, "cas.b", pointer, {expected, wanted});
+  succeeded = builder.CreateICmpEQ(builder.CreateBitOrPointerCast(seen, word),
+                                   builder.CreateBitOrPointerCast(expected, word));
+}
+
+/// Empty if PTX has none.
+llvm::StringRef instruction_for(llvm::AtomicRMWInst::BinOp operation) {
+  using enum llvm::AtomicRMWInst::BinOp;
+  static const llvm::SmallDenseMap<unsigned, llvm::StringRef> names{
+      {Xchg, "exch.b"}, {Add, "add.u"}, {And, "and.b"},  {Or, "or.b"},    {Xor, "xor.b"},
+      {Min, "min.s"},   {Max, "max.s"}, {UMin, "min.u"}, {UMax, "max.u"}, {FAdd, "add.f"}};
+  return names.lookup(operation);
+}
+
+/// LLVM's own loads and stores have the system's scope, and its updates the GPU's.
+void widen_to_system(llvm::Instruction& access) {
+  if (!llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(access) ||
+      access.getDataLayout().getTypeSizeInBits(access.getOperand(1)->getType()) < 32) {
+    return;
+  }
+  llvm::IRBuilder<> builder(&access);
+  auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&access);
+  if (update == nullptr) {
+    llvm::Value* succeeded = nullptr;
+    llvm::Value* seen = nullptr;
+    swap_in_system(builder, access.getOperand(0), access.getOperand(1), access.getOperand(2),
+                   succeeded, seen);
+    llvm::Value* pair =
+        builder.CreateInsertValue(llvm::PoisonValue::get(access.getType()), seen, 0);
+    replace_call(&access, builder.CreateInsertValue(pair, succeeded, 1));
+  } else if (const llvm::StringRef name = instruction_for(update->getOperation()); !name.empty()) {
+    replace_call(update, emit_system_atom(builder, name, update->getPointerOperand(),
+                                          update->getValOperand()));
+  } else {
+    llvm::expandAtomicRMWToCmpXchg(update, [](llvm::IRBuilderBase& in_loop, llvm::Value* pointer,
+                                              llvm::Value* expected, llvm::Value* wanted,
+                                              llvm::Align, AtomicOrdering, llvm::SyncScope::ID,
+                                              llvm::Value*& succeeded, llvm::Value*& seen) {
+      swap_in_system(in_loop, pointer, expected, wanted, succeeded, seen);
+    });
+  }
 }
 
 struct atomic_access {
@@ -55,10 +134,14 @@ atomic_access relax(llvm::Instruction& instruction) {
 } // namespace
 
 llvm::Error lower_ptx_atomics(compilation& work) {
+  constexpr unsigned first_with_scopes = 60;
+  const bool has_system_atomics =
+      has_system_scope(*work.module) && ptx_architecture(work.job.target) >= first_with_scopes;
   for (llvm::Instruction* instruction : all_of_kind(work.kernel())) {
     if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(instruction)) {
       if (fence->getSyncScopeID() != llvm::SyncScope::SingleThread) {
-        emit_fence(work, instruction, fence->getOrdering());
+        emit_fence(work, instruction, fence->getOrdering(),
+                   fence->getSyncScopeID() == group_scope(work.context));
       }
       instruction->eraseFromParent();
     } else if (instruction->isAtomic()) {
@@ -69,6 +152,9 @@ llvm::Error lower_ptx_atomics(compilation& work) {
       }
       if (llvm::isAcquireOrStronger(order) && !llvm::isa<llvm::StoreInst>(instruction)) {
         emit_fence(work, instruction->getNextNode(), AtomicOrdering::Acquire, is_local);
+      }
+      if (!is_local && has_system_atomics) {
+        widen_to_system(*instruction);
       }
     }
   }

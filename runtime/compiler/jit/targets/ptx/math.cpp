@@ -1,9 +1,11 @@
 // Lowers maths calls to PTX's instructions and to NVIDIA's libdevice.
+#include "jit/kernel_ir.hpp"
 #include "jit/math/library.hpp"
 #include "jit/math/table.hpp"
 #include "jit/targets/ptx/ptx.hpp"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <numbers>
@@ -48,6 +50,31 @@ Value* emit_native(llvm::IRBuilderBase& builder, llvm::StringRef name, Value* x,
   return approximate(name == "recip" ? "rcp" : name, x);
 }
 
+/// Unlike CUDA's fast form, it takes a negative base, and zero to the power of zero.
+Value* approximate_power(llvm::IRBuilderBase& builder, Value* x, Value* y) {
+  llvm::Type* real = x->getType();
+  const auto is_whole = [&](Value* value) {
+    return builder.CreateFCmpOEQ(builder.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, value),
+                                 value);
+  };
+  Value* one = llvm::ConstantFP::get(real, 1);
+  Value* zero = llvm::ConstantFP::get(real, 0);
+  Value* is_even = is_whole(builder.CreateFMul(y, llvm::ConstantFP::get(real, 0.5)));
+  Value* if_negative = builder.CreateSelect(
+      is_whole(y), builder.CreateSelect(is_even, one, llvm::ConstantFP::get(real, -1)),
+      llvm::ConstantFP::getNaN(real));
+  Value* base = builder.CreateSelect(builder.CreateFCmpOEQ(y, zero), one, x);
+  return builder.CreateFMul(
+      emit_native(builder, "powr", builder.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, base), y),
+      builder.CreateSelect(builder.CreateFCmpOLT(x, zero), if_negative, one));
+}
+
+/// Under fast maths, float gets what nvcc gives it under `-use_fast_math`.
+bool may_approximate(const llvm::Value* value) {
+  const auto* operation = llvm::dyn_cast<llvm::FPMathOperator>(value);
+  return operation != nullptr && value->getType()->isFloatTy() && operation->hasApproxFunc();
+}
+
 /// Null if no instruction is accurate enough. These two are within 2 ulp, subnormals included.
 Value* emit_instructions(const math::call_site& site) {
   llvm::IRBuilder<> builder(site.call);
@@ -55,6 +82,14 @@ Value* emit_instructions(const math::call_site& site) {
   Value* x = site.call->getArgOperand(0);
   if (name.consume_front("native_")) {
     return emit_native(builder, name, x, site.call->getArgOperand(site.call->arg_size() - 1));
+  }
+  if (may_approximate(site.call)) {
+    if (name == "pow") {
+      return approximate_power(builder, x, site.call->getArgOperand(1));
+    }
+    if (math::find(("native_" + name).str()) != nullptr) {
+      return emit_native(builder, name, x, site.call->getArgOperand(site.call->arg_size() - 1));
+    }
   }
   if (name == "rsqrt") {
     return instruction(builder, x->getType()->isFloatTy() ? "rsqrt.approx.f" : "rsqrt.approx.d", x);
@@ -67,7 +102,7 @@ Value* emit_instructions(const math::call_site& site) {
 /// be followed by the other.
 void pair_sines(llvm::Module& module) {
   for (const auto& [sine, callee] : math::find_calls(module)) {
-    if (callee->name != "sin") {
+    if (callee->name != "sin" || may_approximate(sine)) {
       continue;
     }
     Value* angle = sine->getArgOperand(0);
@@ -96,6 +131,29 @@ void pair_sines(llvm::Module& module) {
 }
 
 } // namespace
+
+llvm::Error approximate_quotients(compilation& work) {
+  using namespace llvm::PatternMatch;
+  const auto root_of = [](Value* value) -> Value* {
+    Value* square = nullptr;
+    return may_approximate(value) && match(value, m_Sqrt(m_Value(square))) ? square : nullptr;
+  };
+  // Backwards, so that a quotient still sees the root that it divides by.
+  const auto steps = all_of_kind(work.kernel());
+  for (llvm::Instruction* step : llvm::reverse(steps)) {
+    llvm::IRBuilder<> builder(step);
+    if (Value* square = root_of(step)) {
+      replace_call(step, emit_native(builder, "sqrt", square, nullptr));
+    } else if (step->getOpcode() == llvm::Instruction::FDiv && may_approximate(step)) {
+      Value* divisor = step->getOperand(1);
+      Value* inverse = root_of(divisor) != nullptr
+                           ? emit_native(builder, "rsqrt", root_of(divisor), nullptr)
+                           : emit_native(builder, "recip", divisor, nullptr);
+      replace_call(step, builder.CreateFMulFMF(step->getOperand(0), inverse, step));
+    }
+  }
+  return llvm::Error::success();
+}
 
 llvm::Error lower_math_to_ptx(compilation& work) {
   const std::string& libdevice_path = work.job.libdevice_path;

@@ -1,4 +1,4 @@
-// The stages that make PTX for NVIDIA's OpenCL.
+// The stages that make PTX, for CUDA and for NVIDIA's OpenCL.
 #pragma once
 
 #include "jit/stage.hpp"
@@ -24,9 +24,15 @@ llvm::Error lower_to_nvvm(compilation& work);
 /// `unsupported_kernel` error only if libdevice is needed.
 llvm::Error lower_math_to_ptx(compilation& work);
 
+/// Under fast maths, turns float's divisions and roots into the special function unit's.
+llvm::Error approximate_quotients(compilation& work);
+
 /// LLVM 19 ignores the ordering of atomic operations on NVPTX and cannot select fences. This makes
-/// each operation relaxed, with fences around it that reach the whole GPU.
+/// each operation relaxed, with fences around it that reach the whole GPU, or the system.
 llvm::Error lower_ptx_atomics(compilation& work);
+
+/// Makes each loop branch back when its test is true. Run last, since the optimiser undoes it.
+llvm::Error turn_latches(compilation& work);
 
 /// Turns each negation, fabs and copysign whose bits can be seen into integer operations. Run after
 /// the optimiser, which makes new ones.

@@ -7,6 +7,7 @@
 #include "jit/targets/targets.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -19,6 +20,22 @@ namespace kiln::jit {
 namespace {
 
 constexpr unsigned generic_space = 0;
+
+/// For NVIDIA's tools. With any more debug information than this, the driver would not optimise.
+void keep_only_lines(llvm::Module& module) {
+  llvm::DebugInfoFinder found;
+  found.processModule(module);
+  if (found.compile_unit_count() == 0) {
+    return;
+  }
+  module.getOrInsertNamedMetadata("llvm.dbg.cu")->clearOperands();
+  llvm::DICompileUnit* unit = llvm::DIBuilder(module).createCompileUnit(
+      llvm::dwarf::DW_LANG_C_plus_plus_14, (*found.compile_units().begin())->getFile(), "kiln",
+      true, "", 0, "", llvm::DICompileUnit::DebugDirectivesOnly);
+  for (llvm::DISubprogram* function : found.subprograms()) {
+    function->replaceUnit(unit);
+  }
+}
 
 llvm::Error select_target(compilation& work) {
   static std::once_flag initialized;
@@ -40,7 +57,11 @@ llvm::Error select_target(compilation& work) {
       std::nullopt, llvm::CodeGenOptLevel::Aggressive));
   work.module->setTargetTriple(triple);
   work.module->setDataLayout(work.machine->createDataLayout());
-  llvm::StripDebugInfo(*work.module); // The failure sites have their stacks already.
+  if (work.job.target.is_cuda) {
+    keep_only_lines(*work.module);
+  } else {
+    llvm::StripDebugInfo(*work.module); // The failure sites have their stacks already.
+  }
   return llvm::Error::success();
 }
 
@@ -79,11 +100,13 @@ constexpr stage stages[] = {{"ptx-target", select_target},
                             {"ptx-math", lower_math_to_ptx},
                             {"ptx-address-spaces", specify_address_spaces},
                             {"ptx-optimize", optimize},
+                            {"ptx-quotients", approximate_quotients},
                             {"ptx-bulk", widen_bulk_operations},
                             {"ptx-loops", make_reducible},
                             {"ptx-atomics", lower_ptx_atomics},
                             {"ptx-signs", lower_ptx_signs},
                             {"ptx-booleans", legalize_booleans},
+                            {"ptx-latches", turn_latches},
                             {"ptx-emit", emit}};
 
 } // namespace

@@ -1,0 +1,62 @@
+// Tells which memory an operation can touch.
+#include "memory/reach.hpp"
+
+#include "base/overloaded.hpp"
+#include "memory/usm_table.hpp"
+
+#include <kiln/abi/launch.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+namespace kiln::runtime {
+namespace {
+
+/// Only a pointer to an allocation's start is trusted to stay inside it. Programs move others out
+/// of theirs, to count from one or from a rank's first row.
+bool visit_allocation(const std::byte* pointer, const reach_visitor& visit) {
+  const auto block = usm_table::get().find(pointer);
+  if (!block || block->start != pointer) {
+    return false;
+  }
+  visit(pointer, pointer + block->bytes - 1);
+  // It may as well be the end of the one before.
+  if (const auto before = usm_table::get().find(pointer - 1)) {
+    visit(before->start, pointer - 1);
+  }
+  return true;
+}
+
+bool visit_launch(const prepared_launch& launch, const reach_visitor& visit) {
+  const program::artifact& code = launch.code->artifact;
+  return !code.may_follow_any_pointer &&
+         std::ranges::all_of(code.followed_pointers, [&](std::uint32_t offset) {
+           const std::byte* pointer = nullptr;
+           std::memcpy(static_cast<void*>(&pointer), launch.closure.data() + offset,
+                       sizeof pointer);
+           const bool is_scratch =
+               launch.scratch && pointer >= launch.scratch->data &&
+               pointer <= launch.scratch->data + sycl::detail::kernel_scratch::counter_bytes;
+           return pointer == nullptr || is_scratch || visit_allocation(pointer, visit);
+         });
+}
+
+} // namespace
+
+bool for_each_reach(const operation& work, const reach_visitor& visit) {
+  bool is_known = !std::holds_alternative<native_operation>(work);
+  for_each_step(work,
+                overloaded{[&](const prepared_launch& launch) {
+                             is_known = is_known && visit_launch(launch, visit);
+                           },
+                           [&](const copy_operation& copy) {
+                             visit(copy.source.start, copy.source.at(copy.bytes - 1));
+                             visit(copy.destination.start, copy.destination.at(copy.bytes - 1));
+                           },
+                           [&](const fill_operation& fill) {
+                             visit(fill.destination.start, fill.destination.at(fill.bytes - 1));
+                           }});
+  return is_known;
+}
+
+} // namespace kiln::runtime
