@@ -1,13 +1,15 @@
 """The suites. Each builds its contestants, runs them in turn and names its tables."""
 
+import importlib.util
 import re
+import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle
 
 from .compilers import BENCH, ROOT, Command
 from .contest import Run
-from .contestants import opencl_environment
+from .contestants import opencl_environment, skip
 from .latency import latency
 from .tables import PEAK, Column, Table
 
@@ -114,10 +116,37 @@ def specialisation(run: Run) -> None:
     run.tables += specialisation_tables(DPCPP, INLINE)
 
 
+def beside_cuda(run: Run, name: str, *libraries: str) -> None:
+    """Runs latency/NAME.cpp and latency/NAME.cu, as NAME and cuda_NAME, with empty caches."""
+    source = BENCH / f"latency/{name}.cpp"
+    program = run.build(f"bench_{name}", [source])
+    peer = run.peers.with_nvcc(f"bench_cuda_{name}", source.with_suffix(".cu"), [], *libraries)
+    if not run.has_device("nvidia"):
+        return
+    for _ in run.rounds(2):
+        run.empty_cache()
+        run.record_kiln(name, "nvidia", program)
+        if peer:
+            run.record(f"cuda_{name}", [peer], {"CUDA_CACHE_DISABLE": "1"})
+
+
+def gpu_texts(run: Run) -> None:
+    beside_cuda(run, "cuda_texts", "-lnvrtc")
+    columns = Column("Kiln", "cuda_texts"), Column("NVRTC", "cuda_cuda_texts")
+    run.tables += [
+        Table("Ten CUDA texts", "speed", *columns, "(?!to_)"),
+        Table("From the texts to their results", "cost", *columns, "to_"),
+    ]
+
+
 def gpu(run: Run) -> None:
     names = run.options.kernels
     program = run.build("bench_kiln_extended", [KERNELS, *HARNESS, *EXTENSIONS])
     peer = run.peers.with_nvcc("bench_cuda", BENCH / "kernels/cuda.cu", HARNESS)
+    if not names:
+        beside_cuda(run, "around_kernels")
+        around = Column("Kiln", "around_kernels"), Column("CUDA", "cuda_around_kernels")
+        run.tables.append(Table("Around the kernels", "cost", *around))
     if not run.has_device("nvidia"):
         return
     for _ in run.rounds(2):
@@ -199,6 +228,7 @@ def on_each_device(run: Run, name: str) -> list[str]:
 
 
 def graphs(run: Run) -> None:
+    peer = run.peers.with_nvcc("bench_cuda_graphs", BENCH / "latency/graphs.cu", [])
     for device in on_each_device(run, "graphs"):
         fused, unfused = Column("Graph", device, "fused"), Column("Unfused", device, "unfused")
         plain, by_hand = Column("Plain", device), Column("By hand", device, "by_hand")
@@ -207,6 +237,32 @@ def graphs(run: Run) -> None:
             Table(f"An unfused graph on {device} beside plain submission", "speed", unfused, plain),
             Table(f"A graph on {device} beside one kernel", "speed", fused, by_hand, "chain"),
         ]
+        if device == "nvidia" and peer:
+            for _ in run.rounds(2):
+                run.record("cuda", [peer], {})
+            run.tables += [
+                Table("A graph beside CUDA's", "speed", fused, CUDA, "20"),
+                Table("An unfused graph beside CUDA's", "cost", unfused, CUDA, "20"),
+            ]
+
+
+def python(run: Run) -> None:
+    command = [sys.executable, "-B", str(BENCH / "latency/from_python.py")]
+    has_cupy = run.peers.wanted and importlib.util.find_spec("cupy") is not None
+    # An installed wheel serves if the build has no package.
+    package = {"PYTHONPATH": f"{run.kiln.prefix}/python"}
+    for device in filter(run.has_device, ("host", "nvidia")):
+        for _ in run.rounds(3):
+            run.empty_cache()
+            environment = run.kiln.environment(device, run.cache) | package
+            run.record(device, [*command, "kiln"], environment)
+            if device == "nvidia" and has_cupy:
+                caches = {"CUPY_CACHE_DIR": f"{run.cache}/cupy", "CUDA_CACHE_DISABLE": "1"}
+                run.record("cupy", [*command, "cupy"], caches)
+        if device == "nvidia" and not has_cupy:
+            skip("this Python has no CuPy")
+        peer = Column("CuPy", "cupy" if device == "nvidia" else "")
+        run.tables.append(Table(f"Python on {device}", "cost", Column("Kiln", device), peer))
 
 
 def text_kernels(run: Run) -> None:
@@ -257,8 +313,10 @@ SUITES: dict[str, tuple[Callable[[Run], None], str]] = {
     "kernel-size": (kernel_size, "JIT time for 300 copies of a construct, beside 30"),
     "text": (text_kernels, "a kernel from text on each device, beside the same lambda"),
     "graphs": (graphs, "recorded steps on each device, beside plain submission and fusing by hand"),
+    "python": (python, "a launch and new text from Python, beside CuPy on the GPU"),
     "diagnostics": (diagnostics, "what bounds checks and call stacks cost to build"),
     "gpu": (gpu, "kernels, specialisation and launches on an NVIDIA GPU, beside CUDA and CUB"),
-    "gpu-opencl": (partial(beside_opencl, "nvidia"), "triad and launches there, beside OpenCL"),
+    "gpu-opencl": (partial(beside_opencl, "opencl:nvidia"), "triad and launches there, beside OpenCL"),
+    "gpu-texts": (gpu_texts, "ten CUDA texts, and the time to their results, beside NVRTC"),
     "gpu-codelets": (gpu_codelets, "new text to PTX and to a result, beside NVRTC"),
 }

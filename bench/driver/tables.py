@@ -66,7 +66,7 @@ class Table:
             cells += rate_cells(ours, peaks.get(ours.unit))
             lines.append(line([name.replace("_", " "), *cells[: len(headings)]]))
 
-        if self.kind == "speed" and has_rates and len(ratios) > 1:
+        if self.kind == "speed" and len(ratios) > 1:
             mean = statistics.geometric_mean(ratios.values())
             lowest = min(ratios, key=ratios.__getitem__)
             summary = f"Geometric mean of {len(ratios)} ratios: **{mean:#.3g}**."

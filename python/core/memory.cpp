@@ -44,7 +44,7 @@ std::pair<int, int> dlpack_device(const memory& self) {
   }
   if (!self.user->reaches_host_memory) {
     throw nb::buffer_error("other libraries cannot reach this device's memory. Use numpy(), or "
-                           "KILN_DEVICE=cuda for NVIDIA's GPUs");
+                           "the CUDA back end for NVIDIA's GPUs");
   }
   return {nb::device::cpu::value, 0};
 }

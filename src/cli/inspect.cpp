@@ -131,6 +131,7 @@ std::string compile_for(const request& wanted, const program::unit& kernel) {
     device = {.format = code_format::ptx,
               .processor = "sm_90",
               .is_cpu = false,
+              .is_cuda = true,
               .sub_group_size = 32,
               .max_parameter_bytes = 4096};
   }

@@ -3,6 +3,7 @@
 // usage: differential-device VARIANT,... FILE..., or with no argument to print the sub-group size
 // `first` is the first launch, `tuned` a launch after the JIT has folded the arguments that it
 // observed, and `specialized` one with `kiln::specialized` arguments.
+#include "../support/in_threads.hpp"
 #include "kernel_file.hpp"
 
 #include <sycl/ext/kiln.hpp>
@@ -24,9 +25,9 @@ using namespace std::chrono_literals;
 struct subject {
   std::string path;
   kernel made;
-  kiln::codelet code;
   /// Which of the identical kernels calls it. One kernel adapts to only 12 shapes of launch.
   int caller;
+  std::optional<kiln::codelet> code; ///< From its first launch on.
 };
 
 constexpr int callers = 2;
@@ -51,13 +52,13 @@ void submit(sycl::handler& group, const subject& tested, const unsigned* in, uns
   const auto global = to_range<Dimensions>(tested.made.global_size);
   if (!tested.made.has_groups()) {
     group.parallel_for(global,
-                       kiln::link([=](sycl::item<Dimensions>) { call(nullptr); }, tested.code));
+                       kiln::link([=](sycl::item<Dimensions>) { call(nullptr); }, *tested.code));
     return;
   }
   const sycl::local_accessor<unsigned> shared(local_words, group);
   group.parallel_for(
       sycl::nd_range<Dimensions>(global, to_range<Dimensions>(tested.made.local_size)),
-      kiln::link([=](sycl::nd_item<Dimensions>) { call(&shared[0]); }, tested.code));
+      kiln::link([=](sycl::nd_item<Dimensions>) { call(&shared[0]); }, *tested.code));
 }
 
 class runner {
@@ -128,8 +129,7 @@ std::vector<subject> load(std::span<char*> paths) {
   std::map<std::pair<int, bool>, int> counts;
   for (const char* path : paths) {
     const kernel made = read_kernel(path);
-    subjects.push_back({path, made, kiln::codelet::from_source(made.source),
-                        counts[{made.dimensions, made.has_groups()}]++ % callers});
+    subjects.push_back({path, made, counts[{made.dimensions, made.has_groups()}]++ % callers});
   }
   return subjects;
 }
@@ -143,11 +143,15 @@ int main(int argc, char** argv) try {
     return 0;
   }
   const std::string variants = argv[1];
-  const std::vector<subject> subjects = load({argv + 2, argv + argc});
+  std::vector<subject> subjects = load({argv + 2, argv + argc});
   const auto run = [&](const char* variant, auto launch) {
-    for (const subject& tested : subjects) {
-      print_result(tested.path, variant, (device.*launch)(tested));
-    }
+    in_threads<runner>(subjects.size(), [&](runner& own, std::size_t index) {
+      subject& tested = subjects[index];
+      if (!tested.code) {
+        tested.code = kiln::codelet::from_source(tested.made.source);
+      }
+      print_result(tested.path, variant, (own.*launch)(tested));
+    });
   };
   run("first", &runner::launch<scalars>);
   if (variants.find("tuned") != std::string::npos) {

@@ -10,6 +10,7 @@ usage: differential.sh [OPTIONS] FIRST_SEED COUNT    generated kernels
        differential.sh [OPTIONS] FILE.kernel...      stored ones
   -d DEVICES  values of KILN_DEVICE, separated by commas (its own value, or host)
   -j JOBS     batches that run at once (1)
+  -t THREADS  runs one batch on the devices at a time, and on so many threads: for a GPU
   -b SIZE     kernels in a batch (50)
   -v N        compare all variants in one batch of every N, and elsewhere only the first launch (1)
   -k FOLDER   receives the kernels that fail (failed-kernels)
@@ -20,10 +21,11 @@ USAGE
 }
 
 devices=${KILN_DEVICE:-host} jobs=1 batch_size=50 every=1 keep=failed-kernels programs='' clang=''
-while getopts d:j:b:v:k:p:c: option; do
+while getopts d:j:t:b:v:k:p:c: option; do
   case $option in
     d) devices=$OPTARG ;;
     j) jobs=$OPTARG ;;
+    t) export KILN_TEST_THREADS=$OPTARG ;;
     b) batch_size=$OPTARG ;;
     v) every=$OPTARG ;;
     k) keep=$OPTARG ;;
@@ -72,7 +74,8 @@ compile_reference() {
 run_on() {
   local device=$1 label=$2
   shift 2
-  KILN_DEVICE=$device timeout $((120 + 10 * $#)) "$programs/differential-device" "$@" | sed "s| | $label/|"
+  KILN_DEVICE=$device ${KILN_TEST_THREADS:+flock "$scratch"} timeout $((120 + 10 * $#)) \
+    "$programs/differential-device" "$@" | sed "s| | $label/|"
 }
 
 # results DEVICE ALL_VARIANTS FILE...: the reference's lines, and then the device's.

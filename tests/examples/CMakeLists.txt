@@ -27,6 +27,10 @@ kiln_device_test(custom_force_nist ${CMAKE_CURRENT_SOURCE_DIR}/nist.sh $<TARGET_
                  ${KILN_NIST_DATA})
 
 kiln_device_test(vector_add bash -c "'$<TARGET_FILE:vector_add>' | grep '^11 22 33 44 on '")
+if(TARGET cufft_filter)
+  kiln_test(cufft_filter ${PROJECT_SOURCE_DIR}/tests/support/on-device.sh
+            ${PROJECT_BINARY_DIR}/bin/kiln cuda optional $<TARGET_FILE:cufft_filter>)
+endif()
 
 if(extras)
   kiln_device_test(python env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${extras}/bin/python -B

@@ -1,5 +1,7 @@
 // Runs random sequences of kernels plainly, as a graph and as a fused graph, and compares the bits.
 // usage: fused_sequences FIRST_SEED COUNT
+#include "../support/in_threads.hpp"
+
 #include <sycl/ext/kiln.hpp>
 
 #include <cstdio>
@@ -159,9 +161,9 @@ public:
     return false;
   }
 
-  std::size_t kernels = 0;
-  std::size_t fused_kernels = 0;
-  std::size_t fused_sequences = 0;
+  static inline std::atomic<std::size_t> kernels = 0;
+  static inline std::atomic<std::size_t> fused_kernels = 0;
+  static inline std::atomic<std::size_t> fused_sequences = 0;
 
 private:
   std::vector<step> draw(std::uint64_t seed) {
@@ -237,14 +239,17 @@ int main(int argc, char** argv) {
     return 2;
   }
   const std::uint64_t first = std::strtoull(argv[1], nullptr, 10);
-  runner sequences;
-  for (std::uint64_t seed = first; seed < first + count; ++seed) {
-    if (!sequences.agrees(seed)) {
-      return 1;
+  std::atomic<bool> all_agree = true;
+  in_threads<runner>(count, [&](runner& sequences, std::size_t index) {
+    if (all_agree && !sequences.agrees(first + index)) {
+      all_agree = false;
     }
+  });
+  if (!all_agree) {
+    return 1;
   }
   std::printf("%s sequences agree; %zu of them fused, and %zu kernels became %zu\n", argv[2],
-              sequences.fused_sequences, sequences.kernels, sequences.fused_kernels);
+              runner::fused_sequences.load(), runner::kernels.load(), runner::fused_kernels.load());
   // Most do, so this many without one means that fusion is broken.
-  return count >= 20 && sequences.fused_sequences == 0 ? 1 : 0;
+  return count >= 20 && runner::fused_sequences == 0 ? 1 : 0;
 }
