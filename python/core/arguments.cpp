@@ -52,8 +52,10 @@ parameter::parameter(const ext::kernel& owner, const ext::kernel_parameter& desc
       is_read_only(described.type.starts_with("const ")) {}
 
 launch_arguments::launch_arguments(queue_ref target, std::span<const parameter> parameters,
-                                   std::span<PyObject* const> values, std::size_t local_bytes)
-    : queue_(std::move(target)), words_(values.size() + 1) {
+                                   std::span<PyObject* const> values, std::size_t local_bytes,
+                                   std::pmr::memory_resource* room)
+    : queue_(std::move(target)), list_(room), words_(values.size() + 1, room), arrays_(room),
+      buffers_(room) {
   list_.reserve(words_.size());
   for (std::size_t index = 0; index < values.size(); ++index) {
     const nb::handle value = values[index];
@@ -101,6 +103,12 @@ void launch_arguments::add_value(const parameter& wanted, nb::handle value, bool
   }
   const buffer_view& bytes = buffers_.emplace_back(value, PyBUF_FULL_RO);
   const std::optional<element> type = element::of(bytes);
+  if (type && bytes.ndim == 0 && wanted.takes == floating && type->kind == 'f' &&
+      type->bytes == sizeof(float)) {
+    float number = 0; // The usual one, and so without a call into Python.
+    std::memcpy(&number, bytes.buf, sizeof number);
+    return push_number(number, is_specialized);
+  }
   if (type && bytes.ndim == 0 && type->kind != 'V' && type->kind != 'c') {
     return add_value(wanted, value.attr("item")(), is_specialized); // One of NumPy's numbers.
   }
@@ -150,7 +158,7 @@ void launch_arguments::add_array(const parameter& wanted, nb::handle value) {
     if (own->user != queue_ && own->user->device != queue_->device) {
       refuse(PyExc_ValueError, wanted, "cannot take an array that is on another device");
     }
-    push(own->type.pointer_type(), own->data);
+    push(own->pointer_type, own->data);
     arrays_.push_back(nb::borrow(value));
   } else if (const std::optional<dlpack_place> place = place_of(value);
              // CuPy's and JAX's arrays have the buffer protocol, which fails on a GPU.
@@ -184,8 +192,9 @@ void launch_arguments::add_tensor(const parameter& wanted, nb::handle value, dlp
   const bool is_on_host = place.is_on_host();
   if (!is_on_host && !place.is_reached_by(queue_->device)) {
     refuse(PyExc_ValueError, wanted,
-           "cannot take an array that is on another device. One of CUDA's needs KILN_DEVICE=cuda, "
-           "and a queue on the same GPU");
+           "cannot take an array that is on another device. One of CUDA's needs a queue on the "
+           "same GPU, "
+           "and the CUDA back end");
   }
   const nb::object capsule = capsule_of(value, is_on_host ? nullptr : queue_.get());
   nb::ndarray<> writable;
@@ -257,7 +266,7 @@ void launch_arguments::follow_streams() const {
 
 void launch_arguments::note_use(const sycl::event& use) const {
   for (const nb::object& array : arrays_) {
-    nb::inst_ptr<memory>(array)->last_use = use;
+    nb::inst_ptr<memory>(array)->last_graph = use;
   }
 }
 

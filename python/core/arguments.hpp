@@ -8,6 +8,7 @@
 #include <sycl/ext/kiln.hpp>
 
 #include <list>
+#include <memory_resource>
 
 namespace kiln::python {
 
@@ -33,7 +34,8 @@ struct parameter {
 class launch_arguments {
 public:
   launch_arguments(queue_ref target, std::span<const parameter> parameters,
-                   std::span<PyObject* const> values, std::size_t local_bytes);
+                   std::span<PyObject* const> values, std::size_t local_bytes,
+                   std::pmr::memory_resource* room = std::pmr::new_delete_resource());
 
   /// Launches, between the copies of the host's arrays that the device needs.
   sycl::event submit(sycl::detail::text_launch launch) const;
@@ -41,7 +43,7 @@ public:
   void claim_arrays() const;
   /// Has the queue follow what other libraries have submitted since this was made.
   void follow_streams() const;
-  /// Has each kiln.Array outlast a command.
+  /// Has each kiln.Array outlast a graph, and so the launches that follow it.
   void note_use(const sycl::event& use) const;
 
   /// Whether the caller or another library may read an array as soon as the launch returns.
@@ -75,10 +77,10 @@ private:
   void stage_host_ranges();
 
   queue_ref queue_;
-  std::vector<kiln_abi::argument> list_;
-  std::vector<std::uint64_t> words_; ///< One for each of `list_`. It never grows.
-  std::vector<nb::object> arrays_;
-  std::list<buffer_view> buffers_;
+  std::pmr::vector<kiln_abi::argument> list_;
+  std::pmr::vector<std::uint64_t> words_; ///< One for each of `list_`. It never grows.
+  std::pmr::vector<nb::object> arrays_;
+  std::pmr::list<buffer_view> buffers_;
   std::vector<nb::ndarray<nb::ro>> tensors_;
   std::vector<nb::object> on_gpu_; ///< The owners of those `tensors_` that have a stream.
   std::vector<host_range> host_ranges_;

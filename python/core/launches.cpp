@@ -66,7 +66,9 @@ public:
     if (global.dimensions != local.dimensions) {
       throw nb::value_error("the global and the local size differ in their number of dimensions");
     }
-    std::vector<PyObject*> values(given.size() - 2);
+    std::array<std::byte, 2048> room;
+    std::pmr::monotonic_buffer_resource scratch(room.data(), room.size());
+    std::pmr::vector<PyObject*> values(given.size() - 2, &scratch);
     for (std::size_t index = 0; index < values.size(); ++index) {
       values[index] = PyTuple_GetItem(given.ptr(), static_cast<Py_ssize_t>(index) + 2);
     }
@@ -75,12 +77,13 @@ public:
     read_options(options, target, local_bytes);
     target = choose_queue(std::move(target), values);
 
-    std::list<launch_arguments> held;
-    const launch_arguments& arguments = held.emplace_back(target, parameters_, values, local_bytes);
-    if (open_recording != nullptr) {
-      // Even if the launch is refused, copies of its arrays may have been recorded.
-      open_recording->launches.splice(open_recording->launches.end(), held);
-    } else {
+    // Even if the launch is refused, a recording may get copies of its arrays.
+    std::optional<launch_arguments> held;
+    const launch_arguments& arguments =
+        open_recording != nullptr
+            ? open_recording->launches.emplace_back(target, parameters_, values, local_bytes)
+            : held.emplace(target, parameters_, values, local_bytes, &scratch);
+    if (held) {
       arguments.claim_arrays();
     }
     sycl::event done = [&] {
@@ -92,7 +95,7 @@ public:
     if (open_recording != nullptr) {
       return;
     }
-    arguments.note_use(done);
+    arguments.note_use(target->last_graph); // Keeping `done` would cost an event of the driver's.
     if (arguments.must_be_awaited()) {
       target->wait();
     } else if (arguments.has_foreign_arrays()) {
@@ -159,6 +162,7 @@ public:
       used->target->wait();
       return;
     }
+    used->target->last_graph = done;
     for (const launch_arguments& each : used->launches) {
       each.note_use(done);
       if (each.has_foreign_arrays()) {

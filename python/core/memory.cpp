@@ -71,7 +71,7 @@ memory::memory(queue_ref owner, std::size_t bytes, element type)
 memory::~memory() {
   const nb::gil_scoped_release unlocked;
   try {
-    last_use.wait();
+    last_graph.wait();
     sycl::free(data, user->commands);
   } catch (const sycl::exception&) {
     return; // In a forked child, the commands stay the parent's.
@@ -95,10 +95,8 @@ void bind_memory(nb::module_& module) {
       .def_ro("nbytes", &memory::bytes)
       .def("_clear",
            [](memory& self) {
-             const sycl::event cleared = self.user->commands.memset(self.data, 0, self.bytes);
-             if (!is_recording()) { // A recorded event cannot be awaited.
-               self.last_use = cleared;
-             }
+             self.user->commands.memset(self.data, 0, self.bytes);
+             self.last_graph = self.user->last_graph;
            })
       .def("_copy", copy)
       .def("_to_dlpack", to_dlpack)

@@ -18,10 +18,11 @@ public:
   /// Call before a queue of the same device uses it. Another queue's commands are waited for.
   void move_to(const queue_ref& next);
 
-  queue_ref user;       ///< The last one.
-  sycl::event last_use; ///< sycl::free alone would miss one that is behind a graph's printing.
+  queue_ref user;         ///< The last one.
+  sycl::event last_graph; ///< Before its last use, which sycl::free misses until that has printed.
   const std::size_t bytes;
   const element type;
+  const kiln_abi::argument_type& pointer_type = type.pointer_type();
   std::byte* const data;
   bool is_exported = false; ///< Another library can read it at any time.
 };

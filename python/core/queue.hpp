@@ -27,6 +27,8 @@ public:
   void keep(sycl::event use, std::shared_ptr<void> owner);
 
   sycl::queue commands;
+  /// Its last graph. A launch that follows one has not always reached the device's stream.
+  sycl::event last_graph;
   const sycl::device device;
   const bool has_programs_stream = false;
   const bool reaches_host_memory = device.has(sycl::aspect::usm_system_allocations);

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
+#include <numeric>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -163,6 +164,12 @@ private:
         set_.loans_ != 0) {
       return false;
     }
+    // One block that goes to and fro has been counted each time.
+    pieces_ = std::inner_product(blocks_.begin() + 1, blocks_.end(), blocks_.begin(),
+                                 std::size_t{0}, std::plus(), std::not_equal_to());
+    if (pieces_ < most_pieces) {
+      return false;
+    }
     pieces_ = 0;
     return true;
   }
@@ -257,7 +264,7 @@ private:
   read_ahead reads_;
   read_ahead writes_;
   std::size_t rewritten_ = SIZE_MAX;
-  std::size_t pieces_ = 0; ///< How often its protection has changed since it was all the same.
+  std::size_t pieces_ = 0; ///< About how many runs of blocks it has.
   bool is_new_ = true;
   bool is_listed_ = true;
 };

@@ -1,6 +1,8 @@
 // Every live allocation of unified shared memory, found by any address inside it.
 #include "memory/usm_table.hpp"
 
+#include <array>
+
 namespace kiln::runtime {
 
 usm_table& usm_table::get() {
@@ -30,6 +32,18 @@ bool usm_table::remove(const void* start) {
 
 std::optional<usm_block> usm_table::find(const void* address) const {
   const auto position = reinterpret_cast<std::uintptr_t>(address);
+  // A program launches its kernels on the same few pointers again and again.
+  struct answer {
+    usm_block block{};
+    std::uint64_t removals = 0;
+  };
+  constexpr int place_bits = 5;
+  static constinit thread_local std::array<answer, 1 << place_bits> recent{};
+  answer& known = recent[position * 0x9E3779B97F4A7C15 >> (64 - place_bits)];
+  if (position - reinterpret_cast<std::uintptr_t>(known.block.start) < known.block.bytes &&
+      known.removals == removals()) {
+    return known.block;
+  }
   const std::lock_guard lock(mutex_);
   auto found = entries_.upper_bound(position);
   if (found == entries_.begin()) {
@@ -37,7 +51,11 @@ std::optional<usm_block> usm_table::find(const void* address) const {
   }
   --found;
   const usm_block& block = found->second.block;
-  return position - found->first < block.bytes ? std::optional(block) : std::nullopt;
+  if (position - found->first >= block.bytes) {
+    return std::nullopt;
+  }
+  known = {block, removals()};
+  return block;
 }
 
 } // namespace kiln::runtime

@@ -2,17 +2,24 @@
 #include "program/builder.hpp"
 
 #include "base/cache/dependencies.hpp"
+#include "base/cache/disk_cache.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/lifecycle/exit.hpp"
+#include "base/lifecycle/fork.hpp"
+#include "base/lifecycle/imports.hpp"
 #include "base/settings.hpp"
 #include "base/trace.hpp"
 #include "jobs/fusion.hpp"
 #include "program/cached_build.hpp"
+#include "program/front_end.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
+#include <future>
 
 namespace kiln::format {
 
@@ -158,8 +165,10 @@ private:
 class kernel_recipe final : public recipe {
 public:
   kernel_recipe(const job& work, const fusion* parts, loader& device,
-                const std::string& device_name)
-      : work_(work), parts_(parts), device_(device), device_name_(device_name) {}
+                const std::string& device_name,
+                std::function<std::unique_ptr<executable>()> take_loaded)
+      : work_(work), parts_(parts), device_(device), device_name_(device_name),
+        take_loaded_(std::move(take_loaded)) {}
 
   std::string load(std::string_view entry) override {
     if (!settings::get().dump_dir.empty()) {
@@ -170,7 +179,8 @@ public:
       return unknown_layout;
     }
     try {
-      result = device_.load(compiled, work_.kernel_name);
+      result = take_loaded_();
+      result = result ? result : device_.load(compiled, work_.kernel_name);
     } catch (const sycl::exception& refusal) {
       return concat("the device refused the cached binary (", refusal.what(), ")");
     }
@@ -183,6 +193,7 @@ public:
     job_result compiled = compile(work_, parts_);
     const stopwatch loading;
     result = device_.load(compiled.artifact, work_.kernel_name);
+    take_loaded_(); // So that the next run knows of it.
     compiled.times.push_back({"driver", loading.seconds()});
     statistics.driver_nanoseconds += monotonic_nanoseconds() - loading.start;
     ++statistics.kernels_compiled;
@@ -216,6 +227,7 @@ private:
   const fusion* parts_;
   loader& device_;
   const std::string& device_name_;
+  std::function<std::unique_ptr<executable>()> take_loaded_;
   std::size_t code_size_ = 0;
 };
 
@@ -235,6 +247,34 @@ job_result compile(const job& work, const fusion* parts) {
 builder::builder(loader& device, std::string device_name, feature_check check)
     : missing_feature(std::move(check)), device_(device), device_name_(std::move(device_name)) {}
 
+void builder::while_starting(const std::function<void()>& start_device) const {
+  const auto load_entry = [this](const format::digest& key) -> std::unique_ptr<executable> {
+    const fork_delay until_loaded;
+    const auto entry = cache::disk_cache::standard().load(key).value;
+    artifact compiled;
+    try {
+      return entry && format::deserialize(*entry, compiled) ? device_.load(compiled, "") : nullptr;
+    } catch (const sycl::exception&) {
+      return nullptr; // The launch will try again, and log the cause.
+    }
+  };
+  std::error_code unknown;
+  const format::digest list = format::hash_values(
+      build_identity(), device_.identity(),
+      std::filesystem::read_symlink("/proc/self/exe", unknown).string(), "kernels");
+  const fork_delay until_started;
+  std::future<void> compilers; // It is awaited as it ends.
+  if (!head_start_.begin(list, load_entry) && !is_exiting()) {
+    compilers = std::async(std::launch::async, [] {
+      if (program_imports({"4kiln7codelet11from_source"})) {
+        start_front_end();
+      }
+      preload_module("kiln-jit");
+    });
+  }
+  start_device();
+}
+
 format::digest builder::key_for(const job& work, const fusion* parts) const {
   [[maybe_unused]] const auto& [target, name, kind, dimensions, closure_size, closure_alignment,
                                 geometry, units, aliases, known, observed, pointers, check_bounds,
@@ -253,15 +293,16 @@ format::digest builder::key_for(const job& work, const fusion* parts) const {
 }
 
 std::shared_ptr<executable> builder::load_cached(const job& work) const {
-  kernel_recipe kernel(work, nullptr, device_, device_name_);
-  load_from_cache(key_for(work), kernel);
+  const format::digest key = key_for(work);
+  kernel_recipe kernel(work, nullptr, device_, device_name_, [&] { return head_start_.take(key); });
+  load_from_cache(key, kernel);
   return kernel.result;
 }
 
 std::shared_ptr<executable> builder::build(job work, const fusion* parts) const {
   const format::digest key = key_for(work, parts);
   work.dump_prefix = dump_prefix(work, key);
-  kernel_recipe kernel(work, parts, device_, device_name_);
+  kernel_recipe kernel(work, parts, device_, device_name_, [&] { return head_start_.take(key); });
   load_or_build(key, kernel);
   return kernel.result;
 }

@@ -3,7 +3,7 @@
 
 #include "base/format/hash.hpp"
 #include "base/format/record.hpp"
-#include "program/executable.hpp"
+#include "program/head_start.hpp"
 
 #include <functional>
 
@@ -23,6 +23,10 @@ using feature_check = std::function<std::string(const format::record&)>;
 class builder {
 public:
   builder(loader& device, std::string device_name, feature_check check = nullptr);
+
+  /// Runs `start_device`, which takes long, and meanwhile readies what the first launches will
+  /// need: the kernels of the program's last run, or if there was none the compilers.
+  void while_starting(const std::function<void()>& start_device) const;
 
   /// Covers everything that the device's binary for `work` depends on.
   format::digest key_for(const job& work, const fusion* parts = nullptr) const;
@@ -44,6 +48,7 @@ public:
 private:
   loader& device_;
   std::string device_name_;
+  mutable head_start head_start_;
 };
 
 } // namespace kiln::program

@@ -107,6 +107,8 @@ void keep_idle(std::unique_ptr<connection> used) {
 
 } // namespace
 
+void start_front_end() { keep_idle(std::make_unique<connection>()); }
+
 source_result run_front_end(const source_job& job) {
   std::error_code deleted;
   const std::string request =

@@ -8,4 +8,7 @@ namespace kiln::program {
 /// Thread-safe; texts compile side by side. Throws sycl::exception if the front end cannot start.
 source_result run_front_end(const source_job& job);
 
+/// Starts one for the next text. Throws as `run_front_end` does.
+void start_front_end();
+
 } // namespace kiln::program

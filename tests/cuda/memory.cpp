@@ -134,6 +134,19 @@ BOOST_AUTO_TEST_CASE(a_kernel_takes_only_the_shared_memory_that_it_can_reach) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_total_that_goes_to_and_fro_moves_alone) {
+  int* const total = allocate<int>(1, alloc::shared);
+  int* const other = allocate<int>(1, alloc::shared);
+  count_in_first_parameter();
+  *other = 0;
+  for (int round = 0; round < 100; ++round) {
+    *total = round;
+    add_one(q, total).wait();
+    BOOST_REQUIRE(*total == round + 1);
+    BOOST_REQUIRE(can_read_into(other, round));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(large_copies_of_ordinary_memory_go_in_pieces_and_in_order) {
   std::vector<int> values((std::size_t{20} << 20) + 3);
   std::iota(values.begin(), values.end(), 0);

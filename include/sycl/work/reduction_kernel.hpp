@@ -16,17 +16,27 @@ struct range_split {
     // compute unit, to even out the load, and few enough that finishing them costs little.
     constexpr std::size_t gpu_group_size = 256;
     constexpr std::size_t cpu_groups_per_unit = 16;
+    constexpr std::size_t gpu_groups_per_unit = 32;
     constexpr std::size_t elements_per_point = 16;
-    const std::size_t gpu_groups_per_unit = elements > elements_per_point ? 8 : 32;
     group_size =
         device.is_cpu ? device.sub_group_size : smaller(gpu_group_size, device.max_work_group_size);
-    const std::size_t most =
-        device.compute_units * (device.is_cpu ? cpu_groups_per_unit : gpu_groups_per_unit);
-    std::size_t steps = (points + group_size * most - 1) / (group_size * most);
-    // What an unrolled loop leaves over runs with one load in flight.
-    constexpr std::size_t unrolled = 8;
-    if (!device.is_cpu && steps > unrolled)
-      steps = (steps + unrolled - 1) / unrolled * unrolled;
+    const auto steps_for = [&](std::size_t groups_per_unit) {
+      const std::size_t items = group_size * groups_per_unit * device.compute_units;
+      return (points + items - 1) / items;
+    };
+    std::size_t steps = steps_for(device.is_cpu ? cpu_groups_per_unit : gpu_groups_per_unit);
+    if (!device.is_cpu) {
+      // A group that is shorter than this spends most of its time finishing. It may be longer for
+      // as long as every unit still gets a few.
+      constexpr std::size_t fewest_groups_per_unit = 4;
+      const std::size_t worthwhile = elements > elements_per_point ? 64 : 32;
+      if (steps < worthwhile)
+        steps = smaller(worthwhile, steps_for(fewest_groups_per_unit));
+      // What an unrolled loop leaves over runs with one load in flight.
+      constexpr std::size_t unrolled = 8;
+      if (steps > unrolled)
+        steps = (steps + unrolled - 1) / unrolled * unrolled;
+    }
     const std::size_t fewest_steps = 1 + elements / elements_per_point;
     chunk = group_size * (steps > fewest_steps ? steps : fewest_steps);
     groups = points == 0 ? 1 : (points + chunk - 1) / chunk;

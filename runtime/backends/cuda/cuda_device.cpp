@@ -23,8 +23,10 @@ cuda_device::cuda_device(runtime::platform& owner, int gpu)
 
 context_handle cuda_device::context() {
   std::call_once(context_made_, [&] {
-    const guest_call starting_threads;
-    KILN_CU(cuDevicePrimaryCtxRetain, &context_, gpu);
+    builder.while_starting([&] {
+      const guest_call starting_threads;
+      KILN_CU(cuDevicePrimaryCtxRetain, &context_, gpu);
+    });
     const context_scope scope(context_);
     copy_stream_ = make_native_stream(context_);
   });

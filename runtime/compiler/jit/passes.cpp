@@ -1,6 +1,7 @@
 // Runs LLVM's own passes on a compilation.
 #include "jit/passes.hpp"
 
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -55,6 +56,11 @@ llvm::Error run_kernel_passes(compilation& work, llvm::StringRef pipeline) {
   }
   passes.run(work.kernel(), context.functions);
   return llvm::Error::success();
+}
+
+void with_aliases(compilation& work, llvm::function_ref<void(llvm::AAResults&)> use) {
+  pass_context context(work);
+  use(context.functions.getResult<llvm::AAManager>(work.kernel()));
 }
 
 void promote_variables(llvm::Function& function) {

@@ -7,6 +7,10 @@
 
 #include "jit/stage.hpp"
 
+namespace llvm {
+class AAResults;
+}
+
 namespace kiln::jit {
 
 /// Runs a module pipeline.
@@ -23,5 +27,8 @@ llvm::Error infer_address_spaces(compilation& work, unsigned generic_space);
 
 /// Splits the kernel's vector operations, loads and stores into scalar ones.
 llvm::Error scalarize(compilation& work);
+
+/// Gives `use` the alias analysis of the kernel, whose blocks it must not change.
+void with_aliases(compilation& work, llvm::function_ref<void(llvm::AAResults&)> use);
 
 } // namespace kiln::jit

@@ -1,4 +1,5 @@
 // The optimisation that every target gets before its own.
+#include "jit/common/bit_counts.hpp"
 #include "jit/common/chosen_variables.hpp"
 #include "jit/common/dividers.hpp"
 #include "jit/common/stages.hpp"
@@ -52,6 +53,10 @@ llvm::Error simplify(compilation& work) {
     pipeline += "," + memory.str();
   }
   llvm::Error error = run_after_tidying(work, pipeline + ",adce,simplifycfg");
+  if (!error && count_cleared_bits(work.kernel())) {
+    error = run_after_tidying(work,
+                              "adce,loop(indvars,loop-deletion)," + combine.str() + ",simplifycfg");
+  }
   if (error || !has_variables(work.kernel()) || !separate_chosen_variables(work.kernel())) {
     return error;
   }

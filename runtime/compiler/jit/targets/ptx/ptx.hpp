@@ -31,9 +31,11 @@ llvm::Error approximate_quotients(compilation& work);
 /// each operation relaxed, with fences around it that reach the whole GPU, or the system.
 llvm::Error lower_ptx_atomics(compilation& work);
 
-/// Asks the optimiser to unroll the small loops that load from global memory, if their counts are
-/// known.
-llvm::Error unroll_counted_loops(compilation& work);
+/// Asks the optimiser to unroll small loops further than it would.
+llvm::Error unroll_small_loops(compilation& work);
+
+/// Run after unrolling, and before the atomics' orderings are gone.
+llvm::Error load_early(compilation& work);
 
 /// Makes each loop branch back when its test is true. Run last, since the optimiser undoes it.
 llvm::Error turn_latches(compilation& work);

@@ -1,13 +1,16 @@
-// Has loops unrolled until enough of their loads are in flight at once.
+// Has loops unrolled until enough of their loads are in flight, and their arrays are in registers.
 #include "jit/targets/opencl/opencl.hpp"
 #include "jit/targets/ptx/ptx.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -16,53 +19,129 @@
 namespace kiln::jit {
 namespace {
 
-// About what ptxas makes of a loop whose count it does not know.
+// About what nvcc and ptxas make of a loop between them.
 constexpr unsigned wanted_loads = 32;
 constexpr unsigned most_instructions = 512;
-/// LLVM unrolls so far by itself, and a shorter loop whole.
-constexpr unsigned llvms_copies = 4;
-constexpr unsigned llvms_instructions = 300;
+constexpr unsigned most_without_loads = 256;
+constexpr unsigned copies_of_uncounted = 4;
+/// LLVM unrolls a loop whole up to the first size, and in part up to the second.
+constexpr unsigned llvms_whole_size = 300;
+constexpr unsigned llvms_partial_size = 75;
 
-/// Zero to leave the loop to LLVM.
-unsigned copies_for(const llvm::Loop& loop, unsigned trips) {
+/// A private array can live in registers once each loop over it is unrolled whole.
+constexpr std::uint64_t most_bytes_in_registers = 512;
+constexpr std::uint64_t most_for_registers = 4000;
+/// What all of a kernel's loops may grow by. The driver compiles about so many in a second.
+constexpr std::uint64_t most_added = 16000;
+
+/// Under two, to leave the loop to LLVM.
+unsigned copies_for(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   unsigned size = 0;
   unsigned loads = 0;
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& step : *block) {
       const auto* call = llvm::dyn_cast<llvm::CallInst>(&step);
       const auto* load = llvm::dyn_cast<llvm::LoadInst>(&step);
-      if (call != nullptr && (call->isConvergent() || !call->getCalledFunction() ||
-                              !call->getCalledFunction()->isIntrinsic())) {
+      if (call != nullptr && (call->isConvergent() || !llvm::isa<llvm::IntrinsicInst>(call))) {
         return 0;
       }
       loads += load != nullptr && load->getPointerAddressSpace() == global_space ? 1 : 0;
-      ++size;
+      size += llvm::isa<llvm::PHINode, llvm::GetElementPtrInst>(step) ? 0 : 1;
     }
   }
-  if (loads == 0 || std::uint64_t{size} * trips <= llvms_instructions) {
-    return 0;
+  const unsigned trips = evolution.getSmallConstantTripCount(&loop);
+  if (trips == 0) {
+    // ptxas goes on with one that LLVM unrolls, but not with one that LLVM was told to unroll.
+    const unsigned unrolled = size * copies_of_uncounted;
+    return loads != 0 && unrolled > llvms_partial_size && unrolled <= most_without_loads &&
+                   loop.getExitingBlock() != nullptr &&
+                   evolution.hasLoopInvariantBackedgeTakenCount(&loop)
+               ? copies_of_uncounted
+               : 0;
   }
   const unsigned copies =
-      std::bit_floor(std::min({wanted_loads / loads, most_instructions / size, trips}));
-  return copies > llvms_copies ? copies : 0;
+      std::bit_floor(std::min({wanted_loads / std::max(loads, 1U), trips,
+                               (loads != 0 ? most_instructions : most_without_loads) / size}));
+  return std::uint64_t{size} * trips > llvms_whole_size && copies * size > llvms_partial_size
+             ? copies
+             : 0;
+}
+
+/// Whether the loop picks elements of a private array by its counter.
+bool steps_through_private_memory(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  const auto is_counter = [&](const llvm::SCEV* part) {
+    const auto* counter = llvm::dyn_cast<llvm::SCEVAddRecExpr>(part);
+    return counter != nullptr && counter->getLoop() == &loop;
+  };
+  // An index may be worked out from the counter, or looked up in a constant table by it.
+  const auto follows_counter = [&](auto& self, llvm::Value* value, unsigned depth) -> bool {
+    const auto* step = llvm::dyn_cast<llvm::Instruction>(value);
+    if (step == nullptr || !loop.contains(step) || depth == 0) {
+      return false;
+    }
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(step);
+    if (load != nullptr && !llvm::isa<llvm::GlobalVariable, llvm::AllocaInst>(
+                               llvm::getUnderlyingObject(load->getPointerOperand()))) {
+      return false;
+    }
+    return llvm::isa<llvm::PHINode>(step)
+               ? evolution.isSCEVable(value->getType()) &&
+                     llvm::SCEVExprContains(evolution.getSCEV(value), is_counter)
+               : llvm::any_of(step->operands(),
+                              [&](llvm::Value* operand) { return self(self, operand, depth - 1); });
+  };
+  constexpr unsigned longest_index = 6;
+  return llvm::any_of(loop.blocks(), [&](llvm::BasicBlock* block) {
+    return llvm::any_of(*block, [&](llvm::Instruction& step) {
+      auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(&step);
+      const auto* array = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(&step));
+      return element != nullptr && array != nullptr &&
+             array->getAllocationSize(step.getDataLayout()) <= most_bytes_in_registers &&
+             follows_counter(follows_counter, element, longest_index);
+    });
+  });
+}
+
+/// Returns the instructions that it adds.
+std::uint64_t unroll(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  std::uint64_t inside = 0;
+  for (llvm::Loop* inner : loop) {
+    inside += unroll(*inner, evolution);
+  }
+  if (llvm::hasUnrollTransformation(&loop) != llvm::TM_Unspecified) {
+    return inside;
+  }
+  std::uint64_t size = inside;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    size += block->size();
+  }
+  const unsigned trips = evolution.getSmallConstantTripCount(&loop);
+  if (trips != 0 && size * trips <= most_for_registers &&
+      steps_through_private_memory(loop, evolution)) {
+    llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
+    return inside + size * (trips - 1);
+  }
+  const unsigned copies = loop.isInnermost() ? copies_for(loop, evolution) : 0;
+  if (copies < 2) {
+    return inside;
+  }
+  llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", copies);
+  return size * (copies - 1);
 }
 
 } // namespace
 
-// ptxas does not unroll these: LLVM's back end counts them with an offset that it already has.
-llvm::Error unroll_counted_loops(compilation& work) {
+// LLVM unrolls less than nvcc, and ptxas does not unroll a loop whose count is a constant.
+llvm::Error unroll_small_loops(compilation& work) {
   llvm::DominatorTree dominators(work.kernel());
   llvm::LoopInfo loops(dominators);
   const llvm::TargetLibraryInfoImpl known_functions;
   llvm::TargetLibraryInfo library(known_functions);
   llvm::AssumptionCache assumptions(work.kernel());
   llvm::ScalarEvolution evolution(work.kernel(), library, assumptions, dominators, loops);
-  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
-    if (loop->isInnermost() && llvm::hasUnrollTransformation(loop) == llvm::TM_Unspecified) {
-      if (const unsigned copies = copies_for(*loop, evolution.getSmallConstantTripCount(loop))) {
-        llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", copies);
-      }
-    }
+  std::uint64_t added = 0;
+  for (llvm::Loop* loop : loops) {
+    added += added < most_added ? unroll(*loop, evolution) : 0;
   }
   return llvm::Error::success();
 }
