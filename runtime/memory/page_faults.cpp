@@ -11,9 +11,10 @@
 #include <cstdint>
 #include <linux/futex.h>
 #include <mutex>
-#include <pthread.h>
+#include <optional>
 #include <sys/syscall.h>
 #include <thread>
+#include <ucontext.h>
 #include <unistd.h>
 #include <utility>
 
@@ -30,54 +31,25 @@ struct fault {
   fault* next = nullptr;
 };
 
-// Until it knows that a fault is for the resolver, the handler uses only these and system calls.
+// For a fault outside `lowest` and `highest`, the handler uses only these and system calls.
 constinit std::atomic<fault*> faults = nullptr;
 constinit futex_word fault_count = 0;
 constinit std::atomic<std::uintptr_t> lowest = UINTPTR_MAX;
 constinit std::atomic<std::uintptr_t> highest = 0;
 constinit std::atomic<pid_t> serving_process = 0;
 constinit std::atomic<fault_resolver> the_resolver = nullptr;
-/// Of the thread that last handed memory to a device: the part of its stack that has room below it.
-constinit std::atomic<std::uintptr_t> roomy_stack = 0;
 constinit std::mutex setup_mutex;
 
-/// A driver's calls take far less.
-constexpr std::uintptr_t stack_room = std::uintptr_t{256} << 10;
-/// `roomy_stack` is its first page's address, plus how many pages it has.
-constexpr std::uintptr_t stack_page = 4096;
-
-class own_stack {
-public:
-  own_stack() {
-    pthread_attr_t attributes;
-    void* start = nullptr;
-    std::size_t bytes = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) {
-      return;
-    }
-    pthread_attr_getstack(&attributes, &start, &bytes);
-    pthread_attr_destroy(&attributes);
-    const std::uintptr_t top = (reinterpret_cast<std::uintptr_t>(start) + bytes) / stack_page;
-    const std::uintptr_t pages =
-        std::min((std::max(bytes, stack_room) - stack_room) / stack_page, stack_page - 1);
-    word_ = (top - pages) * stack_page + pages;
-  }
-  own_stack(const own_stack&) = delete;
-  own_stack& operator=(const own_stack&) = delete;
-  ~own_stack() { roomy_stack.compare_exchange_strong(word_, 0); }
-
-  void announce() const { roomy_stack.store(word_, std::memory_order_relaxed); }
-
-  /// Never on a signal stack or a coroutine's.
-  static bool has_room_below(const void* frame) {
-    const std::uintptr_t word = roomy_stack.load(std::memory_order_relaxed);
-    return reinterpret_cast<std::uintptr_t>(frame) / stack_page - word / stack_page <
-           word % stack_page;
-  }
-
-private:
-  std::uintptr_t word_ = 0;
+/// On which one faulting thread at a time runs the resolver itself, since its own may be small.
+struct spare_stack {
+  std::atomic_flag is_taken;
+  std::byte* address = nullptr;
+  bool is_resolved = false;
+  ucontext_t in_handler{};
+  ucontext_t in_resolver{};
+  alignas(16) std::array<std::byte, std::size_t{1} << 20> bytes{};
 };
+constinit spare_stack spare;
 
 void sleep_while(futex_word& word, std::uint32_t value) {
   while (word == value) {
@@ -103,19 +75,37 @@ void wake(futex_word* word) {
   }
 }
 
+/// Waking another thread and being woken by it takes longer than moving a page. Not from a signal
+/// stack, which a further signal would then take to be free.
+std::optional<bool> resolve_here(std::byte* address, const ucontext_t& interrupted) {
+  const bool is_on_signal_stack = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
+                                      reinterpret_cast<std::uintptr_t>(interrupted.uc_stack.ss_sp) <
+                                  interrupted.uc_stack.ss_size;
+  if (is_on_signal_stack || spare.is_taken.test_and_set()) {
+    return std::nullopt;
+  }
+  spare.address = address;
+  getcontext(&spare.in_resolver);
+  spare.in_resolver.uc_stack = {.ss_sp = spare.bytes.data(), .ss_size = spare.bytes.size()};
+  spare.in_resolver.uc_sigmask = interrupted.uc_sigmask; // The threads that it starts inherit this.
+  spare.in_resolver.uc_link = &spare.in_handler;
+  makecontext(
+      &spare.in_resolver, [] { spare.is_resolved = the_resolver.load()(spare.address); }, 0);
+  swapcontext(&spare.in_handler, &spare.in_resolver);
+  const bool is_resolved = spare.is_resolved;
+  spare.is_taken.clear();
+  return is_resolved;
+}
+
 bool ask_resolver(const siginfo_t& info, const ucontext_t& interrupted) {
   const auto position = reinterpret_cast<std::uintptr_t>(info.si_addr);
   if (info.si_code <= 0 || position < lowest || position >= highest ||
       serving_process != getpid()) {
     return false;
   }
-  // Waking another thread and being woken by it takes longer than moving a page.
-  if (own_stack::has_room_below(__builtin_frame_address(0))) {
-    sigset_t in_handler; // The threads that the resolver starts inherit its mask.
-    pthread_sigmask(SIG_SETMASK, &interrupted.uc_sigmask, &in_handler);
-    const bool is_resolved = the_resolver.load()(static_cast<std::byte*>(info.si_addr));
-    pthread_sigmask(SIG_SETMASK, &in_handler, nullptr);
-    return is_resolved;
+  if (const std::optional<bool> is_resolved =
+          resolve_here(static_cast<std::byte*>(info.si_addr), interrupted)) {
+    return *is_resolved;
   }
   fault mine{static_cast<std::byte*>(info.si_addr)};
   mine.next = faults;
@@ -184,8 +174,6 @@ std::size_t entry_over(const struct sigaction& current) {
 } // namespace
 
 void reclaim_fault_handler() {
-  static thread_local const own_stack stack;
-  stack.announce();
   const std::lock_guard lock(setup_mutex);
   struct sigaction current{};
   sigaction(SIGSEGV, nullptr, &current);

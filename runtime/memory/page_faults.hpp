@@ -5,8 +5,7 @@
 
 namespace kiln::runtime {
 
-/// It may lock and call drivers. It runs on the faulting thread if that is the one that last called
-/// `reclaim_fault_handler` and has enough stack, and otherwise on a thread of its own.
+/// It may lock and call drivers. It runs on the faulting thread, or on another while that sleeps.
 /// Returns true if the access should be tried again, and false if the page is not the resolver's.
 using fault_resolver = bool (*)(std::byte* address);
 

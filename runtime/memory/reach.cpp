@@ -12,8 +12,8 @@
 namespace kiln::runtime {
 namespace {
 
-/// Only a pointer to an allocation's start is trusted to stay inside it. Programs move others out
-/// of theirs, to count from one or from a rank's first row.
+/// Programs move pointers out of their allocations, to count from one, though C++ forbids it. So
+/// only one that is an allocation's start is taken to stay inside it.
 bool visit_allocation(const std::byte* pointer, const reach_visitor& visit) {
   const auto block = usm_table::get().find(pointer);
   if (!block || block->start != pointer) {

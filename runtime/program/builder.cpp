@@ -5,12 +5,13 @@
 #include "base/cache/disk_cache.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/lifecycle/exit.hpp"
 #include "base/lifecycle/fork.hpp"
 #include "base/lifecycle/imports.hpp"
+#include "base/lifecycle/threads.hpp"
 #include "base/settings.hpp"
 #include "base/trace.hpp"
 #include "jobs/fusion.hpp"
+#include "program/background_builds.hpp"
 #include "program/cached_build.hpp"
 #include "program/front_end.hpp"
 #include "program/modules.hpp"
@@ -18,8 +19,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <dlfcn.h>
 #include <filesystem>
-#include <future>
 
 namespace kiln::format {
 
@@ -124,6 +125,26 @@ void check(const job& work, const job_result& result) {
     fail(errc::build, "Kiln failed to compile ", kernel, " ", result.message,
          "\nThis is a fault in Kiln; KILN_DUMP_DIR saves the code for a report.");
   }
+}
+
+/// The first job waits for the loader's lock, with nothing waiting for it in turn: a library's
+/// constructor may be making the queue.
+void load_compilers_soon() {
+  run_in_background([] {
+    const bool compiles_text = program_imports({"4kiln7codelet11from_source"});
+    std::ignore = dlsym(RTLD_DEFAULT, "kiln_jit_compile");
+    build_in_background([compiles_text] {
+      const fork_delay until_loaded;
+      try {
+        if (compiles_text) {
+          start_front_end();
+        }
+        preload_module("kiln-jit");
+      } catch (const sycl::exception&) {
+        return; // Whatever needs them will meet the same error.
+      }
+    });
+  });
 }
 
 /// Each export has a type of its own.
@@ -262,17 +283,11 @@ void builder::while_starting(const std::function<void()>& start_device) const {
   const format::digest list = format::hash_values(
       build_identity(), device_.identity(),
       std::filesystem::read_symlink("/proc/self/exe", unknown).string(), "kernels");
-  const fork_delay until_started;
-  std::future<void> compilers; // It is awaited as it ends.
-  if (!head_start_.begin(list, load_entry) && !is_exiting()) {
-    compilers = std::async(std::launch::async, [] {
-      if (program_imports({"4kiln7codelet11from_source"})) {
-        start_front_end();
-      }
-      preload_module("kiln-jit");
-    });
+  if (!head_start_.read_list(list)) {
+    load_compilers_soon();
   }
   start_device();
+  head_start_.load_listed(load_entry);
 }
 
 format::digest builder::key_for(const job& work, const fusion* parts) const {

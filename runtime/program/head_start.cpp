@@ -16,13 +16,15 @@ constexpr std::size_t most_kernels = 64;
 
 } // namespace
 
-bool head_start::begin(const format::digest& list, entry_loader load) {
+bool head_start::read_list(const format::digest& list) {
   const auto entry = cache::disk_cache::standard().load(list).value;
   const std::lock_guard lock(mutex_);
   list_ = list;
-  if (!entry || !format::deserialize(*entry, listed_)) {
-    return false;
-  }
+  return entry && format::deserialize(*entry, listed_);
+}
+
+void head_start::load_listed(entry_loader load) {
+  const std::lock_guard lock(mutex_);
   build_in_background([this, keys = listed_, load = std::move(load)] {
     for (const format::digest& key : keys) {
       std::unique_lock held(mutex_);
@@ -34,7 +36,6 @@ bool head_start::begin(const format::digest& list, entry_loader load) {
       }
     }
   });
-  return true;
 }
 
 std::unique_ptr<executable> head_start::take(const format::digest& key) {

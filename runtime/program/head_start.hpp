@@ -21,7 +21,9 @@ public:
 
   /// `list` is the key under which this program's kernels are listed. False if it has not run
   /// before.
-  bool begin(const format::digest& list, entry_loader load);
+  bool read_list(const format::digest& list);
+  /// In the background.
+  void load_listed(entry_loader load);
 
   /// Notes for the next run that this one needs the code. Returns it, if it has been loaded.
   std::unique_ptr<executable> take(const format::digest& key);

@@ -54,6 +54,14 @@ class CustomForce(unittest.TestCase):
             external_forces(tether, positions, box=box, per_particle=charges).energy, 10
         )
 
+    def test_a_skewed_box_with_an_open_axis_gives_each_pair_its_nearest_image(self) -> None:
+        box = np.array([[7.0, 1, 2], [0, 0, 0], [15, -1, 12]])
+        images = np.array([i * box[0] + k * box[2] for i in range(-6, 7) for k in range(-3, 4)])
+        offsets = POSITIONS[:, None, None] - POSITIONS[None, :, None] + images
+        r = np.linalg.norm(offsets, axis=3).min(axis=2)
+        result = pair_forces("r", POSITIONS, cutoff=3, box=box)
+        assert_allclose(result.energy, r[r < 3].sum() / 2, rtol=1e-12)
+
     def test_threads_run_different_formulas_at_once(self) -> None:
         def energy_of_power(power: int) -> float:
             return external_forces(f"x^{power}", [[2, 0, 0]]).energy

@@ -128,18 +128,22 @@ BOOST_AUTO_TEST_CASE(long_spans_beside_a_scalar_add_to_their_variables_or_replac
     const device_array<double> sums(bins, 5);
     const device_array<int> largest(bins, 1 << 30);
     const device_array<int> count(1, 0);
+    const device_array<int> counts(bins, 9);
     test_queue().parallel_for(
         sycl::range<1>(rounds * bins),
+        sycl::reduction(sycl::span<int, bins>(counts.get(), bins), sycl::plus<>(), afresh),
         sycl::reduction(sycl::span<double, bins>(sums.get(), bins), sycl::plus<>()),
         sycl::reduction(count.get(), sycl::plus<>()),
         sycl::reduction(sycl::span<int, bins>(largest.get(), bins), -1, sycl::maximum<>(), afresh),
-        [](sycl::id<1> i, auto& sum, auto& visits, auto& most) {
+        [](sycl::id<1> i, auto& each, auto& sum, auto& visits, auto& most) {
+          each[i % bins] += 2 + most.identity();
           sum[i % bins] += 0.5;
           ++visits;
           most[i % bins].combine(static_cast<int>(i));
         });
     const std::vector<int> found = largest.read();
     BOOST_TEST(count.read()[0] == rounds * bins);
+    BOOST_TEST(counts.read() == std::vector(bins, rounds));
     BOOST_TEST(sums.read() == std::vector(bins, 5 + 0.5 * rounds));
     for (int bin = 0; bin < bins; ++bin) {
       BOOST_TEST(found[bin] == std::max((rounds - 1) * bins + bin, -1));

@@ -59,15 +59,14 @@ struct combiner<T, Op, false> {
   Op op;
 };
 
+/// A GPU's group may keep one copy of such partial results, and combine into it atomically. Their
+/// identity can only be zero.
 template <typename T, typename Op>
-constexpr bool has_atomic_form() {
+constexpr bool is_shareable() {
   constexpr operation op = operation_of<Op>;
-  if (!std::is_arithmetic_v<T> || (sizeof(T) != 4 && sizeof(T) != 8))
-    return false;
-  return op == operation::plus ||
-         (std::is_integral_v<T> &&
-          (op == operation::minimum || op == operation::maximum || op == operation::bit_and ||
-           op == operation::bit_or || op == operation::bit_xor));
+  return std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+         (op == operation::plus ||
+          (std::is_integral_v<T> && (op == operation::bit_or || op == operation::bit_xor)));
 }
 
 template <typename Op, typename T>
@@ -75,21 +74,11 @@ void combine_atomically(T* variable, T value) {
   constexpr operation op = operation_of<Op>;
   if constexpr (op == operation::plus)
     __atomic_fetch_add(variable, value, __ATOMIC_RELAXED);
-  else if constexpr (op == operation::minimum)
-    __atomic_fetch_min(variable, value, __ATOMIC_RELAXED);
-  else if constexpr (op == operation::maximum)
-    __atomic_fetch_max(variable, value, __ATOMIC_RELAXED);
-  else if constexpr (op == operation::bit_and)
-    __atomic_fetch_and(variable, value, __ATOMIC_RELAXED);
   else if constexpr (op == operation::bit_or)
     __atomic_fetch_or(variable, value, __ATOMIC_RELAXED);
   else
     __atomic_fetch_xor(variable, value, __ATOMIC_RELAXED);
 }
-
-/// A GPU's group may keep one copy of such partial results, and combine into it atomically.
-template <typename T, typename Op, bool HasIdentity>
-inline constexpr bool is_shareable = HasIdentity && has_atomic_form<T, Op>();
 
 } // namespace detail
 
@@ -105,7 +94,7 @@ inline constexpr bool is_shareable = HasIdentity && has_atomic_form<T, Op>();
 template <typename T, typename BinaryOperation, int Dimensions, bool HasIdentity = true>
 class reducer {
   using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
-  static constexpr bool is_shareable = detail::is_shareable<T, BinaryOperation, HasIdentity>;
+  static constexpr bool is_shareable = HasIdentity && detail::is_shareable<T, BinaryOperation>();
 
   template <int D>
   static constexpr bool is_scalar(detail::operation op) {
@@ -146,7 +135,7 @@ public:
   T identity() const {
     if constexpr (is_shareable) {
       if (combiner_ == nullptr)
-        return known_identity_v<BinaryOperation, T>;
+        return T();
     }
     return combiner_->identity;
   }

@@ -23,7 +23,7 @@ struct reduction_variable {
   static constexpr std::size_t extent = Extent;
   /// Whether a GPU's group should keep one copy, in place of one for each work-item, which would
   /// not fit its registers.
-  static constexpr bool suits_sharing = Extent > 16 && is_shareable<T, Op, HasIdentity>;
+  static constexpr bool suits_sharing = Extent > 16 && HasIdentity&& is_shareable<T, Op>();
   using operation = Op;
 
   void store(std::size_t element, const partial& total) const {

@@ -1,7 +1,6 @@
 // Copies ordinary memory to and from a GPU on several threads.
 #include "cuda/staging.hpp"
 
-#include "base/error.hpp"
 #include "base/lifecycle/exit.hpp"
 #include "base/lifecycle/threads.hpp"
 #include "cuda/blocks.hpp"
@@ -39,6 +38,11 @@ struct staging::job {
   void copy_piece(std::size_t index, const bay& through) const {
     const std::size_t offset = index * piece_bytes;
     const std::size_t size = std::min(piece_bytes, bytes - offset);
+    if (!through.buffer) { // There was no pinned memory left.
+      KILN_CU(cuMemcpyAsync, destination + offset, source + offset, size, through.stream.get());
+      KILN_CU(cuStreamSynchronize, through.stream.get());
+      return;
+    }
     std::byte* buffer = through.buffer->data;
     if (is_upload) {
       std::memcpy(buffer, source + offset, size);
@@ -89,11 +93,7 @@ staging::bay staging::take_bay(context_handle context) {
       return last;
     }
   }
-  bay made{allocate_pinned(context, piece_bytes, 1), make_native_stream(context)};
-  if (!made.buffer) {
-    fail(errc::memory_allocation, "the CUDA driver has no pinned memory left for a copy");
-  }
-  return made;
+  return {allocate_pinned(context, piece_bytes, 1), make_native_stream(context)};
 }
 
 void staging::work_on(job& shared) noexcept {
@@ -102,7 +102,7 @@ void staging::work_on(job& shared) noexcept {
   for (std::size_t index = 0; (index = shared.next++) < shared.pieces; ++taken) {
     try {
       const context_scope scope(shared.context);
-      if (!own.buffer) {
+      if (!own.stream) {
         own = take_bay(shared.context);
       }
       shared.copy_piece(index, own);

@@ -12,6 +12,8 @@ namespace {
 
 /// Enough for a driver to even out pieces of unequal cost, and for each to be a long run.
 constexpr std::uint64_t pieces_per_core = 8;
+/// A driver takes about as long to hand a piece to a thread as vectors take over so many steps.
+constexpr std::uint64_t fewest_steps_in_piece = 100'000;
 /// Past this, a launch whose groups need much memory has fewer pieces.
 constexpr std::uint64_t most_bytes_per_core = std::uint64_t{8} << 20;
 
@@ -99,6 +101,10 @@ native::piece_arguments piece_kernel::divide(const runtime::prepared_launch& lau
       std::clamp<std::uint64_t>(most_bytes_per_core / given.arena_stride, 1, pieces_per_core);
   given.pieces = std::min(for_each_core * device_.max_compute_units,
                           has_groups ? runtime::volume(block.group_count) : items);
+  if (std::uint64_t steps = 0;
+      !__builtin_mul_overflow(artifact.item_steps, launch.layout.points, &steps)) {
+    given.pieces = std::min(given.pieces, 1 + steps / fewest_steps_in_piece);
+  }
   given.cached_bytes_per_item = device_.global_mem_cache_size * 3 / 2 / items;
   return given;
 }

@@ -55,11 +55,11 @@ std::optional<instruction_set> find_group_scope(llvm::Function& kernel) {
   return found;
 }
 
-/// Such code takes a hierarchical group to be one work-item.
+/// Such code takes a hierarchical group to be one work-item. A stream orders its output by that.
 bool uses_the_devices_group(const llvm::Instruction& step) {
   llvm::StringRef name = callee_of(step);
   return name.consume_front("__kiln_device_") &&
-         (name == "local_id" || name == "local_size" || name == "barrier" ||
+         (name == "global_id" || name == "local_id" || name == "local_size" || name == "barrier" ||
           name.starts_with("sub_group_"));
 }
 
@@ -186,7 +186,7 @@ private:
     return alignment <= abi::local_memory_alignment;
   }
 
-  /// Also a load that could give each work-item another value.
+  /// Whether it writes outside the work-item, or is a load that could give each another value.
   static bool is_seen_by_others(const llvm::Instruction& step) {
     const llvm::StringRef name = callee_of(step);
     const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&step);
