@@ -316,7 +316,10 @@ SUITES: dict[str, tuple[Callable[[Run], None], str]] = {
     "python": (python, "a launch and new text from Python, beside CuPy on the GPU"),
     "diagnostics": (diagnostics, "what bounds checks and call stacks cost to build"),
     "gpu": (gpu, "kernels, specialisation and launches on an NVIDIA GPU, beside CUDA and CUB"),
-    "gpu-opencl": (partial(beside_opencl, "opencl:nvidia"), "triad and launches there, beside OpenCL"),
+    "gpu-opencl": (
+        partial(beside_opencl, "opencl:nvidia"),
+        "triad and launches there, beside OpenCL",
+    ),
     "gpu-texts": (gpu_texts, "ten CUDA texts, and the time to their results, beside NVRTC"),
     "gpu-codelets": (gpu_codelets, "new text to PTX and to a result, beside NVRTC"),
 }

@@ -4,7 +4,7 @@ import importlib
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 
@@ -16,7 +16,7 @@ LAUNCHES = 5000
 Launch = Callable[[], None]
 
 
-def with_kiln(kiln: Any) -> tuple[Callable[[str], Launch], Callable[[], float]]:
+def with_kiln(kiln: ModuleType) -> tuple[Callable[[str], Launch], Callable[[], float]]:
     values = kiln.Array.zeros(SIZE, np.float32)
     one = np.float32(1)
 
@@ -27,7 +27,7 @@ def with_kiln(kiln: Any) -> tuple[Callable[[str], Launch], Callable[[], float]]:
     return build, lambda: float(values.numpy()[0])
 
 
-def with_cupy(cupy: Any) -> tuple[Callable[[str], Launch], Callable[[], float]]:
+def with_cupy(cupy: ModuleType) -> tuple[Callable[[str], Launch], Callable[[], float]]:
     values = cupy.zeros(SIZE, np.float32)
     one = np.float32(1)
 

@@ -66,9 +66,10 @@ KILN_KERNEL void run(double* results, int count, const double* positions, const 
   for (int d = 0; d < 4; ++d) results[4 * i + d] = sums[d];
 }"""
 
-_ENERGY = """
-inline double energy(const double* at, const double* p, const double* rows, std::size_t first,
-                     std::size_t second, double* gradient) { %s }"""
+_DECLARATION = """
+double energy(const double* at, const double* p, const double* rows, std::size_t first,
+              std::size_t second, double* gradient)"""
+_ENERGY = _DECLARATION + " { %s }"
 
 
 @dataclass(frozen=True)
@@ -159,12 +160,15 @@ class _Job:
         elif per_particle:
             raise ValueError("per_particle goes with a formula, not with C++ source")
         else:
-            call = "pair_energy(*at, p, *gradient)" if is_pair else "external_energy(at, p, gradient)"
+            call = (
+                "pair_energy(*at, p, *gradient)" if is_pair else "external_energy(at, p, gradient)"
+            )
             text = energy.text + _ENERGY % f"return {call};"
         if "\0" in text:
             raise ValueError("the text holds a NUL character")
-        text += _PAIR if is_pair else _EXTERNAL
-        self.kernel = kiln.Source(text, name="potential.cpp").kernel("run")
+        # Apart, so that the user's macros do not reach the kernel.
+        driver = kiln.Source(f"{_DECLARATION};{_PAIR if is_pair else _EXTERNAL}", name="forces.cpp")
+        self.kernel = driver.kernel("run", kiln.Source(text, name="potential.cpp"))
 
     def run(self, positions: Reals, *grid: object) -> Result:
         count = len(positions)

@@ -65,7 +65,7 @@ def sort_into_cells(positions: Reals, box: Reals, cutoff: float) -> Cells:
     axes[~is_periodic] = np.linalg.svd(edges)[2][np.count_nonzero(is_periodic) :]
     inverse = np.linalg.inv(axes)
     places = positions @ inverse
-    places -= places.min(axis=0)
+    places -= np.where(is_periodic, 0, places.min(axis=0))
     periods = np.floor(places) * is_periodic
     places -= periods
     extents = np.where(is_periodic, 1, places.max(axis=0))
@@ -75,7 +75,9 @@ def sort_into_cells(positions: Reals, box: Reals, cutoff: float) -> Cells:
     shape = np.clip(np.floor(fitting), 1, len(positions))
     while shape.prod() > len(positions):
         shape[shape.argmax()] = np.floor(shape.max() * 0.9)
-    homes = np.minimum(places / np.where(extents > 0, extents, 1) * shape, shape - 1).astype(np.int32)
+    homes = np.minimum(places / np.where(extents > 0, extents, 1) * shape, shape - 1).astype(
+        np.int32
+    )
     numbers = np.ravel_multi_index(tuple(homes.T), tuple(shape.astype(int)))
     order = np.argsort(numbers, kind="stable")
     starts = np.searchsorted(numbers[order], np.arange(shape.prod() + 1))

@@ -115,7 +115,15 @@ void launch_arguments::add_value(const parameter& wanted, nb::handle value, bool
   if (!type || wanted.takes != other || PyBuffer_IsContiguous(&bytes, 'C') == 0) {
     refuse(PyExc_TypeError, wanted, cannot_take(value));
   }
-  if (const structure* own = type->members; own != nullptr && bytes.size() == type->bytes) {
+  const structure* own = bytes.size() == type->bytes ? type->members : nullptr;
+  if (type->kind != 'V' && type->bytes > 1) { // Numbers are checked as the members of a structure.
+    const nb::module_ numpy = nb::module_::import_("numpy");
+    nb::list members;
+    members.append(nb::make_tuple("numbers", numpy.attr("asarray")(value).attr("dtype"),
+                                  nb::make_tuple(bytes.size() / type->bytes)));
+    own = &structure::of(numpy.attr("dtype")(members));
+  }
+  if (own != nullptr) {
     list_.push_back(
         {is_specialized ? &own->specialized_value : &own->value, bytes.buf, bytes.size()});
     return;
@@ -270,9 +278,11 @@ void launch_arguments::note_use(const sycl::event& use) const {
   }
 }
 
+// An array that another thread has claimed meanwhile no longer knows of this queue.
 bool launch_arguments::must_be_awaited() const {
-  return must_be_awaited_ || std::ranges::any_of(arrays_, [](const nb::object& array) {
-           return nb::inst_ptr<memory>(array)->is_exported;
+  return must_be_awaited_ || std::ranges::any_of(arrays_, [&](const nb::object& array) {
+           const memory& used = *nb::inst_ptr<memory>(array);
+           return used.is_exported || used.user != queue_;
          });
 }
 

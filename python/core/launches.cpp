@@ -2,6 +2,7 @@
 #include "launches.hpp"
 
 #include "arguments.hpp"
+#include "gil.hpp"
 
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
@@ -86,12 +87,11 @@ public:
     if (held) {
       arguments.claim_arrays();
     }
-    sycl::event done = [&] {
-      const nb::gil_scoped_release unlocked;
+    sycl::event done = without_gil([&] {
       constexpr std::array<std::size_t, 3> no_offset{};
       return arguments.submit(
           {&code, global.dimensions, global.sizes.data(), local.sizes.data(), no_offset.data()});
-    }();
+    });
     if (open_recording != nullptr) {
       return;
     }
@@ -144,6 +144,7 @@ public:
         })) {}
 
   void update(const nb::callable& step) {
+    const auto lock = lock_beside_gil(mutex_);
     auto next = std::make_shared<recording>(kept_->target);
     without_gil([&] { commands_.update([&] { record(*next, step); }); });
     kept_ = std::move(next);
@@ -154,10 +155,12 @@ public:
       throw nb::value_error(
           "a graph cannot be launched while another is recorded; call its function");
     }
-    const std::shared_ptr<recording> used = kept_; // Another thread may update meanwhile.
+    auto lock = lock_beside_gil(mutex_);
+    const std::shared_ptr<recording> used = kept_;
     std::ranges::for_each(used->launches, &launch_arguments::claim_arrays);
     std::ranges::for_each(used->launches, &launch_arguments::follow_streams);
     sycl::event done = without_gil([&] { return commands_.launch(); });
+    lock.unlock();
     if (std::ranges::any_of(used->launches, &launch_arguments::must_be_awaited)) {
       used->target->wait();
       return;
@@ -174,12 +177,6 @@ public:
   std::size_t kernel_count() const { return commands_.kernel_count(); }
 
 private:
-  template <typename Function>
-  static std::invoke_result_t<Function> without_gil(const Function& function) {
-    const nb::gil_scoped_release unlocked;
-    return function();
-  }
-
   static void record(recording& into, const nb::callable& step) {
     const nb::gil_scoped_acquire locked;
     recording* const outer = std::exchange(open_recording, &into);
@@ -188,6 +185,8 @@ private:
     step();
   }
 
+  /// Keeps `kept_` the arrays of `commands_`, while another thread updates them.
+  mutable std::recursive_mutex mutex_;
   std::shared_ptr<recording> kept_;
   ext::graph commands_;
 };
@@ -202,7 +201,7 @@ void bind_launches(nb::module_& module) {
       .def("__init__",
            [](kernel* self, const ext::codelet& source, const std::string& name,
               const std::vector<ext::codelet>& linked) {
-             const nb::gil_scoped_release unlocked;
+             const released_gil unlocked;
              new (self) kernel(source, name, linked);
            })
       .def("__call__", &kernel::call)

@@ -2,6 +2,7 @@
 #include "memory.hpp"
 
 #include "buffer_view.hpp"
+#include "gil.hpp"
 #include "launches.hpp"
 
 #include <nanobind/stl/pair.h>
@@ -69,7 +70,7 @@ memory::memory(queue_ref owner, std::size_t bytes, element type)
     : user(std::move(owner)), bytes(bytes), type(type), data(allocate(*user, bytes)) {}
 
 memory::~memory() {
-  const nb::gil_scoped_release unlocked;
+  const released_gil unlocked;
   try {
     last_graph.wait();
     sycl::free(data, user->commands);
@@ -81,7 +82,7 @@ memory::~memory() {
 void memory::move_to(const queue_ref& next) {
   if (next != user) {
     queue_ref(user)->wait();
-    user = next;
+    std::exchange(user, next)->wait(); // Another thread may have launched meanwhile.
   }
 }
 

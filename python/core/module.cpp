@@ -1,4 +1,5 @@
 // kiln._core: the module, its exceptions, and codelets and formulas.
+#include "gil.hpp"
 #include "launches.hpp"
 #include "memory.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 namespace ext = sycl::ext::kiln;
 using names = std::vector<std::string>;
 using texts = std::map<std::string, std::string>;
-using without_gil = nb::call_guard<nb::gil_scoped_release>;
+using unlocked = nb::call_guard<released_gil>;
 
 void bind_exceptions(nb::module_& module) {
   const auto define = [&](const std::string& name, PyObject* base) {
@@ -66,9 +67,9 @@ ext::codelet compile(const std::string& text, const std::string& name, bool is_c
 
 void bind_codelets(nb::module_& module) {
   nb::class_<ext::codelet>(module, "Codelet")
-      .def_static("compile", compile, without_gil())
-      .def_static("load", ext::codelet::from_file, without_gil())
-      .def("save", &ext::codelet::save, without_gil())
+      .def_static("compile", compile, unlocked())
+      .def_static("load", ext::codelet::from_file, unlocked())
+      .def("save", &ext::codelet::save, unlocked())
       .def("log", &ext::codelet::log)
       .def("kernel_names", &ext::codelet::kernel_names);
 }
@@ -114,7 +115,7 @@ void bind_formulas(nb::module_& module) {
             return is_float ? self.codelet<float>(name, inputs, by)
                             : self.codelet(name, inputs, by);
           },
-          without_gil());
+          unlocked());
 }
 
 } // namespace

@@ -1,6 +1,8 @@
 // Devices and queues.
 #include "queue.hpp"
 
+#include "gil.hpp"
+
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
@@ -45,9 +47,7 @@ void bind_device(nb::module_& module) {
       .def("__repr__", [=](const sycl::device& self) {
         return "<kiln.Device " + name(self) + " (" + platform(self) + ")>";
       });
-  module.def(
-      "devices", [] { return sycl::device::get_devices(); },
-      nb::call_guard<nb::gil_scoped_release>());
+  module.def("devices", [] { return sycl::device::get_devices(); }, nb::call_guard<released_gil>());
 }
 
 } // namespace
@@ -70,8 +70,13 @@ queue::~queue() {
 
 void queue::wait() {
   const auto finished = std::exchange(kept_, {});
-  const nb::gil_scoped_release unlocked;
-  commands.wait_and_throw();
+  try {
+    without_gil([&] { commands.wait(); });
+  } catch (const sycl::exception&) {
+    kept_.insert(kept_.begin(), finished.begin(), finished.end()); // A recording refused the wait.
+    throw;
+  }
+  without_gil([&] { commands.throw_asynchronous(); });
 }
 
 void queue::keep(sycl::event use, std::shared_ptr<void> owner) {

@@ -57,7 +57,11 @@ std::vector<std::size_t> pointer_offsets(const prepared_launch& launch) {
 }
 
 void watched_memory::add(const void* address) {
-  if (const std::optional<usm_block> block = usm_table::get().find(address)) {
+  std::optional<usm_block> block = usm_table::get().find(address);
+  if (!block && address != nullptr) { // It may be an allocation's end.
+    block = usm_table::get().find(static_cast<const std::byte*>(address) - 1);
+  }
+  if (block) {
     allocations_.emplace(block->serial, block->start);
   }
 }

@@ -86,15 +86,23 @@ void stretch::fill(runtime::action& next, device& owner) {
   next.payload = copies_.back();
 }
 
-// Buffers move only before a stretch, and a sycl::stream is printed only after one.
+// Buffers move only before a stretch, and a sycl::stream is printed only after one. The
+// copies of a graph that is nested twice share their kernels' logs.
 bool stretch::can_take(const runtime::action& next) const {
   const auto is_elsewhere = [&](const requirement& use) {
     return std::ranges::any_of(action_.requirements, [&](const requirement& own) {
       return own.buffer == use.buffer && own.device != use.device;
     });
   };
+  const auto* launch = std::get_if<prepared_launch>(std::get_if<operation>(&next.payload));
+  const auto has_its_log = [&](const sequence_step& step) {
+    const auto* earlier = std::get_if<prepared_launch>(&step.work);
+    return earlier != nullptr && earlier->print_log == launch->print_log;
+  };
   return sequence() != nullptr && action_.epilogues.empty() &&
-         std::ranges::none_of(next.requirements, is_elsewhere);
+         std::ranges::none_of(next.requirements, is_elsewhere) &&
+         (launch == nullptr || launch->print_log == nullptr ||
+          std::ranges::none_of(sequence()->steps, has_its_log));
 }
 
 void stretch::take(const recorded_command& next) {

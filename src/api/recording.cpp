@@ -73,10 +73,14 @@ std::shared_ptr<recording> recording::open_on(const queue_state& queue) {
 }
 
 void recording::begin(queue_state& queue) {
+  const std::lock_guard lock(registry::get().mutex);
+  begin_locked(queue);
+}
+
+void recording::begin_locked(queue_state& queue) {
   if (queue.context != context || &queue.device != &device) {
     fail(errc::invalid, "a graph can record only queues of its own device and context");
   }
-  const std::lock_guard lock(registry::get().mutex);
   for (const open_queue& open : registry::get().queues) {
     if (open.queue.get() == &queue && (open.takes_this_thread() || !is_for_one_thread())) {
       fail(errc::invalid, "the queue is already being recorded; to make one graph part of "
@@ -113,16 +117,19 @@ void recording::admit_dependency(queue_state& queue, const runtime::command& ear
   }
   // Under sycl_ext_oneapi_graph, a queue that depends on a recording joins it.
   const std::shared_ptr<recording> source = recorded.source.lock();
-  std::unique_lock lock(registry::get().mutex);
-  const bool joins =
-      keeper == nullptr && source != nullptr && !source->is_for_one_thread() &&
-      std::ranges::count(registry::get().queues, source.get(), &open_queue::identity);
-  lock.unlock();
+  const std::lock_guard lock(registry::get().mutex);
+  const std::list<open_queue>& queues = registry::get().queues;
+  const bool joins = keeper == nullptr && source != nullptr && !source->is_for_one_thread() &&
+                     std::ranges::count(queues, source.get(), &open_queue::identity);
   if (!joins) {
     fail(errc::invalid, "only a command of the same graph can depend on an event that was returned "
                         "while a graph was recording; use the event of the graph's launch");
   }
-  source->begin(queue);
+  if (std::ranges::none_of(queues, [&](const open_queue& open) { // Another thread may be first.
+        return open.queue.get() == &queue && open.identity == source.get();
+      })) {
+    source->begin_locked(queue);
+  }
 }
 
 void recording::admit_host_accessor(const runtime::shared_buffer& buffer) {

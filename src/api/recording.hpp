@@ -45,6 +45,8 @@ public:
   runtime::device& device;
 
 private:
+  void begin_locked(queue_state& queue);
+
   event keep(std::vector<runtime::recorded_command> added);
   void check_oneapi_rules(const runtime::recorded_command& added) const;
   bool uses(const runtime::shared_buffer& buffer) const;

@@ -27,6 +27,16 @@ bool jumps(operation op) {
          op == select;
 }
 
+/// Whether an operand that is an ulp off may be outside its domain.
+bool has_edge(term f) {
+  using enum operation;
+  if (f.op() == pow) {
+    const std::optional<double> power = f.operand(1).constant();
+    return !power || *power != std::floor(*power);
+  }
+  return f.op() == sqrt || f.op() == log || f.op() == asin || f.op() == acos;
+}
+
 class writer {
 public:
   writer(const function_plan& plan, std::span<const term> roots)
@@ -45,7 +55,7 @@ public:
       }
       if (entry.op == operation::divide) {
         ++divisions_by_[entry.operands[1]];
-      } else if (jumps(entry.op)) {
+      } else if (jumps(entry.op) || has_edge({plan.value.owner, id})) {
         conditions.push_back({plan.value.owner, entry.operands[0]});
       }
     });

@@ -24,9 +24,12 @@ term chain_rule(term f, term da, term db, term dc) {
     return (da - f * db) / b;
   case negate:
     return -da;
-  case pow:
+  case pow: {
     // With a fixed exponent the second product vanishes, so a negative base meets no logarithm.
-    return b * apply(pow, a, b - 1) * da + apply(select, f, f * apply(log, a), f) * db;
+    const term slope = b * apply(pow, a, b - 1);
+    return (b.constant() ? slope : apply(select, b, slope, b)) * da +
+           apply(select, f, f * apply(log, a), f) * db;
+  }
   case sqrt:
     return 0.5 * da / f;
   case length:

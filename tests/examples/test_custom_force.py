@@ -62,6 +62,12 @@ class CustomForce(unittest.TestCase):
         result = pair_forces("r", POSITIONS, cutoff=3, box=box)
         assert_allclose(result.energy, r[r < 3].sum() / 2, rtol=1e-12)
 
+    def test_a_distant_particle_and_the_users_macros_change_no_other_energy(self) -> None:
+        distance = Source("""#define cutoff 7
+            double pair_energy(double r, const double*, double& slope) { return slope = 1, r; }""")
+        positions = [[0.1, 0, 0], [1.13, 0, 0], [-1e15, 5, 5]]
+        assert_allclose(pair_forces(distance, positions, cutoff=2, box=10).energy, 1.03)
+
     def test_threads_run_different_formulas_at_once(self) -> None:
         def energy_of_power(power: int) -> float:
             return external_forces(f"x^{power}", [[2, 0, 0]]).energy

@@ -43,6 +43,15 @@ BOOST_AUTO_TEST_CASE(derivatives_are_by_any_inputs_in_the_order_asked_for) {
   BOOST_TEST((run<double>(value_only, {4, 1, 2}) == std::array<double, 4>{2}));
 }
 
+BOOST_AUTO_TEST_CASE(the_edge_of_a_domain_is_inside_it) {
+  const auto soft = kiln::formula("step(s-r)*(1-r/s)^2.5").codelet("restraint", {"r", "s"}, {"r"});
+  for (const double edge : {0.3, 1.1, 49.0, 93.0, 103.0, 107.0}) {
+    BOOST_TEST((run<double>(soft, {edge, edge}) == std::array<double, 4>{}));
+  }
+  const auto power = kiln::formula("x^n").codelet("restraint", {"x", "n"}, {"x"});
+  BOOST_TEST((run<double>(power, {0, 0}) == std::array<double, 4>{1}));
+}
+
 BOOST_AUTO_TEST_CASE(tables_and_boxes_give_openmms_values_in_double_and_in_float) {
   const std::vector<std::string> xyz{"x", "y", "z"};
   const auto [x, y, z] = known_point;

@@ -4,6 +4,8 @@ import ctypes
 import gc
 import multiprocessing
 import pickle
+import subprocess
+import sys
 import threading
 import unittest
 
@@ -104,6 +106,16 @@ class Launches(unittest.TestCase):
             out = np.zeros(1, np.int64)
             SOURCE.kernel("measure")(1, 1, out, view)
             self.assertEqual(out[0], 7)
+
+    def test_an_array_of_numbers_is_checked_as_a_structures_members(self) -> None:
+        length = kiln.Source("""struct v { float x, y; };
+            KILN_KERNEL void length(float* out, v a) { *out = a.x * a.x + a.y * a.y; }""")
+        out = np.zeros(1, np.float32)
+        length.kernel("length")(1, 1, out, np.array([3, 4], np.float32))
+        self.assertEqual(out[0], 25)
+        for wrong in (np.array([3, 4], np.int32), np.array([3.0])):
+            with self.assertRaisesRegex(TypeError, "the kernel has"):
+                length.kernel("length")(1, 1, out, wrong)
 
     def test_a_structure_of_the_right_size_and_other_members_is_refused(self) -> None:
         right = np.zeros(1, [("weight", "f4"), ("count", "i4")])
@@ -260,6 +272,34 @@ class Process(unittest.TestCase):
         flags[1] = 1
         waiter.join()
         self.assertEqual(doubled_sum(SCALE, 4), 12)
+
+    def test_a_graph_keeps_its_arrays_while_another_thread_updates_it(self) -> None:
+        count = 1 << 23  # NumPy unmaps an array this large, so a late write would crash.
+        total = np.zeros(1, np.float32)
+
+        def step() -> None:
+            SCALE(count, 64, np.zeros(count, np.float32), 2)
+            SOURCE.kernel("gather")(1, 1, total, np.ones(1, np.float32), 1)
+
+        graph = kiln.Graph(step)
+        updater = threading.Thread(target=lambda: [graph.update(step) for _ in range(30)])
+        updater.start()
+        for _ in range(30):
+            graph.launch()
+        updater.join()
+        self.assertEqual(total[0], 30)
+
+    def test_python_exits_while_a_daemon_thread_launches(self) -> None:
+        program = """if True:
+            import threading, kiln
+            nothing = kiln.Source("KILN_KERNEL void nothing() {}").kernel("nothing")
+            started = threading.Event()
+            def work():
+                while True:
+                    nothing(1, 1), kiln.default_queue().wait(), started.set()
+            threading.Thread(target=work, daemon=True).start()
+            started.wait()"""
+        self.assertEqual(subprocess.run([sys.executable, "-c", program], check=False).returncode, 0)
 
     def test_a_kernel_goes_to_other_processes(self) -> None:
         self.assertEqual(doubled_sum(SCALE, 4), 12)

@@ -153,6 +153,16 @@ BOOST_AUTO_TEST_CASE(a_launch_sees_that_a_specialised_pointer_was_freed) {
   check_contains(message_of(sycl::errc::invalid, [&] { step.launch(); }), "has been freed");
 }
 
+BOOST_AUTO_TEST_CASE(a_launch_sees_that_the_memory_before_an_end_pointer_was_freed) {
+  constexpr std::size_t count = 1'000'003; // No allocation starts at its end.
+  int* const memory = sycl::malloc_device<int>(count, queue);
+  const kiln::graph step =
+      kiln::record(queue, [&] { queue.single_task([end = memory + count] { end[-1] = 1; }); });
+  step.launch().wait();
+  sycl::free(memory, queue);
+  check_contains(message_of(sycl::errc::invalid, [&] { step.launch(); }), "has been freed");
+}
+
 BOOST_AUTO_TEST_CASE(a_graph_keeps_a_buffer_that_was_told_to_write_nowhere) {
   const kiln::graph step = [&] {
     sycl::buffer<int> own(1);

@@ -43,6 +43,18 @@ BOOST_AUTO_TEST_CASE(a_texts_own_overload_leaves_the_others) {
                     __device__ double atomicAdd(double*, double) { return 7; })");
 }
 
+BOOST_AUTO_TEST_CASE(an_integer_division_never_traps) {
+  check_in_block(2, R"(volatile int unused = 7 / (i + zero);
+                       unused = (-2147483647 - 1 + zero) / (zero - 1);
+                       CHECK((7 + i) / (zero - 1) == -7 - i && (7 + i) % (zero - 1) == 0);)");
+}
+
+BOOST_AUTO_TEST_CASE(a_constant_shift_past_the_width_is_refused) {
+  check_contains(message_of(sycl::errc::build,
+                            [&] { check_in_block(1, "CHECK((1u << warpSize) - 1 == ~0u);"); }),
+                 "shift count");
+}
+
 BOOST_AUTO_TEST_CASE(a_formula_may_be_part_of_the_text) {
   check_in_block(1, "double x = 4 + zero, slope; CHECK(root(&x, &slope) == 2 && slope == 0.25);",
                  kiln::formula("min(sqrt(x), 3)").source("root", {"x"}, {"x"}));

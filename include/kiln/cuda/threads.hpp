@@ -25,10 +25,8 @@ inline void __syncthreads() { __kiln_device_barrier(); }
 
 inline int __syncthreads_count(int predicate) {
   KILN_LOCAL int count;
-  __syncthreads(); // Others may still be reading the last count.
-  if (kiln_cuda::thread_rank() == 0) {
-    count = 0;
-  }
+  __syncthreads();                               // Others may still be reading the last count.
+  __atomic_store_n(&count, 0, __ATOMIC_RELAXED); // By all, since any thread may have returned.
   __syncthreads();
   if (predicate != 0) {
     __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED);

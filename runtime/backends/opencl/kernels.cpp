@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "device/axes.hpp"
 
-#include <bit>
 #include <cstring>
 
 namespace kiln::opencl {
@@ -121,10 +120,7 @@ void piece_kernel::enqueue(cl_command_queue queue, const runtime::prepared_launc
   given.launch = reinterpret_cast<std::uintptr_t>(&launch.layout.block);
   given.arenas = reinterpret_cast<std::uintptr_t>(memory.workspace + native::arena_margin);
   call next(*this, memory.model);
-  using words = std::array<std::uint64_t, sizeof given / sizeof(std::uint64_t)>;
-  for (const std::uint64_t word : std::bit_cast<words>(given)) {
-    next.add(&word, sizeof word);
-  }
+  next.add(&given, sizeof given);
   next.enqueue(queue, {given.pieces, 1, 1}, {1, 1, 1}, event);
 }
 

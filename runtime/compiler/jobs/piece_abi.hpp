@@ -5,8 +5,9 @@
 
 namespace kiln::native {
 
-/// Each member is one argument of the kernel. It runs in `pieces` groups of one work-item, which
-/// share the launch evenly and in order. The addresses are the host's.
+/// The kernel's one argument, a `ulong8`: PoCL allocates a copy of each argument for each launch.
+/// It runs in `pieces` groups of one work-item, which share the launch evenly and in order. The
+/// addresses are the host's.
 struct piece_arguments {
   /// A piece's private memory is `artifact::private_bytes` for each of `slot_count(items in a
   /// group)` slots, and for at least this many.
@@ -20,6 +21,7 @@ struct piece_arguments {
   std::uint64_t arena_stride;
   std::uint64_t local_bytes; ///< Where an arena's private memory starts.
   std::uint64_t cached_bytes_per_item;
+  std::uint64_t unused;
 };
 
 } // namespace kiln::native

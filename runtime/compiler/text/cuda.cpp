@@ -83,6 +83,32 @@ void define_long_shift(llvm::BinaryOperator& shift) {
   shift.eraseFromParent();
 }
 
+/// A GPU gives some value where a CPU traps, so idle threads of CUDA code divide by anything. The
+/// new divisor does not depend on the dividend, so one that is uniform stays so.
+void define_division(llvm::BinaryOperator& division) {
+  llvm::Value* divisor = division.getOperand(1);
+  if (llvm::isa<llvm::Constant>(divisor)) {
+    return;
+  }
+  llvm::Type* type = division.getType();
+  llvm::IRBuilder<> builder(&division);
+  const auto opcode = division.getOpcode();
+  llvm::Value* is_cpu = ask_device(builder, "__kiln_device_is_cpu", builder.getInt1Ty(), {});
+  const auto traps_at = [&](llvm::Constant* value) {
+    return builder.CreateSelect(
+        is_cpu, builder.CreateICmpEQ(divisor, value),
+        llvm::ConstantInt::getFalse(llvm::CmpInst::makeCmpResultType(type)));
+  };
+  llvm::Value* may_trap = traps_at(llvm::Constant::getNullValue(type));
+  if (opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::SRem) {
+    llvm::Value* negates = traps_at(llvm::Constant::getAllOnesValue(type));
+    llvm::Value* dividend = division.getOperand(0);
+    division.setOperand(0, builder.CreateSelect(negates, builder.CreateNeg(dividend), dividend));
+    may_trap = builder.CreateOr(may_trap, negates);
+  }
+  division.setOperand(1, builder.CreateSelect(may_trap, llvm::ConstantInt::get(type, 1), divisor));
+}
+
 } // namespace
 
 std::vector<std::string> cuda_flags(const std::vector<std::string>& flags) {
@@ -97,12 +123,15 @@ std::vector<std::string> cuda_flags(const std::vector<std::string>& flags) {
     if (same == "-ffast-math") {
       // CUDA's keeps infinities, NaNs and the order of operations.
       result.insert(result.end(), {"-freciprocal-math", "-fapprox-func", "-ffp-contract=fast"});
+    } else if (same == "-w") {
+      result.emplace_back("-Wno-everything"); // Which spares the error below.
     } else if (!same.empty()) {
       result.push_back(same);
     }
   }
-  result.insert(result.end(),
-                {"-isystem", std::string(portable_prefix) + "/include/kiln/cuda/toolkit"});
+  // Clang folds a constant's long shift before `define_long_shift` can see it.
+  result.insert(result.end(), {"-Werror=shift-count-overflow", "-isystem",
+                               std::string(portable_prefix) + "/include/kiln/cuda/toolkit"});
   return result;
 }
 
@@ -139,6 +168,8 @@ void lower_cuda_arithmetic(llvm::Module& module) {
     for (llvm::Instruction& each : llvm::make_early_inc_range(llvm::instructions(function))) {
       if (each.isShift()) {
         define_long_shift(llvm::cast<llvm::BinaryOperator>(each));
+      } else if (each.isIntDivRem()) {
+        define_division(llvm::cast<llvm::BinaryOperator>(each));
       } else if (llvm::isa<llvm::FPMathOperator>(each) &&
                  each.getType()->getScalarType()->isDoubleTy()) {
         each.setHasAllowReciprocal(false);

@@ -160,6 +160,13 @@ private:
 
   parts parts_of(Value* value) {
     Type* type = value->getType();
+    if (auto* argument = dyn_cast<Argument>(value); argument != nullptr && type->isVectorTy()) {
+      const IRBuilderBase::InsertPointGuard back(builder_);
+      builder_.SetInsertPointPastAllocas(argument->getParent());
+      lane_list lanes;
+      append_lanes(lanes, argument);
+      return regroup(lanes, type);
+    }
     auto* constant = dyn_cast<Constant>(value);
     if (!has_vectors(type) || constant == nullptr) {
       return has_vectors(type) ? values_.at(value) : parts{value};

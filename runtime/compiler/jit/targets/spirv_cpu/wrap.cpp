@@ -83,7 +83,9 @@ public:
   }
 
 private:
-  Value* argument(std::size_t offset) { return kernel_.getArg(offset / sizeof(std::uint64_t)); }
+  Value* argument(std::size_t offset) {
+    return builder_.CreateExtractElement(kernel_.getArg(0), offset / sizeof(std::uint64_t));
+  }
 
   Value* address(Value* number) {
     return builder_.CreateAddrSpaceCast(
@@ -135,8 +137,8 @@ llvm::Error wrap_entry(compilation& work) {
 
   llvm::Function& entry = work.kernel();
   entry.setName("entry");
-  const llvm::SmallVector<llvm::Type*> words(sizeof(piece_arguments) / sizeof(std::uint64_t),
-                                             llvm::Type::getInt64Ty(work.context));
+  llvm::Type* words = llvm::FixedVectorType::get(llvm::Type::getInt64Ty(work.context),
+                                                 sizeof(piece_arguments) / sizeof(std::uint64_t));
   llvm::Function& kernel = *llvm::Function::Create(
       llvm::FunctionType::get(entry.getReturnType(), words, false), llvm::Function::ExternalLinkage,
       program::artifact::entry_name, *work.module);
