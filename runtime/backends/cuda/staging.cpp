@@ -66,7 +66,11 @@ bool staging::copy(context_handle context, stream_handle stream, void* destinati
   const std::pair types{memory_type_of(destination), memory_type_of(source)};
   const bool is_upload = types == std::pair{memory_type::device, memory_type::unknown};
   if ((!is_upload && types != std::pair{memory_type::unknown, memory_type::device}) ||
-      threads < 2 || (offered_bytes_ += bytes) < bytes_before_first_use) {
+      threads < 2) {
+    return false;
+  }
+  offered_bytes_ += bytes;
+  if (offered_bytes_ < bytes_before_first_use) {
     return false;
   }
   KILN_CU(cuStreamSynchronize, stream);
