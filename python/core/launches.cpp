@@ -193,8 +193,6 @@ private:
 
 } // namespace
 
-bool is_recording() { return open_recording != nullptr; }
-
 void bind_launches(nb::module_& module) {
   nb::class_<specialized>(module, "specialized").def(nb::init<nb::object>(), "value"_a);
   nb::class_<kernel>(module, "Launcher")

@@ -5,9 +5,6 @@
 
 namespace kiln::python {
 
-/// Whether this thread is making a graph.
-bool is_recording();
-
 void bind_launches(nanobind::module_& module);
 
 } // namespace kiln::python

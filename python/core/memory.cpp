@@ -3,7 +3,6 @@
 
 #include "buffer_view.hpp"
 #include "gil.hpp"
-#include "launches.hpp"
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>

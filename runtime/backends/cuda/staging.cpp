@@ -2,13 +2,13 @@
 #include "cuda/staging.hpp"
 
 #include "base/lifecycle/exit.hpp"
+#include "base/lifecycle/processors.hpp"
 #include "base/lifecycle/threads.hpp"
 #include "cuda/blocks.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <latch>
-#include <thread>
 
 namespace kiln::cuda {
 namespace {
@@ -61,8 +61,7 @@ bool staging::copy(context_handle context, stream_handle stream, void* destinati
   if (bytes < fewest_pieces * piece_bytes || is_exiting()) {
     return false;
   }
-  static const std::size_t threads =
-      std::min<std::size_t>(most_threads, std::thread::hardware_concurrency());
+  static const std::size_t threads = std::min<std::size_t>(most_threads, processor_count());
   const std::pair types{memory_type_of(destination), memory_type_of(source)};
   const bool is_upload = types == std::pair{memory_type::device, memory_type::unknown};
   if ((!is_upload && types != std::pair{memory_type::unknown, memory_type::device}) ||
