@@ -1,6 +1,7 @@
 // The bytes of a kernel's arguments.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <memory>
@@ -10,19 +11,19 @@
 namespace kiln::runtime {
 
 /// A copy of a kernel's closure, at the alignment that its type needs. It keeps its memory from one
-/// `assign` to the next, and a move leaves the bytes where they are.
+/// `make_room` to the next, and a move leaves the bytes where they are.
 class closure_copy {
 public:
   closure_copy() = default;
   closure_copy(const closure_copy& other) {
-    assign(other.data(), other.size_, other.size_, other.alignment_);
+    std::copy_n(other.data(), other.size_, make_room(other.size_, other.alignment_));
   }
   closure_copy(closure_copy&&) noexcept = default;
   closure_copy& operator=(closure_copy&&) noexcept = default;
   closure_copy& operator=(const closure_copy& other) { return *this = closure_copy(other); }
 
-  /// Copies `size` bytes to the start of `room` bytes.
-  void assign(const void* source, std::size_t size, std::size_t room, std::size_t alignment) {
+  /// Returns where the caller is to write them.
+  std::byte* make_room(std::size_t room, std::size_t alignment) {
     // A device may take the whole closure in multiples of 8 bytes.
     const std::size_t padded = (room + 7) / 8 * 8;
     if (storage_.size() < padded + alignment) {
@@ -31,9 +32,7 @@ public:
     offset_ = -reinterpret_cast<std::uintptr_t>(storage_.data()) & (alignment - 1);
     size_ = room;
     alignment_ = alignment;
-    if (size != 0) {
-      std::memcpy(data(), source, size);
-    }
+    return data();
   }
 
   std::byte* data() { return storage_.data() + offset_; }

@@ -46,8 +46,8 @@ public:
       add(*member);
     }
     whole_.closure_size = closure_.size();
-    launch_.closure.assign(closure_.data(), closure_.size(), closure_.size(),
-                           whole_.closure_alignment);
+    std::memcpy(launch_.closure.make_room(closure_.size(), whole_.closure_alignment),
+                closure_.data(), closure_.size());
   }
 
   /// Nothing if its code is not to be had.

@@ -53,11 +53,15 @@ void make_room_for_private_memory(prepared_launch& launch, const format::record&
 
 } // namespace
 
+std::byte* launch_request::start_closure(program::kernel& launched, std::size_t size) {
+  kernel = &launched;
+  return closure.make_room(std::max(size, launched.closure_room()),
+                           launched.record().closure_alignment);
+}
+
 void launch_request::set_kernel(program::kernel& launched, const void* closure_bytes,
                                 std::size_t size) {
-  kernel = &launched;
-  closure.assign(closure_bytes, size, std::max(size, launched.closure_room()),
-                 launched.record().closure_alignment);
+  std::copy_n(static_cast<const std::byte*>(closure_bytes), size, start_closure(launched, size));
   codelets = program::retain_codelets(launched.record(), closure_bytes);
 }
 

@@ -13,6 +13,8 @@ inline constexpr std::size_t excessive_bytes = std::size_t{1} << 60;
 struct launch_request {
   /// Sets the kernel, and copies its closure and what that refers to.
   void set_kernel(program::kernel& launched, const void* closure_bytes, std::size_t size);
+  /// The same with no codelet, for a caller that then writes the closure where this returns.
+  std::byte* start_closure(program::kernel& launched, std::size_t size);
   /// Reserves local memory for each group, and returns its offset.
   std::size_t reserve_local_memory(std::size_t bytes, std::size_t alignment);
 

@@ -141,6 +141,11 @@ any_number read_number(scalar_kind kind, std::size_t size, const void* bytes) {
              : static_cast<any_number>(bits);
 }
 
+bool needs_conversion(const kernel_parameter& wanted, const abi::argument& given) {
+  return given.type->kind == argument_kind::value && is_number(given.type->scalar) &&
+         (given.type->scalar != wanted.scalar || given.size != wanted.size);
+}
+
 /// False if C++ leaves the conversion undefined.
 bool convert(const argument_type& given, const void* bytes, const kernel_parameter& wanted,
              std::byte* place) {
@@ -205,13 +210,17 @@ void check_argument(const text_kernel& kernel, std::size_t index, const abi::arg
   }
 }
 
+bool is_copied(const kernel_parameter& wanted, const abi::argument& given) {
+  return given.type->kind == argument_kind::pointer ||
+         (given.type->kind == argument_kind::value && !needs_conversion(wanted, given));
+}
+
 void store_argument(const text_kernel& kernel, std::size_t index, const abi::argument& given,
                     std::byte* closure) {
   const kernel_parameter& wanted = kernel.parameters()[index];
   const argument_type& type = *given.type;
   std::byte* place = closure + wanted.offset;
-  if (type.kind == argument_kind::value && is_number(type.scalar) &&
-      (type.scalar != wanted.scalar || given.size != wanted.size)) {
+  if (needs_conversion(wanted, given)) {
     if (!convert(type, given.bytes, wanted, place)) {
       refuse(kernel, index, type, "its value is out of range");
     }

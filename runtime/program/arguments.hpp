@@ -11,6 +11,9 @@ namespace kiln::program {
 /// Throws errc::kernel_argument, and names the parameter, unless it can take `given`.
 void check_argument(const text_kernel& kernel, std::size_t index, const abi::argument& given);
 
+/// Whether every checked argument of this type goes to its place unchanged.
+bool is_copied(const format::kernel_parameter& wanted, const abi::argument& given);
+
 /// Writes a checked argument to its place. An accessor for a pointer is left to the caller.
 void store_argument(const text_kernel& kernel, std::size_t index, const abi::argument& given,
                     std::byte* closure);

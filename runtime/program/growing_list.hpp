@@ -18,6 +18,11 @@ public:
     }
   }
 
+  /// Null if there is none.
+  const T* find(const auto& matches) const {
+    return find(first_.load(std::memory_order_acquire), matches);
+  }
+
   /// The element that `matches`, which `make` returns if there is none. It lives as the list does.
   /// Two threads may both make one, and then both get the same.
   const T& find_or_add(const auto& matches, const auto& make) {

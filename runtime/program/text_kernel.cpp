@@ -143,6 +143,30 @@ jit_kernel& text_kernel::form(int dimensions, std::string_view ways) const {
   return *forms_.find_or_add(matches, make).kernel;
 }
 
+bool text_kernel::copied_call::is(int other_dimensions,
+                                  std::span<const abi::argument> given) const {
+  return dimensions == other_dimensions &&
+         std::ranges::equal(types, given, {}, {}, &abi::argument::type);
+}
+
+jit_kernel* text_kernel::form_if_copied(int dimensions,
+                                        std::span<const abi::argument> given) const {
+  const copied_call* found =
+      copied_calls_.find([&](const copied_call& each) { return each.is(dimensions, given); });
+  return found != nullptr ? found->form : nullptr;
+}
+
+void text_kernel::note_as_copied(int dimensions, std::span<const abi::argument> given,
+                                 jit_kernel& form) const {
+  const auto make = [&] {
+    copied_call call{dimensions, {}, &form};
+    std::ranges::transform(given, std::back_inserter(call.types), &abi::argument::type);
+    return call;
+  };
+  copied_calls_.find_or_add([&](const copied_call& each) { return each.is(dimensions, given); },
+                            make);
+}
+
 std::vector<std::string> kernel_names(const codelet& code) {
   std::vector<std::string> names;
   for (const format::record& kernel : kernels_of(code)) {

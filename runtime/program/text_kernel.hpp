@@ -27,6 +27,11 @@ public:
   /// What the rest of the runtime launches. `ways` has a `passing` for each parameter.
   jit_kernel& form(int dimensions, std::string_view ways) const;
 
+  /// The form for arguments of just these types, if `note_as_copied` has been told of them.
+  jit_kernel* form_if_copied(int dimensions, std::span<const abi::argument> given) const;
+  /// Arguments of these types suit the parameters, and need only to be copied to their places.
+  void note_as_copied(int dimensions, std::span<const abi::argument> given, jit_kernel& form) const;
+
   /// The last type of argument that was found to suit a parameter.
   std::atomic<const abi::argument_type*>& accepted(std::size_t index) const {
     return accepted_[index];
@@ -39,11 +44,20 @@ private:
     std::shared_ptr<jit_kernel> kernel;
   };
 
+  struct copied_call {
+    bool is(int other_dimensions, std::span<const abi::argument> given) const;
+
+    int dimensions;
+    std::vector<const abi::argument_type*> types;
+    jit_kernel* form;
+  };
+
   std::shared_ptr<const codelet> home_;
   format::record record_; ///< Its bitcode lies in `home_`.
   std::vector<format::kernel_parameter> parameters_;
   mutable std::vector<std::atomic<const abi::argument_type*>> accepted_;
   mutable growing_list<known_form> forms_;
+  mutable growing_list<copied_call> copied_calls_;
 };
 
 /// Those that are compiled, then those of the templates, which end in "<...>".

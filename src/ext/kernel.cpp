@@ -43,7 +43,7 @@ class packed_arguments {
 public:
   /// Without `open`, as for `precompile`, an accessor to a buffer has no address.
   packed_arguments(const text_launch& launch, handler* open)
-      : state_(kernel_state_of(*launch.kernel)), code_(*state_.code), open_(open) {
+      : code_(*kernel_state_of(*launch.kernel).code), open_(open) {
     const std::span given(launch.arguments, launch.argument_count);
     const std::size_t wanted = code_.parameters().size();
     const auto is_size = [](const argument& each) {
@@ -69,14 +69,16 @@ public:
            "' has both kiln::local_memory and a local accessor, which would overlap");
     }
     form_ = &code_.form(launch.dimensions, ways_);
+    if (std::ranges::equal(code_.parameters(), given, program::is_copied)) {
+      code_.note_as_copied(launch.dimensions, given, *form_);
+    }
   }
 
   const kiln::format::record& record() const { return form_->record(); }
 
   void fill(runtime::launch_request& request) const {
     request.local_bytes += std::min(dynamic_bytes_, runtime::excessive_bytes);
-    request.set_kernel(*form_, closure_.data(), closure_.size());
-    request.codelets = state_.codelets;
+    std::ranges::copy(closure_, request.start_closure(*form_, closure_.size()));
   }
 
 private:
@@ -115,7 +117,6 @@ private:
     return elements->elements(use.device).start;
   }
 
-  const text_kernel_state& state_;
   const program::text_kernel& code_;
   handler* open_;
   std::array<std::byte, 1024> room_;
@@ -127,29 +128,60 @@ private:
   program::jit_kernel* form_ = nullptr;
 };
 
-runtime::launch_layout lay_out(const packed_arguments& packed, const text_launch& launch,
+runtime::launch_layout lay_out(const kiln::format::record& kernel, const text_launch& launch,
                                const runtime::device& device) {
-  return runtime::lay_out(packed.record(),
-                          {launch.dimensions, launch.global, launch.local, launch.offset},
+  return runtime::lay_out(kernel, {launch.dimensions, launch.global, launch.local, launch.offset},
                           device.info);
+}
+
+void set_range(group_state& group, const kiln::format::record& kernel, const text_launch& launch) {
+  const runtime::launch_layout layout = lay_out(kernel, launch, group.queue->device);
+  group.claim_action();
+  group.request.layout = layout;
+}
+
+/// For the usual launch, whose types an earlier one has checked.
+void copy_arguments(runtime::launch_request& request, program::jit_kernel& form,
+                    const program::text_kernel& code, const kiln::abi::argument* given) {
+  std::byte* closure = request.start_closure(form, form.record().closure_size);
+  std::memset(closure, 0, form.record().closure_size);
+  for (const kiln::format::kernel_parameter& parameter : code.parameters()) {
+    // A call to memcpy costs more than the rest of a pointer's or a number's share of the launch.
+    const void* bytes = (given++)->bytes;
+    if (parameter.size == 8) {
+      std::memcpy(closure + parameter.offset, bytes, 8);
+    } else if (parameter.size == 4) {
+      std::memcpy(closure + parameter.offset, bytes, 4);
+    } else {
+      std::memcpy(closure + parameter.offset, bytes, parameter.size);
+    }
+  }
 }
 
 } // namespace
 
 void set_text_kernel(handler& open, const text_launch& launch) {
   group_state& group = group_of(open);
-  const packed_arguments packed(launch, &open);
-  const runtime::launch_layout layout = lay_out(packed, launch, group.queue->device);
-  group.claim_action();
-  group.request.layout = layout;
-  packed.fill(group.request);
-  group.buffers.emplace_back(&kernel_state_of(*launch.kernel)); // It may be a temporary.
+  text_kernel_state& state = kernel_state_of(*launch.kernel);
+  if (program::jit_kernel* form = state.code->form_if_copied(
+          launch.dimensions, {launch.arguments, launch.argument_count})) {
+    set_range(group, form->record(), launch);
+    copy_arguments(group.request, *form, *state.code, launch.arguments);
+  } else {
+    const packed_arguments packed(launch, &open);
+    set_range(group, packed.record(), launch);
+    packed.fill(group.request);
+  }
+  group.request.codelets = state.codelets;
+  group.buffers.emplace_back(&state); // It may be a temporary.
 }
 
 event precompile_text_kernel(const queue& target, const text_launch& launch) {
   const packed_arguments packed(launch, nullptr);
-  runtime::launch_request request{.layout = lay_out(packed, launch, state_of(target).device)};
+  runtime::launch_request request{.layout =
+                                      lay_out(packed.record(), launch, state_of(target).device)};
   packed.fill(request);
+  request.codelets = kernel_state_of(*launch.kernel).codelets;
   return prepare_in_background(target, request);
 }
 

@@ -275,6 +275,8 @@ inline constexpr text assignments[] = {
     "large[$e % 40] ^= $e; $v += large[n % 40];",
     "records[$e % 3] = read<record>(in, $a); $v += records[m % 3].c;",
     "two = two.yx * 3 + read<pair>(in, $a);",
+    "for (int k = -$u; k < m; ++k) if ((int)$i + k >= 0 && (int)x + k < n) $v += in[x + k + 256];",
+    "for (u64 k = $u; k != 0; --k) if ($i - k * 2 != $u) $v ^= in[id + k];",
     "{ u32 sum; flag = __builtin_add_overflow($e, $e, &sum); $v = sum; }"};
 
 inline constexpr text real_assignments[] = {"f0 = $f;",

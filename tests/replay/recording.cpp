@@ -1,6 +1,7 @@
 // Recording, launching and updating graphs, and each way to misuse one.
 #include "extensions/device_fixture.hpp"
 
+#include <future>
 #include <thread>
 
 namespace oneapi = sycl::ext::oneapi::experimental;
@@ -200,6 +201,34 @@ BOOST_AUTO_TEST_CASE(threads_record_update_and_launch_at_once) {
              (std::vector{3 * rounds, rounds, 2 * rounds}));
 }
 
+BOOST_AUTO_TEST_CASE(each_long_kernel_of_two_threads_graphs_sees_the_whole_of_the_last) {
+  constexpr std::size_t count = 1 << 17;
+  constexpr int launches = 50;
+  const auto rotate = [&] {
+    sycl::queue own(queue.get_context(), queue.get_device(), sycl::property::queue::in_order());
+    int* const halves = sycl::malloc_device<int>(2 * count, own);
+    own.parallel_for(count, [=](sycl::id<1> i) { halves[i] = i; });
+    const kiln::graph step = kiln::record(own, [&] {
+      for (const std::size_t from : {std::size_t{0}, count, std::size_t{0}, count}) {
+        own.parallel_for(count, [=](sycl::id<1> i) {
+          halves[count - from + i] = halves[from + count - 1 - i] + 1;
+        });
+      }
+    });
+    for (int launch = 0; launch < launches; ++launch) {
+      step.launch();
+    }
+    std::vector<int> found(count);
+    own.copy(halves, found.data(), count).wait();
+    sycl::free(halves, own);
+    return std::ranges::all_of(found,
+                               [next = 4 * launches](int each) mutable { return each == next++; });
+  };
+  std::future<bool> other = std::async(std::launch::async, rotate);
+  BOOST_TEST(rotate());
+  BOOST_TEST(other.get());
+}
+
 BOOST_AUTO_TEST_CASE(a_graph_that_is_launched_while_recording_becomes_a_part) {
   const kiln::graph inner = kiln::record(queue, [&] { add(queue, cells, 1); });
   const kiln::graph outer = kiln::record(queue, [&] {
@@ -317,6 +346,25 @@ BOOST_AUTO_TEST_CASE(a_command_graph_records_several_queues_and_runs_on_any) {
   }
   second.wait();
   BOOST_TEST((std::vector{cell(0), cell(8), cell(13)}) == (std::vector{2046, 50000, 5000}));
+}
+
+BOOST_AUTO_TEST_CASE(two_threads_bring_one_queue_into_a_recording_at_once) {
+  queue.wait();
+  sycl::queue second(queue.get_context(), queue.get_device());
+  constexpr int rounds = 20;
+  for (int round = 0; round < rounds; ++round) {
+    oneapi::command_graph graph(queue);
+    graph.begin_recording(queue);
+    const sycl::event first = add(queue, cells, 1);
+    std::future<sycl::event> other =
+        std::async(std::launch::async, [&] { return add(second, cells, 2, 4, {first}); });
+    add(second, cells + 4, 3, 4, {first});
+    other.get();
+    graph.end_recording();
+    auto executable = graph.finalize();
+    queue.ext_oneapi_graph(executable).wait();
+  }
+  BOOST_TEST((std::vector{cell(0), cell(7)}) == (std::vector{3 * rounds, 4 * rounds}));
 }
 
 BOOST_AUTO_TEST_CASE(a_command_graph_keeps_its_extensions_rules) {

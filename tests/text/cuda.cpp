@@ -131,6 +131,13 @@ BOOST_AUTO_TEST_CASE(atomics_and_counting_barriers_see_every_thread) {
     CHECK(__syncthreads_or(i == 47) & !__syncthreads_and(i != 47));)");
 }
 
+BOOST_AUTO_TEST_CASE(a_counting_barrier_needs_no_thread_that_has_returned) {
+  check_in_block(64, R"(
+    if (i < 32) return;
+    CHECK(__syncthreads_count(i % 2) == 16);
+    CHECK(__syncthreads_count(i < 35) == 3);)");
+}
+
 BOOST_AUTO_TEST_CASE(warps_have_32_lanes_or_the_kernel_is_refused,
                      *boost::unit_test::label("warps")) {
   const char* body = R"(const int lane = i % 32, first = i - lane;

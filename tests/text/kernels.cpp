@@ -151,6 +151,22 @@ BOOST_AUTO_TEST_CASE(a_wrong_argument_names_its_parameter_and_the_queue_goes_on)
   BOOST_TEST(cell() == 5);
 }
 
+BOOST_AUTO_TEST_CASE(later_launches_take_their_own_values_types_and_dimensions) {
+  const kiln::kernel code = compile(R"(
+    KILN_KERNEL void f(int* cells, short a, int b, long c) { *cells = a + 10 * b + 100 * c; })")
+                                .kernel("f");
+  for (const short a : {1, 2}) {
+    run(1, 1, code, cells, a, 3 + a, 6L);
+    BOOST_TEST(cell() == 630 + 11 * a);
+    run(1, 1, code, cells, a, 2.5F, 7);
+    BOOST_TEST(cell() == 720 + a);
+    run(1, 1, code, cells, a, kiln::specialized<int>(a), 8L);
+    BOOST_TEST(cell() == 800 + 11 * a);
+    kiln::launch(queue, sycl::nd_range<2>({1, 1}, {1, 1}), code, cells, a, 0, 9L).wait();
+    BOOST_TEST(cell() == 900 + a);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_list_of_arguments_is_built_and_changed_at_run_time) {
   const kiln::kernel code =
       compile("KILN_KERNEL void f(int* cells, int a, long b) { cells[ID] = a * b; }").kernel("f");

@@ -50,13 +50,16 @@ cost_estimate estimate(std::size_t bytes) {
   return {total_cost(cost_per_byte, bytes), total_cost(cost_per_byte, bytes)};
 }
 
+cost_estimate estimate(const runtime::sequence_step& step) {
+  return std::visit(overloaded{[](const prepared_launch& launch) { return estimate(launch); },
+                               [](const auto& transfer) { return estimate(transfer.bytes); }},
+                    step.work);
+}
+
 cost_estimate estimate(const runtime::operation_sequence& sequence) {
   cost_estimate total{};
   for (const runtime::sequence_step& step : sequence.steps) {
-    const auto [expected, most] =
-        std::visit(overloaded{[](const prepared_launch& launch) { return estimate(launch); },
-                              [](const auto& transfer) { return estimate(transfer.bytes); }},
-                   step.work);
+    const auto [expected, most] = estimate(step);
     total.expected += std::min(expected, UINT64_MAX - total.expected);
     total.most += std::min(most, UINT64_MAX - total.most);
   }
@@ -74,6 +77,13 @@ cost_estimate estimate(const runtime::operation& work) {
                     work);
 }
 
+bool has_several_shared_steps(const runtime::operation& work) {
+  const auto* sequence = std::get_if<runtime::ref<runtime::operation_sequence>>(&work);
+  return sequence != nullptr && std::ranges::count_if((*sequence)->steps, [](const auto& step) {
+                                  return pays_for_crew(estimate(step));
+                                }) > 1;
+}
+
 /// One thread at a time may use it.
 class operation_runner {
 public:
@@ -81,7 +91,14 @@ public:
     if (entry.is_timed) {
       entry.start_time = entry.end_time = monotonic_nanoseconds();
     }
-    runtime::for_each_step(work, [&](const auto& step) { run(step); });
+    const auto run_steps = [&] {
+      runtime::for_each_step(work, [&](const auto& step) { run(step); });
+    };
+    if (has_several_shared_steps(work)) {
+      runner_.keep_threads(run_steps);
+    } else {
+      run_steps();
+    }
     if (entry.is_timed) {
       entry.end_time = monotonic_nanoseconds();
     }

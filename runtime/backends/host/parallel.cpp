@@ -3,7 +3,9 @@
 
 #include "base/float_environment.hpp"
 #include "base/lifecycle/processors.hpp"
+#include "base/on_scope_exit.hpp"
 #include "base/stopwatch.hpp"
+#include "host/crew.hpp"
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
@@ -19,6 +21,8 @@ namespace {
 /// Nanoseconds of work that pay for claiming a piece, and for one more thread.
 constexpr std::uint64_t least_piece_cost = 1'000;
 constexpr std::uint64_t least_thread_cost = 4'000;
+/// The same for a thread that is already waiting for it.
+constexpr std::uint64_t least_crew_cost = 2'000;
 /// Work that cannot take longer than this would be over before any reserves came.
 constexpr std::uint64_t least_slow_cost =
     4 * std::chrono::nanoseconds(reserves::look_interval).count();
@@ -61,11 +65,16 @@ tbb::task_arena& arena() {
 
 bool may_be_shared(cost_estimate cost) { return cost.most >= 2 * least_thread_cost; }
 
+bool pays_for_crew(cost_estimate cost) {
+  return may_be_shared(cost) && cost.expected >= 2 * least_crew_cost;
+}
+
 std::uint64_t unit_runner::run(std::uint64_t count, cost_estimate cost, unit_function work) {
   const auto most_threads =
       static_cast<unsigned>(std::min<std::uint64_t>(processor_count(), count));
+  const std::uint64_t thread_cost = crew_ != nullptr ? least_crew_cost : least_thread_cost;
   const auto threads = static_cast<unsigned>(
-      std::clamp<std::uint64_t>(cost.expected / least_thread_cost, 1, std::max(most_threads, 1U)));
+      std::clamp<std::uint64_t>(cost.expected / thread_cost, 1, std::max(most_threads, 1U)));
   if (threads < most_threads && cost.most >= least_slow_cost) {
     const unsigned pieces = std::max(std::min(2 * most_threads, most_pieces_if_slow), 2 * threads);
     return run_in_team(count, threads, most_threads - threads,
@@ -80,6 +89,23 @@ std::uint64_t unit_runner::run(std::uint64_t count, cost_estimate cost, unit_fun
   return monotonic_nanoseconds() - start;
 }
 
+void unit_runner::keep_threads(const std::function<void()>& steps) {
+  if (fork_generation() != 0 || processor_count() == 1) {
+    steps();
+    return;
+  }
+  arena().execute([&] {
+    const default_float_environment modes;
+    // Waiting for its own helpers, this thread must not become one of another graph's.
+    tbb::this_task_arena::isolate([&] {
+      crew kept;
+      crew_ = &kept;
+      const on_scope_exit forget([&] { crew_ = nullptr; });
+      steps();
+    });
+  });
+}
+
 std::uint64_t unit_runner::run_in_team(std::uint64_t count, unsigned threads, unsigned if_slow,
                                        piece_rule pieces, unit_function work) {
   void* memory =
@@ -90,6 +116,10 @@ std::uint64_t unit_runner::run_in_team(std::uint64_t count, unsigned threads, un
   const auto lead = [&] {
     if (!uses_tbb) {
       working.take_part(0, pieces);
+      return;
+    }
+    if (crew_ != nullptr) {
+      crew_->run(working, threads, pieces);
       return;
     }
     const auto take_part = [&](unsigned) {

@@ -3,6 +3,8 @@
 
 #include "host/reserves.hpp"
 
+#include <functional>
+
 namespace kiln::host {
 
 /// Nanoseconds of one thread's time. UINT64_MAX if it is not known.
@@ -13,6 +15,10 @@ struct cost_estimate {
 
 /// Whether work of this cost could pay for a second thread.
 bool may_be_shared(cost_estimate cost);
+/// Whether it is expected to pay for one that is already waiting.
+bool pays_for_crew(cost_estimate cost);
+
+class crew;
 
 /// One thread at a time may use it.
 class unit_runner {
@@ -24,11 +30,15 @@ public:
   /// memory node. One that runs out takes pieces of the others' shares.
   std::uint64_t run(std::uint64_t count, cost_estimate cost, unit_function work);
 
+  /// Calls `steps`. The threads that one `run` in it gets stay for the next.
+  void keep_threads(const std::function<void()>& steps);
+
 private:
   std::uint64_t run_in_team(std::uint64_t count, unsigned threads, unsigned if_slow,
                             piece_rule pieces, unit_function work);
 
   std::shared_ptr<reserves> reserves_;
+  crew* crew_ = nullptr;
 };
 
 } // namespace kiln::host

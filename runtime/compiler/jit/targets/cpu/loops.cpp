@@ -24,11 +24,8 @@ std::size_t size_of(const Loop& loop) {
 }
 
 bool deserves_unmasked_copy(const shape_analysis& shapes, const Loop& loop) {
-  // In a longer loop, masks are a small part of the time, and the copy would slow compilation.
-  constexpr std::size_t largest_copied = 200;
   const schedule& order = shapes.schedule();
-  if (!loop.isInnermost() || order.node_of(loop.getHeader()).mask_owner == 0 ||
-      loop.getExitingBlock() != loop.getLoopLatch() || size_of(loop) > largest_copied) {
+  if (!is_worth_copying(loop) || order.node_of(loop.getHeader()).mask_owner == 0) {
     return false;
   }
   return any_of(loop.blocks(), [&](const BasicBlock* block) {
@@ -53,11 +50,7 @@ void add_unmasked_copy(const Loop& loop, bool is_divergent) {
   ValueToValueMapTy map;
   map[preheader] = entrance;
   map[exit] = handover;
-  SmallVector<BasicBlock*> copies;
-  for (BasicBlock* block : loop.blocks()) {
-    map[block] = copies.emplace_back(CloneBasicBlock(block, map, ".unmasked", &region));
-  }
-  remapInstructionsInBlocks(copies, map);
+  copy_blocks(loop, ".unmasked", map);
   const auto copy_of = [&](Value* value) -> Value* {
     Value* copy = map.lookup(value);
     return copy != nullptr ? copy : value;
@@ -99,6 +92,32 @@ void add_unmasked_copy(const Loop& loop, bool is_divergent) {
 }
 
 } // namespace
+
+bool is_worth_copying(const Loop& loop) {
+  // In a longer loop, masks are a small part of the time, and the copy would slow compilation.
+  constexpr std::size_t largest_copied = 200;
+  return loop.isInnermost() && loop.getExitingBlock() == loop.getLoopLatch() &&
+         size_of(loop) <= largest_copied;
+}
+
+void copy_blocks(const Loop& loop, StringRef suffix, ValueToValueMapTy& map) {
+  SmallVector<BasicBlock*> copies;
+  for (BasicBlock* block : loop.blocks()) {
+    map[block] = copies.emplace_back(CloneBasicBlock(block, map, suffix, block->getParent()));
+  }
+  remapInstructionsInBlocks(copies, map);
+}
+
+void restore_loop_forms(Function& region) {
+  DominatorTree dominators(region);
+  LoopInfo loops(dominators);
+  for (Loop* loop : to_vector(loops)) {
+    simplifyLoop(loop, &dominators, &loops, nullptr, nullptr, nullptr, false);
+  }
+  for (Loop* loop : loops) {
+    formLCSSARecursively(*loop, dominators, &loops, nullptr);
+  }
+}
 
 bool mark_row_walks(Function& region) {
   // In a longer loop, gathers are a small part of the time, and four copies would slow compilation.
@@ -144,14 +163,7 @@ void add_unmasked_loops(Function& region, const bundle& lanes) {
   for (const Loop* loop : chosen) {
     add_unmasked_copy(*loop, shapes.schedule().is_divergent(loop));
   }
-  DominatorTree dominators(region);
-  LoopInfo loops(dominators);
-  for (Loop* loop : to_vector(loops)) {
-    simplifyLoop(loop, &dominators, &loops, nullptr, nullptr, nullptr, false);
-  }
-  for (Loop* loop : loops) {
-    formLCSSARecursively(*loop, dominators, &loops, nullptr);
-  }
+  restore_loop_forms(region);
 }
 
 } // namespace kiln::jit::cpu

@@ -2,6 +2,7 @@
 #include "jit/targets/cpu/region_code.hpp"
 
 #include "jit/targets/cpu/loops.hpp"
+#include "jit/targets/cpu/steady_tests.hpp"
 #include "jit/targets/cpu/vector/vectorize.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -33,6 +34,7 @@ region_code compile(compilation& work, const item_space& space, Function& body,
   if (chosen.fast) {
     Function& copy = copy_of(body);
     add_unmasked_loops(copy, *chosen.fast);
+    add_steady_loops(copy, *chosen.fast);
     const vector_function fast = vectorize(work, copy, *chosen.fast);
     copy.eraseFromParent();
     code.fast = {fast.function, *chosen.fast};

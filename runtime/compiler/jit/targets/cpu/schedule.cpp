@@ -9,19 +9,37 @@ namespace kiln::jit::cpu {
 
 using namespace llvm;
 
-constexpr StringLiteral every_lane_name = "kiln.every_lane";
+namespace {
 
-FunctionCallee declare_every_lane(Module& module) {
-  Type* flag = Type::getInt1Ty(module.getContext());
-  FunctionCallee callee = module.getOrInsertFunction(every_lane_name, flag, flag);
+constexpr StringLiteral every_lane_name = "kiln.every_lane";
+constexpr StringLiteral first_lane_name = "kiln.first_lane";
+
+/// One for each width of integer.
+FunctionCallee declare_question(Module& module, StringRef name, Type* type) {
+  FunctionCallee callee = module.getOrInsertFunction(
+      (name + ".i" + Twine(type->getIntegerBitWidth())).str(), type, type);
   cast<Function>(callee.getCallee())->setDoesNotAccessMemory();
   return callee;
 }
 
-bool is_every_lane_call(const Value* value) {
+bool asks(const Value* value, StringRef name) {
   const auto* call = dyn_cast<CallInst>(value);
-  return call != nullptr && call->getCalledOperand()->getName() == every_lane_name;
+  return call != nullptr && call->getCalledOperand()->getName().starts_with(name);
 }
+
+} // namespace
+
+FunctionCallee declare_every_lane(Module& module) {
+  return declare_question(module, every_lane_name, Type::getInt1Ty(module.getContext()));
+}
+
+bool is_every_lane_call(const Value* value) { return asks(value, every_lane_name); }
+
+FunctionCallee declare_first_lane(Module& module, Type* type) {
+  return declare_question(module, first_lane_name, type);
+}
+
+bool is_first_lane_call(const Value* value) { return asks(value, first_lane_name); }
 
 schedule::schedule(Function& function) : dominators_(function), loops_(dominators_) {
   // In this tree, what follows a loop hangs from the loop's preheader, after the header.

@@ -19,6 +19,9 @@ namespace kiln::jit::cpu {
 /// `bool every_lane(bool)`: whether the whole bundle is active and the argument is true throughout.
 llvm::FunctionCallee declare_every_lane(llvm::Module& module);
 bool is_every_lane_call(const llvm::Value* value);
+/// `T first_lane(T)`: the base of an integer whose shape is exact, and the same in every row.
+llvm::FunctionCallee declare_first_lane(llvm::Module& module, llvm::Type* type);
+bool is_first_lane_call(const llvm::Value* value);
 
 /// Needs a reducible function without switches, with one return and loops in simplified form.
 class schedule {

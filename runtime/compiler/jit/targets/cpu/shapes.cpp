@@ -372,7 +372,7 @@ shape shape_analysis::transfer(Instruction& instruction) {
                             (*this)[instruction.getOperand(1)].is_uniform();
     return lanes_ && is_uniform ? shape::strided(0, true) : shape::varying();
   }
-  if (is_every_lane_call(&instruction)) {
+  if (is_every_lane_call(&instruction) || is_first_lane_call(&instruction)) {
     return shape::strided(0, true);
   }
   // Lanes read at the same moment, but the items of a group do not.

@@ -1,6 +1,7 @@
 // Emits the schedule's nodes in order, with masks and phis held in variables.
 #include "jit/targets/cpu/vector/vectorize.hpp"
 
+#include "base/assert.hpp"
 #include "jit/targets/cpu/vector/arithmetic.hpp"
 #include "jit/targets/cpu/vector/atomics.hpp"
 #include "jit/targets/cpu/vector/grouped_access.hpp"
@@ -230,6 +231,9 @@ private:
       emit_collective(values_, cast<CallInst>(instruction));
     } else if (is_every_lane_call(&instruction)) {
       values_.set_bases(&instruction, {test_every_lane(values_, instruction.getOperand(0))});
+    } else if (is_first_lane_call(&instruction)) {
+      KILN_ASSERT(shapes_[instruction.getOperand(0)].is_exact());
+      values_.set_bases(&instruction, {values_.scalar(instruction.getOperand(0))});
     } else if (!instruction.getType()->isVoidTy()) {
       if (shapes_[&instruction].is_strided) {
         emit_strided(values_, instruction, declined_);
