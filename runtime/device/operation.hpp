@@ -30,9 +30,25 @@ struct launch_layout {
   bool has_groups = false; ///< If not, the block's `local_size` and `group_count` mean nothing.
 };
 
+/// A pointer in a closure, through which one work-item at most updates a reduction's variable.
+struct result_place {
+  std::uint16_t offset = 0;
+  std::uint16_t bytes = 0; ///< Zero if the place is unused.
+};
+inline constexpr std::size_t most_results = 4;
+
 /// A kernel's code with its range and its arguments, ready for one device. It owns all that a run
 /// needs but the program's memory. Its copies share that, so their runs must not overlap.
 struct prepared_launch {
+  const std::byte* pointer_at(std::size_t offset) const {
+    const std::byte* pointer = nullptr;
+    std::memcpy(static_cast<void*>(&pointer), closure.data() + offset, sizeof pointer);
+    return pointer;
+  }
+  void set_pointer(std::size_t offset, const void* address) {
+    std::memcpy(closure.data() + offset, static_cast<const void*>(&address), sizeof address);
+  }
+
   std::shared_ptr<program::executable> code;
   launch_layout layout;
   closure_copy closure;
@@ -40,6 +56,7 @@ struct prepared_launch {
   std::shared_ptr<kernel_output> print_log;         ///< Null unless it prints.
   /// Null, or memory that starts with `kernel_scratch`'s counters.
   std::shared_ptr<allocation> scratch;
+  std::array<result_place, most_results> results{}; ///< Not always all. Ignored in a sequence.
 };
 
 struct copy_operation {

@@ -51,6 +51,22 @@ void make_room_for_private_memory(prepared_launch& launch, const format::record&
   shrink_groups(launch.layout, most_items, device);
 }
 
+/// A variable that the kernel's own code also captures may be touched by every work-item.
+void place_results(prepared_launch& launch, std::span<const std::span<const std::byte>> results) {
+  const std::vector<std::uint32_t>& followed = launch.code->artifact.followed_pointers;
+  const auto pointer_at = [&](std::uint32_t offset) { return launch.pointer_at(offset); };
+  for (std::size_t index = 0; index < std::min(results.size(), most_results); ++index) {
+    const std::span variable = results[index];
+    if (std::ranges::count(followed, variable.data(), pointer_at) == 1) {
+      const std::uint32_t offset = *std::ranges::find(followed, variable.data(), pointer_at);
+      if (std::max<std::size_t>(offset, variable.size()) <= UINT16_MAX) {
+        launch.results[index] = {static_cast<std::uint16_t>(offset),
+                                 static_cast<std::uint16_t>(variable.size())};
+      }
+    }
+  }
+}
+
 } // namespace
 
 std::byte* launch_request::start_closure(program::kernel& launched, std::size_t size) {
@@ -105,6 +121,7 @@ prepared_launch prepare_launch(launch_request& request, device& owner,
   }
 
   check_local_memory(launch, owner.info);
+  place_results(launch, request.results);
   if (!launch.code->artifact.failure_sites.empty()) {
     launch.failure = owner.borrow_failure_record();
     block.failure = launch.failure.get();

@@ -25,7 +25,8 @@ struct launch_request {
   std::span<const program::constant_value> constants;
   std::size_t local_bytes = 0;
   std::shared_ptr<allocation> scratch;
-  bool is_recorded = false; ///< See `program::code_request`.
+  std::vector<std::span<const std::byte>> results; ///< The variables of scalar reductions.
+  bool is_recorded = false;                        ///< See `program::code_request`.
 };
 
 /// Finds or compiles the code, and takes the request's closure and scratch. The range must not be

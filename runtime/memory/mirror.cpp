@@ -59,6 +59,7 @@ public:
     const std::lock_guard lock(set_.mutex_);
     set_.mirrors_.erase(data);
     std::erase(set_.on_host_, this);
+    set_.windows_.remove(data, data + bytes_);
     set_.is_empty_ = set_.mirrors_.empty();
     // The driver gets ordinary pages back. Nothing can be done here if a call fails.
     // NOLINTNEXTLINE(bugprone-unused-return-value)
@@ -97,7 +98,21 @@ public:
     }
   }
 
+  /// Null unless the host has the bytes, and a kernel can now write them there.
+  std::byte* open_window(const std::byte* start, std::size_t bytes) {
+    const std::size_t index = block_of(start);
+    if (blocks_[index] == block::on_device) {
+      return nullptr;
+    }
+    std::byte* window = set_.windows_.open(start, bytes, set_.file_, file_offset_ + (start - data));
+    if (window != nullptr && blocks_[index] == block::read) {
+      set_state(index, index + 1, block::written);
+    }
+    return window;
+  }
+
   void renew(const std::byte* start, std::size_t bytes) {
+    set_.windows_.forgive(start, start + bytes);
     const std::size_t first = block_of(start);
     const std::size_t last = block_of(start + bytes - 1) + 1;
     if (are_all(block::written, first, last)) {
@@ -186,6 +201,10 @@ private:
   }
 
   void hand_blocks_to_device(std::size_t first, std::size_t last) {
+    if (set_.windows_.close(data + offset_of(first), data + offset_of(last))) {
+      set_.device_.finish();
+    }
+    set_.keep_fault_handler();
     // First, so that no thread writes to a block after it has been sent.
     protect(first, last, PROT_NONE);
     for_runs_of(block::written, first, last,
@@ -318,59 +337,91 @@ std::unique_ptr<allocation> mirror_set::add(std::unique_ptr<allocation> memory, 
   return added;
 }
 
-std::unique_lock<std::mutex> mirror_set::hand_to_device() {
-  if (is_empty_) {
-    return {};
+void mirror_set::keep_fault_handler() {
+  if (!has_fault_handler_) {
+    reclaim_fault_handler();
+    has_fault_handler_ = true;
   }
-  std::unique_lock lock(mutex_);
-  hand_all_to_device();
-  return lock;
 }
 
 void mirror_set::hand_all_to_device() {
-  is_device_busy_ = true;
-  reclaim_fault_handler();
   for (; !on_host_.empty(); on_host_.pop_back()) {
     on_host_.back()->hand_to_device();
   }
 }
 
-std::unique_lock<std::mutex> mirror_set::hand_to_device(const operation& next) {
-  if (is_empty_) {
-    return {};
-  }
-  std::unique_lock lock(mutex_);
-  bool is_reached = false;
-  const auto hand_over = [&](const std::byte* first, const std::byte* last) {
-    if (mirror* reached = find(first)) {
-      if (!std::exchange(is_reached, true)) {
-        is_device_busy_ = true;
-        reclaim_fault_handler();
+std::optional<prepared_launch> mirror_set::hand_results(const prepared_launch& launch,
+                                                        bool& is_reached) {
+  std::optional<prepared_launch> changed;
+  // One that moves may take another with it, so only the second round is final.
+  for (const bool is_final : {false, true}) {
+    for (const auto [offset, bytes] : launch.results) {
+      const std::byte* target = bytes != 0 ? launch.pointer_at(offset) : nullptr;
+      if (mirror* home = find(target)) {
+        is_reached = true;
+        if (const std::byte* window = home->open_window(target, bytes); window == nullptr) {
+          home->hand_to_device(target, target + bytes - 1);
+        } else if (is_final) {
+          (changed ? *changed : changed.emplace(launch)).set_pointer(offset, window);
+        }
       }
+    }
+  }
+  return changed;
+}
+
+void mirror_set::hand_over(const operation& next,
+                           const std::function<void(const operation&)>& enqueue) {
+  std::unique_lock lock(mutex_);
+  has_fault_handler_ = false;
+  bool is_reached = false;
+  const auto hand_bytes = [&](const std::byte* first, const std::byte* last) {
+    if (mirror* reached = find(first)) {
+      is_reached = true;
       reached->hand_to_device(first, last);
     }
   };
-  // With nothing on the host, finding out what a kernel reaches would be time lost.
+  const auto* launch = std::get_if<prepared_launch>(&next);
   const bool is_transfer =
       std::holds_alternative<copy_operation>(next) || std::holds_alternative<fill_operation>(next);
-  if ((on_host_.empty() && !is_transfer) || !for_each_reach(next, hand_over)) {
+  std::optional<prepared_launch> changed;
+  // With nothing on the host, finding out what a kernel reaches would be time lost.
+  if ((on_host_.empty() && !is_transfer) || !for_each_reach(next, hand_bytes)) {
     hand_all_to_device();
-    return lock;
+    is_reached = true;
+  } else if (launch != nullptr) {
+    changed = hand_results(*launch, is_reached);
   }
-  return is_reached ? std::move(lock) : std::unique_lock<std::mutex>();
+  if (!is_reached) {
+    lock.unlock();
+    enqueue(next);
+    return;
+  }
+  is_device_busy_ = true;
+  changed ? enqueue(*std::move(changed)) : enqueue(next);
+  // The system call now overlaps the kernel.
+  if (!is_transfer) {
+    keep_fault_handler();
+  }
 }
 
 void mirror_set::lend_to_device(const std::function<void()>& enqueue) {
-  {
-    const std::lock_guard lock(mutex_);
-    ++loans_;
-  }
+  std::unique_lock lock(mutex_);
+  ++loans_;
   const on_scope_exit even_on_failure([&] {
-    const std::lock_guard lock(mutex_);
+    if (!lock) {
+      lock.lock();
+    }
     --loans_;
     is_device_busy_ = true;
   });
-  std::ignore = hand_to_device().owns_lock();
+  if (!is_empty_) {
+    has_fault_handler_ = false;
+    keep_fault_handler();
+    hand_all_to_device();
+    is_device_busy_ = true;
+  }
+  lock.unlock();
   enqueue();
 }
 

@@ -9,8 +9,10 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "memory/result_windows.hpp"
 
 #include <map>
+#include <optional>
 
 namespace kiln::runtime {
 
@@ -25,6 +27,11 @@ public:
                           std::size_t bytes) = 0;
     /// Waits for every command that the device has been given.
     virtual void finish() = 0;
+    /// Pins a page of the host's, for as long as the result lives. That has the address at which
+    /// kernels reach it. Null if the device cannot.
+    virtual std::unique_ptr<allocation> expose(std::byte* /*page*/, std::size_t /*bytes*/) {
+      return nullptr;
+    }
   };
 
   explicit mirror_set(link& device);
@@ -41,11 +48,14 @@ public:
   /// Gives the host whole pages of a divided mirror, which no command uses, with any contents.
   void renew(std::byte* start, std::size_t bytes);
 
-  /// Makes the device's copies current. Hold the result until the command has been enqueued.
-  [[nodiscard]] std::unique_lock<std::mutex> hand_to_device();
-  /// Likewise, for only what `next` can reach.
-  [[nodiscard]] std::unique_lock<std::mutex> hand_to_device(const operation& next);
-  /// Likewise around a function of the program's that enqueues. It may touch other shared memory.
+  /// Makes the device's copies of what `next` can reach current, and has `enqueue` give the device
+  /// that operation, or one that does the same.
+  template <typename Enqueue>
+  void hand_to_device(const operation& next, const Enqueue& enqueue) {
+    is_empty_ ? enqueue(next) : hand_over(next, std::ref(enqueue));
+  }
+  /// Likewise for all, around a function of the program's that enqueues. That may touch other
+  /// shared memory.
   void lend_to_device(const std::function<void()>& enqueue);
 
 private:
@@ -53,7 +63,12 @@ private:
 
   static bool resolve(std::byte* address);
   mirror* find(const std::byte* address) const;
+  void hand_over(const operation& next, const std::function<void(const operation&)>& enqueue);
   void hand_all_to_device();
+  /// If some can stay on the host, returns a launch that updates them there.
+  std::optional<prepared_launch> hand_results(const prepared_launch& launch, bool& is_reached);
+  /// Once for each command.
+  void keep_fault_handler();
   /// A running kernel may be writing to any part of a block.
   void await_device();
 
@@ -62,7 +77,9 @@ private:
   std::mutex mutex_;
   std::map<const std::byte*, mirror*> mirrors_;
   std::vector<mirror*> on_host_; ///< Those with blocks that the host can access.
+  result_windows windows_{std::bind_front(&link::expose, &device_)};
   bool is_device_busy_ = false;
+  bool has_fault_handler_ = false;
   /// While there is one, the host takes no block that it has not touched.
   int loans_ = 0;
   /// One sparse file backs every mirror, so that each can be mapped twice.

@@ -7,7 +7,6 @@
 #include <kiln/abi/launch.hpp>
 
 #include <algorithm>
-#include <cstring>
 
 namespace kiln::runtime {
 namespace {
@@ -27,27 +26,31 @@ bool visit_allocation(const std::byte* pointer, const reach_visitor& visit) {
   return true;
 }
 
-bool visit_launch(const prepared_launch& launch, const reach_visitor& visit) {
+bool visit_launch(const prepared_launch& launch, bool skips_results, const reach_visitor& visit) {
   const program::artifact& code = launch.code->artifact;
   return !code.may_follow_any_pointer &&
          std::ranges::all_of(code.followed_pointers, [&](std::uint32_t offset) {
-           const std::byte* pointer = nullptr;
-           std::memcpy(static_cast<void*>(&pointer), launch.closure.data() + offset,
-                       sizeof pointer);
+           const std::byte* pointer = launch.pointer_at(offset);
+           const bool is_result =
+               std::ranges::any_of(launch.results, [&](const result_place& place) {
+                 return place.bytes != 0 && place.offset == offset;
+               });
            const bool is_scratch =
                launch.scratch && pointer >= launch.scratch->data &&
                pointer <= launch.scratch->data + sycl::detail::kernel_scratch::counter_bytes;
-           return pointer == nullptr || is_scratch || visit_allocation(pointer, visit);
+           return pointer == nullptr || (skips_results && is_result) || is_scratch ||
+                  visit_allocation(pointer, visit);
          });
 }
 
 } // namespace
 
 bool for_each_reach(const operation& work, const reach_visitor& visit) {
+  const bool is_single = std::holds_alternative<prepared_launch>(work);
   bool is_known = !std::holds_alternative<native_operation>(work);
   for_each_step(work,
                 overloaded{[&](const prepared_launch& launch) {
-                             is_known = is_known && visit_launch(launch, visit);
+                             is_known = is_known && visit_launch(launch, is_single, visit);
                            },
                            [&](const copy_operation& copy) {
                              visit(copy.source.start, copy.source.at(copy.bytes - 1));

@@ -11,10 +11,6 @@
 namespace kiln::runtime {
 namespace {
 
-void set_pointer(prepared_launch& launch, std::size_t offset, const void* address) {
-  std::memcpy(launch.closure.data() + offset, static_cast<const void*>(&address), sizeof address);
-}
-
 void move_scratch(prepared_launch& launch, const std::shared_ptr<allocation>& scratch) {
   for (const format::capture& part : launch.code->replay->captures) {
     if (part.role != format::capture_role::pointer) {
@@ -22,7 +18,7 @@ void move_scratch(prepared_launch& launch, const std::shared_ptr<allocation>& sc
     }
     const auto* address = static_cast<const std::byte*>(pointer_at(launch, part.offset));
     if (is_scratch(launch, address)) {
-      set_pointer(launch, part.offset, scratch->data + (address - launch.scratch->data));
+      launch.set_pointer(part.offset, scratch->data + (address - launch.scratch->data));
     }
   }
   launch.scratch = scratch;
@@ -45,7 +41,7 @@ ref<operation_sequence> with_new_failure_records(const operation_sequence& origi
     }
     for (fused_failure& member : step.fused_failures) {
       member.record = owner.borrow_failure_record();
-      set_pointer(std::get<prepared_launch>(step.work), member.slot, member.record.get());
+      std::get<prepared_launch>(step.work).set_pointer(member.slot, member.record.get());
     }
   }
   return copy;

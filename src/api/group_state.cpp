@@ -92,6 +92,7 @@ void group_state::close() {
   request.codelets.reset();
   request.local_bytes = 0;
   request.scratch.reset();
+  request.results.clear();
   request.is_recorded = false;
   graph = nullptr;
   constants.clear();

@@ -112,6 +112,10 @@ kernel_scratch reserve_scratch(handler& open, std::size_t bytes) {
   return {start + kernel_scratch::counter_bytes, reinterpret_cast<std::uint32_t*>(start)};
 }
 
+void note_result(handler& open, const void* variable, std::size_t bytes) {
+  group_of(open).request.results.emplace_back(static_cast<const std::byte*>(variable), bytes);
+}
+
 void* reserve_output(handler& open, std::size_t bytes, void (*consume)(const void*, std::size_t)) {
   group_state& group = group_of(open);
   const auto output = std::make_shared<runtime::kernel_output>(group.queue->device, bytes, consume);

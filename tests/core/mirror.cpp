@@ -54,9 +54,10 @@ struct pretend_device : mirror_set::link {
 
   /// The kernel runs as late as it can.
   void launch(std::function<void()> kernel = nullptr) {
-    const auto claim = mirrors.hand_to_device();
-    finish();
-    running = std::move(kernel);
+    mirrors.hand_to_device(native_operation{}, [&](const operation&) {
+      finish();
+      running = std::move(kernel);
+    });
   }
   void launch_counting() {
     launch([&] { std::iota(memory.begin(), memory.end(), 0); });

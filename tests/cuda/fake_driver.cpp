@@ -173,10 +173,10 @@ void cuDeviceGetName(char* name, int size, int gpu) {
 }
 void cuDeviceGetAttribute(int* value, device_attribute name, int) {
   static const std::map<int, int> values{
-      {1, 1024},  {2, 1024},  {3, 1024},          {4, 64},  {5, INT32_MAX},
-      {6, 65535}, {7, 65535}, {9, 65536},         {10, 32}, {13, 1000000},
-      {16, 8},    {32, 0},    {38, 1 << 20},      {75, 9},  {76, 0},
-      {86, 0},    {89, 1},    {97, shared_bytes}, {102, 1}};
+      {1, 1024},          {2, 1024},  {3, 1024}, {4, 64},       {5, INT32_MAX}, {6, 65535},
+      {7, 65535},         {9, 65536}, {10, 32},  {13, 1000000}, {16, 8},        {32, 0},
+      {38, 1 << 20},      {75, 9},    {76, 0},   {86, 0},       {89, 1},        {91, 1},
+      {97, shared_bytes}, {102, 1}};
   *value = values.at(static_cast<int>(name));
 }
 void cuDeviceTotalMem(size_t* bytes, int) { *bytes = device_bytes; }
@@ -208,6 +208,14 @@ void cuMemHostAlloc(void** address, size_t bytes, unsigned) {
   add_block(*address, bytes, static_cast<std::byte*>(*address), nullptr);
 }
 void cuMemFreeHost(void* address) { remove_block(address); }
+void cuMemHostRegister(void* address, size_t bytes, unsigned) {
+  charge(0);
+  require(locate(address, 1).second == nullptr);
+  add_block(address, bytes, static_cast<std::byte*>(address), nullptr);
+}
+void cuMemHostUnregister(void* address) {
+  require(state.blocks.erase(static_cast<std::byte*>(address)) == 1);
+}
 void cuMemGetAllocationGranularity(size_t* bytes, const physical_properties*, int) {
   *bytes = large_page;
 }

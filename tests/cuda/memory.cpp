@@ -147,6 +147,37 @@ BOOST_AUTO_TEST_CASE(a_total_that_goes_to_and_fro_moves_alone) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_reduction_updates_its_total_on_the_host_until_a_kernel_needs_it) {
+  int* const total = allocate<int>(2, alloc::shared) + 1;
+  // The total is the one pointer that is not aligned to 8 bytes.
+  fake_cuda::on_run([](const fake_cuda::launch& running) {
+    for (const std::string& parameter : running.parameters) {
+      std::uintptr_t word = 0;
+      std::memcpy(&word, parameter.data(), std::min(parameter.size(), sizeof word));
+      if (word > UINT32_MAX && word % 8 == 4) {
+        ++*static_cast<int*>(fake_cuda::backing(reinterpret_cast<void*>(word)));
+      }
+    }
+  });
+  const auto reduce = [&] {
+    return in_order.parallel_for(1, sycl::reduction(total, sycl::plus<>()),
+                                 [](sycl::id<1>, auto& sum) { sum += 1; });
+  };
+  const auto copies_in_round = [&] {
+    return calls_in("cuMemcpyAsync", [&] {
+      *total = 10;
+      reduce().wait();
+      BOOST_TEST(*total == 11);
+    });
+  };
+  copies_in_round();
+  BOOST_TEST(copies_in_round() == 0);
+  reduce();
+  add_one(in_order, total).wait();
+  BOOST_TEST(*total == 13);
+  BOOST_TEST(copies_in_round() == 2);
+}
+
 BOOST_AUTO_TEST_CASE(large_copies_of_ordinary_memory_go_in_pieces_and_in_order) {
   std::vector<int> values((std::size_t{20} << 20) + 3);
   std::iota(values.begin(), values.end(), 0);

@@ -179,6 +179,40 @@ BOOST_AUTO_TEST_CASE(a_buffer_of_one_element_is_a_reduction_variable) {
   }));
 }
 
+BOOST_AUTO_TEST_CASE(the_host_and_other_commands_take_turns_at_shared_totals) {
+  sycl::queue& queue = test_queue();
+  for (int use = 0; use < 4; ++use) {
+    long* const totals = sycl::malloc_shared<long>(3, queue);
+    const auto reduce = [&](const auto& term) {
+      return queue.parallel_for(
+          sycl::range<1>(100'000), sycl::reduction(totals, sycl::plus<>()),
+          sycl::reduction(totals + 1, sycl::maximum<>(), from_identity),
+          [=](sycl::id<1> i, auto& sum, auto& most) { sum += term(), most.combine(i[0]); });
+    };
+    const auto one = [] { return 1; };
+    for (long round = 0; round < 6; ++round) {
+      totals[0] = round;
+      totals[2] = 1;
+      reduce(one);
+      long copied = 100'000 + round;
+      if (round < 3 || use == 0) {
+        reduce(one);
+      } else if (use == 1) {
+        queue.single_task([=] { totals[0] += 100'000; });
+      } else if (use == 2) {
+        reduce([=] { return totals[2]; });
+      } else {
+        queue.copy(totals, &copied, 1);
+        reduce(one);
+      }
+      queue.wait();
+      BOOST_TEST((std::vector{copied, totals[0], totals[1]}) ==
+                 (std::vector{100'000 + round, 200'000 + round, 99'999L}));
+    }
+    sycl::free(totals, queue);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_floating_point_sum_is_the_same_in_every_run) {
   const device_array<float> sums(20);
   for (int run = 0; run < 20; ++run) {

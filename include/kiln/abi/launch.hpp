@@ -48,6 +48,8 @@ struct kernel_scratch {
 };
 /// At most once for each command group. Allocates nothing on a warm queue.
 KILN_API kernel_scratch reserve_scratch(handler& group, std::size_t bytes);
+/// The kernel holds this pointer once, and only one work-item uses it, for these bytes alone.
+KILN_API void note_result(handler& group, const void* variable, std::size_t bytes);
 
 /// Global memory for the kernel to write, whose first 16 bytes are zero. `consume` reads it on the
 /// host after the command group's action, and before its event is complete.

@@ -140,8 +140,15 @@ void reduce_nd_range(const Kernel& kernel, idle_flag idle, const reduction_tree&
   detail::finish_reductions(tree, accumulators...);
 }
 
+template <typename Variable>
+void note_if_scalar(handler& cgh, const Variable& variable) {
+  if constexpr (Variable::extent == 1 && std::is_pointer_v<decltype(variable.target)>)
+    note_result(cgh, variable.target, sizeof *variable.target);
+}
+
 template <typename... Variables>
-reduction_tree reserve_tree(handler& cgh, std::size_t groups) {
+reduction_tree reserve_tree(handler& cgh, std::size_t groups, const Variables&... variables) {
+  (detail::note_if_scalar(cgh, variables), ...);
   reduction_tree tree(groups);
   tree.scratch = reserve_scratch(cgh, (tree.bytes_for<Variables>() + ...));
   return tree;
@@ -175,7 +182,7 @@ template <typename Name, int Dimensions, typename Kernel, typename... Variables>
 void launch_reductions(handler& cgh, const range<Dimensions>& extent, const Kernel& kernel,
                        const Variables&... variables) {
   const range_split split(extent.size(), (Variables::extent + ...), limits_of(cgh));
-  const reduction_tree tree = reserve_tree<Variables...>(cgh, split.groups);
+  const reduction_tree tree = detail::reserve_tree(cgh, split.groups, variables...);
   const std::size_t chunk = split.chunk;
   detail::launch_looping_body<kernel_name<Name, Kernel>>(cgh, split, extent.size(), [=] {
     detail::reduce_range(kernel, extent, chunk, tree,
@@ -192,7 +199,8 @@ void launch_reductions(handler& cgh, nd_range<Dimensions> space, const Kernel& k
         space.get_local_range().size() == 0 ? unit_range<Dimensions> : space.get_local_range();
     space = {local, local};
   }
-  const reduction_tree tree = reserve_tree<Variables...>(cgh, space.get_group_range().size());
+  const reduction_tree tree =
+      detail::reserve_tree(cgh, space.get_group_range().size(), variables...);
   detail::launch_body<kernel_name<Name, Kernel>>(cgh, space, [=] {
     detail::reduce_nd_range<Dimensions>(kernel, idle, tree, accumulator<Variables>(variables)...);
   });

@@ -107,6 +107,8 @@ public:
     }
   }
 
+  static bool uses_tree() { return true; }
+
   /// One sub-group combines `count` slots into slot `parent`, or if `is_root` into the variable.
   void merge(const reduction_tree& tree, std::size_t first, std::size_t count, std::size_t parent,
              bool is_root) const {
@@ -152,7 +154,7 @@ void finish_reductions(const reduction_tree& tree, Accumulators&... accumulators
   std::size_t left = sizeof...(Accumulators);
   (accumulators.publish(tree, scratch, group, --left == 0), ...);
   // No barrier follows, so the other sub-groups of a GPU make room for the next group.
-  if (!in_first_sub_group())
+  if (!in_first_sub_group() || !(accumulators.uses_tree() || ...))
     return;
 
   const std::size_t bucket = group / tree.bucket_size;

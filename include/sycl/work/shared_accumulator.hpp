@@ -55,6 +55,8 @@ public:
     __kiln_device_barrier();
   }
 
+  bool uses_tree() const { return __kiln_device_is_cpu() || variable_.overwrite; }
+
   void merge(const reduction_tree& tree, std::size_t first, std::size_t count, std::size_t parent,
              bool is_root) const {
     if (__kiln_device_is_cpu()) {

@@ -61,6 +61,16 @@ block allocate_pinned(context_handle context, std::size_t bytes, std::size_t ali
                                                        alignment, host_memory_portable_and_mapped);
 }
 
+block pin(context_handle context, void* pages, std::size_t bytes) {
+  const context_scope scope(context);
+  // Not every system lets the driver pin a file's pages.
+  if (driver.cuMemHostRegister(pages, bytes, host_memory_portable_and_mapped) != status::success) {
+    return nullptr;
+  }
+  return std::make_unique<driver_block>(own<&function_table::cuMemHostUnregister>(context, pages),
+                                        1, true);
+}
+
 block allocate_managed(context_handle context, std::size_t bytes, std::size_t alignment) {
   return allocate_with<&function_table::cuMemFree>(driver.cuMemAllocManaged, context, bytes,
                                                    alignment, managed_attach_global);

@@ -137,6 +137,12 @@ void cuda_device::download(std::byte* target, const std::byte* address, std::siz
   copy(target, address, bytes);
 }
 
+std::unique_ptr<runtime::allocation> cuda_device::expose(std::byte* page, std::size_t bytes) {
+  return attribute_of(gpu, device_attribute::reaches_registered_memory_in_place) != 0
+             ? pin(context(), page, bytes)
+             : nullptr;
+}
+
 void cuda_device::add_stream(const shared_stream& added) {
   const std::lock_guard lock(mutex_);
   std::erase_if(streams_, [](const auto& known) { return known.expired(); });

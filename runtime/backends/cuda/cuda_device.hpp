@@ -38,9 +38,9 @@ public:
     return code == status::out_of_memory && give_back_memory() ? call() : code;
   }
 
-  /// Call before enqueuing anything that may use shared memory, and hold the result until then.
-  [[nodiscard]] std::unique_lock<std::mutex> claim_shared_memory(const runtime::operation& next) {
-    return mirrors_.hand_to_device(next);
+  /// Anything that may use shared memory is enqueued through one of these.
+  void claim_shared_memory(const runtime::operation& next, const auto& enqueue) {
+    mirrors_.hand_to_device(next, enqueue);
   }
   void lend_shared_memory(const std::function<void()>& enqueue) {
     mirrors_.lend_to_device(enqueue);
@@ -52,6 +52,7 @@ private:
   void upload(std::byte* address, const std::byte* source, std::size_t bytes) override;
   void download(std::byte* target, const std::byte* address, std::size_t bytes) override;
   void finish() override;
+  std::unique_ptr<runtime::allocation> expose(std::byte* page, std::size_t bytes) override;
 
   std::unique_ptr<runtime::allocation> allocate_shared(std::size_t bytes, std::size_t alignment);
   std::unique_ptr<runtime::allocation> take_pages(std::size_t bytes, std::size_t alignment);

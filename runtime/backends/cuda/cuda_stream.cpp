@@ -168,12 +168,13 @@ void cuda_stream::enqueue_all(stream_handle stream, const operation& next) {
     device_.lend_shared_memory(own->enqueue);
     return;
   }
-  const auto claim = device_.claim_shared_memory(next);
-  if (const auto* sequence = std::get_if<sequence_ref>(&next)) {
-    enqueue_sequence(stream, **sequence);
-  } else {
-    enqueue_step(stream, next);
-  }
+  device_.claim_shared_memory(next, [&](const operation& ready) {
+    if (const auto* sequence = std::get_if<sequence_ref>(&ready)) {
+      enqueue_sequence(stream, **sequence);
+    } else {
+      enqueue_step(stream, ready);
+    }
+  });
 }
 
 template <typename Work>

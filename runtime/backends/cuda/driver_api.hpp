@@ -65,6 +65,7 @@ enum class device_attribute : int {
   compute_capability_minor = 76,
   has_native_host_atomics = 86,
   has_concurrent_managed_access = 89,
+  reaches_registered_memory_in_place = 91,
   max_shared_memory_per_block = 97,
   has_virtual_memory_management = 102
 };

@@ -30,9 +30,9 @@ public:
   void copy(void* destination, const void* source, std::size_t bytes) override;
   std::unique_ptr<runtime::stream> make_stream(bool is_timed) override;
 
-  /// Call before enqueuing anything that may use shared memory, and hold the result until then.
-  [[nodiscard]] std::unique_lock<std::mutex> claim_shared_memory(const runtime::operation& next) {
-    return mirrors_.hand_to_device(next);
+  /// Anything that may use shared memory is enqueued through one of these.
+  void claim_shared_memory(const runtime::operation& next, const auto& enqueue) {
+    mirrors_.hand_to_device(next, enqueue);
   }
   void lend_shared_memory(const std::function<void()>& enqueue) {
     mirrors_.lend_to_device(enqueue);

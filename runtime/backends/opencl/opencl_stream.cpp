@@ -81,8 +81,9 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
                             entry.ticket % fence_interval == 0;
   current_ = {wants_events ? entry.ticket : 0, entry.is_timed ? monotonic_nanoseconds() : 0};
   if (!std::holds_alternative<std::monostate>(next)) {
-    const auto claim = device_.claim_shared_memory(next);
-    runtime::for_each_step(next, [&](const auto& step) { enqueue(step); });
+    device_.claim_shared_memory(next, [&](const runtime::operation& ready) {
+      runtime::for_each_step(ready, [&](const auto& step) { enqueue(step); });
+    });
   } else if (entry.is_timed) {
     KILN_CL(clEnqueueMarkerWithWaitList, native(), 0, nullptr, next_event());
   }
