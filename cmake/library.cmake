@@ -14,7 +14,7 @@ function(kiln_runtime_library name)
 endfunction()
 
 kiln_runtime_library(kiln kiln_registry)
-add_dependencies(kiln_product kiln)
+add_dependencies(kiln_core kiln)
 install(TARGETS kiln DESTINATION lib)
 
 # A launch passes through small functions in every layer, and they inline only at link time.

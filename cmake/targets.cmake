@@ -15,30 +15,12 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYM
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" ${LLVM_LIBRARY_DIR})
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
-# Everything that a user's program needs, to be compiled and to run.
+# Everything that a user's program needs, to be compiled and to run; and that with the tool `kiln`.
+add_custom_target(kiln_core)
 add_custom_target(kiln_product)
+add_dependencies(kiln_product kiln_core)
 
-# kiln_precompile(TARGET standard|llvm|clang): most of a file's time goes on others' headers.
-function(kiln_precompile target kind)
-  set(headers algorithm array atomic chrono deque functional map memory mutex optional set span
-              string thread variant vector)
-  if(NOT kind STREQUAL standard)
-    list(APPEND headers llvm/ADT/SetVector.h llvm/IR/IRBuilder.h llvm/IR/InstIterator.h
-                llvm/IR/IntrinsicInst.h llvm/IR/Module.h llvm/Support/Error.h)
-  endif()
-  if(kind STREQUAL llvm)
-    list(APPEND headers llvm/ADT/PostOrderIterator.h llvm/Analysis/LoopInfo.h
-                llvm/Analysis/TargetTransformInfo.h llvm/Analysis/ValueTracking.h
-                llvm/Analysis/VectorUtils.h llvm/IR/Dominators.h llvm/IR/PatternMatch.h
-                llvm/Transforms/Utils/BasicBlockUtils.h llvm/Transforms/Utils/Cloning.h)
-  elseif(kind STREQUAL clang)
-    list(APPEND headers clang/AST/ASTContext.h clang/AST/Attr.h clang/AST/DeclTemplate.h
-                clang/Frontend/CompilerInstance.h clang/Lex/Preprocessor.h clang/Sema/Sema.h)
-  endif()
-  list(TRANSFORM headers REPLACE ".+" "<\\0>")
-  target_precompile_headers(${target} PRIVATE ${headers})
-  target_compile_options(${target} PRIVATE "SHELL:-Xclang -fno-pch-timestamp") # For ccache.
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/precompiled.cmake)
 
 # kiln_layer(NAME [SUBFOLDER...] [PRECOMPILE KIND] [USES TARGET...]): the objects of every .cpp file
 # in the current folder and those subfolders. Its headers are "FOLDER/NAME.hpp". Its include root
@@ -54,9 +36,9 @@ function(kiln_layer name)
   if(sources)
     add_library(${name} OBJECT ${sources})
     set(scope PUBLIC)
-    list(APPEND arg_PRECOMPILE standard)
-    list(GET arg_PRECOMPILE 0 kind)
-    kiln_precompile(${name} ${kind})
+    if(arg_PRECOMPILE)
+      kiln_precompile(${name} ${arg_PRECOMPILE})
+    endif()
   else()
     add_library(${name} INTERFACE)
     set(scope INTERFACE)
@@ -74,7 +56,7 @@ function(kiln_compile_with_kiln target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   get_target_property(sources ${target} SOURCES)
   set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS ${plugin})
-  add_dependencies(${target} kiln_product)
+  add_dependencies(${target} kiln_core)
 endfunction()
 
 # kiln_program(NAME SOURCE...): an executable that kiln++ builds.
@@ -89,6 +71,6 @@ function(kiln_module name)
   add_library(${name} MODULE)
   target_link_libraries(${name} PRIVATE ${ARGN})
   target_link_options(${name} PRIVATE LINKER:--build-id LINKER:--no-undefined)
-  add_dependencies(kiln_product ${name})
+  add_dependencies(kiln_core ${name})
   install(TARGETS ${name} DESTINATION lib)
 endfunction()

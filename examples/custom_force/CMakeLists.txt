@@ -2,6 +2,8 @@
 add_library(custom_force_host STATIC
   particles/box.cpp particles/cell_list.cpp particles/comment_line.cpp particles/lattice.cpp
   particles/reader.cpp command_line.cpp lines.cpp rows.cpp table_file.cpp text.cpp)
+target_link_libraries(custom_force_host PRIVATE Threads::Threads)
+kiln_precompile(custom_force_host standard)
 target_include_directories(custom_force_host INTERFACE ${PROJECT_SOURCE_DIR}/examples)
 
 # The formulas, the kernels and the reports, which the other examples use too.

@@ -1,4 +1,4 @@
-kiln_layer(kiln_base format cache USES ${CMAKE_DL_LIBS} Threads::Threads)
+kiln_layer(kiln_base format cache PRECOMPILE standard USES ${CMAKE_DL_LIBS} Threads::Threads)
 target_include_directories(kiln_base SYSTEM PRIVATE ${KILN_XXHASH_INCLUDE})
 
 file(GLOB toolchain_gcc RELATIVE ${LLVM_INSTALL_PREFIX} ${LLVM_INSTALL_PREFIX}/lib/gcc/*-conda-*/*)
@@ -13,4 +13,5 @@ target_compile_definitions(kiln_base PRIVATE KILN_VERSION="${PROJECT_VERSION}"
 file(GLOB sources CONFIGURE_DEPENDS lifecycle/*.cpp)
 add_library(kiln_lifecycle OBJECT ${sources})
 target_link_libraries(kiln_lifecycle PUBLIC kiln_base)
+kiln_precompile(kiln_lifecycle standard)
 target_compile_definitions(kiln_lifecycle PUBLIC KILN_BUILDING_LIBRARY)

@@ -1,1 +1,1 @@
-kiln_layer(kiln_device USES kiln_program_layer)
+kiln_layer(kiln_device PRECOMPILE device USES kiln_program_layer)

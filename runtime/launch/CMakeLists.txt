@@ -1,1 +1,1 @@
-kiln_layer(kiln_launch USES kiln_memory)
+kiln_layer(kiln_launch PRECOMPILE device USES kiln_memory)

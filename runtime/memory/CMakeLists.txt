@@ -1,1 +1,1 @@
-kiln_layer(kiln_memory USES kiln_device)
+kiln_layer(kiln_memory PRECOMPILE device USES kiln_device)

@@ -1,1 +1,1 @@
-kiln_layer(kiln_schedule USES kiln_launch)
+kiln_layer(kiln_schedule PRECOMPILE device USES kiln_launch)

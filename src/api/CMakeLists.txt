@@ -1,2 +1,2 @@
 # The out-of-line part of SYCL's classes.
-kiln_layer(kiln_api USES kiln_schedule)
+kiln_layer(kiln_api PRECOMPILE api USES kiln_schedule)

@@ -4,7 +4,7 @@ add_executable(kiln_driver ${sources})
 set_target_properties(kiln_driver PROPERTIES OUTPUT_NAME kiln++)
 target_link_libraries(kiln_driver PRIVATE kiln_base)
 target_compile_definitions(kiln_driver PRIVATE KILN_VERSION="${PROJECT_VERSION}")
-add_dependencies(kiln_product kiln_driver)
+add_dependencies(kiln_core kiln_driver)
 install(TARGETS kiln_driver DESTINATION bin)
 
 # Links under lib/kiln: the names of kiln++ --dpcpp, and OpenCL without the rest of the toolchain.

@@ -1,2 +1,2 @@
 # The out-of-line part of <sycl/ext/kiln.hpp>.
-kiln_layer(kiln_ext USES kiln_api)
+kiln_layer(kiln_ext PRECOMPILE api USES kiln_api)

@@ -1,2 +1,2 @@
 # The out-of-line part of <sycl/ext/kiln/formula.hpp>.
-kiln_layer(kiln_formula USES kiln_base)
+kiln_layer(kiln_formula PRECOMPILE standard USES kiln_base)

@@ -33,7 +33,7 @@ function(sanitize kind is_slow)
   set(flags ${ARGN} -fno-sanitize-recover=all)
   add_library(kiln_${kind} STATIC)
   build_again(kiln_${kind} kiln_registry ${KILN_LIBRARY_LAYERS})
-  kiln_precompile(kiln_${kind} standard)
+  kiln_precompile(kiln_${kind} standard ALONE)
   target_link_libraries(kiln_${kind} PRIVATE kiln_math TBB::tbb ${CMAKE_DL_LIBS})
 
   # A program that links this finds all it needs there, and the linker drops libkiln.

@@ -1,6 +1,5 @@
 # The device library as bitcode. These flags come last, so a build's own cannot instrument it.
 kiln_layer(kiln_devicelib_objects)
-set_target_properties(kiln_devicelib_objects PROPERTIES DISABLE_PRECOMPILE_HEADERS ON) # One file.
 target_compile_options(kiln_devicelib_objects PRIVATE
   -emit-llvm -O2 "SHELL:-Xclang -disable-llvm-passes" -g0 -fno-lto -fno-sanitize=all
   -fno-stack-protector -fno-exceptions -fno-strict-aliasing -fno-fast-math -fno-math-errno

@@ -1,5 +1,5 @@
 # libkiln-jit: everything that needs LLVM at run time. Loaded on the first cache miss.
-kiln_layer(kiln_jit_objects * */* */*/* PRECOMPILE llvm USES kiln_jobs kiln_llvm)
+kiln_layer(kiln_jit_objects * */* */*/* PRECOMPILE jit USES kiln_jobs kiln_llvm)
 
 file(GLOB fragments CONFIGURE_DEPENDS */*.cmake)
 foreach(fragment IN LISTS fragments)
