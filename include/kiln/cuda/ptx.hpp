@@ -6,12 +6,15 @@
 #include <kiln/cuda/warp.hpp>
 
 #define KILN_PTX(Result, name, parameters, ...)                                                    \
-  extern "C" [[gnu::used]] inline Result __kiln_ptx_##name parameters { return __VA_ARGS__; }
+  extern "C" inline Result __kiln_ptx_##name parameters { return __VA_ARGS__; }
 // They use no public name, since a text may have its own for each.
 #define KILN_TO_HALF(mode, name)                                                                   \
   KILN_PTX(short, cvt_##mode##_f16_f32, (float x),                                                 \
            __builtin_bit_cast(                                                                     \
                short, kiln_cuda::to_real<kiln_cuda::binary16, kiln_cuda::rounding::name>(x)))
+
+// A text that has `asm` gets all of these.
+namespace kiln_ptx {
 
 KILN_TO_HALF(rn, rn)
 KILN_TO_HALF(rz, rz)
@@ -20,6 +23,8 @@ KILN_TO_HALF(rm, rd)
 KILN_PTX(float, cvt_f32_f16, (short x), __builtin_bit_cast(kiln_cuda::binary16, x))
 KILN_PTX(unsigned, special_laneid, (), kiln_cuda::lane())
 KILN_PTX(unsigned, special_lanemask_lt, (), (1U << kiln_cuda::lane()) - 1)
+
+} // namespace kiln_ptx
 
 #undef KILN_TO_HALF
 #undef KILN_PTX

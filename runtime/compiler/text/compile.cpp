@@ -108,6 +108,7 @@ private:
         context_);
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(make_declaration_finder(found_));
+    consumers.push_back(make_instruction_supplier(*generator_, has_asm_));
     consumers.emplace_back(generator_);
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
@@ -133,7 +134,7 @@ private:
     }
   }
 
-  plugin::token_watcher watch_parser(clang::Sema& sema) const {
+  plugin::token_watcher watch_parser(clang::Sema& sema) {
     clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     return [this, &sema, &sources = preprocessor.getSourceManager(), has_started = false,
             attributes = plugin::watch_kernel_attributes(preprocessor),
@@ -143,6 +144,7 @@ private:
         has_started = true;
         state_.shadowed.hide(sema);
       }
+      has_asm_ |= token.is(clang::tok::kw_asm);
       attributes(token);
       ptx(token);
     };
@@ -215,6 +217,7 @@ private:
   llvm::LLVMContext context_;
   clang::CodeGenerator* generator_ = nullptr;
   declarations found_;
+  bool has_asm_ = false;
 };
 
 /// The job as Clang is to see it.

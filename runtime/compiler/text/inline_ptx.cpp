@@ -3,6 +3,11 @@
 
 #include "base/text.hpp"
 
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclLookups.h>
+#include <clang/AST/GlobalDecl.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -122,7 +127,39 @@ Value* translate(llvm::IRBuilder<>& builder, llvm::CallInst& call, llvm::StringR
   return whole != nullptr ? unpack(builder, whole, result, parsed->outputs) : nullptr;
 }
 
+class instruction_supplier final : public clang::ASTConsumer {
+public:
+  instruction_supplier(clang::CodeGenerator& generator, const bool& has_asm)
+      : generator_(generator), has_asm_(has_asm) {}
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (!has_asm_ || context.getDiagnostics().hasErrorOccurred()) {
+      return;
+    }
+    const auto* instructions = context.getTranslationUnitDecl()
+                                   ->lookup(&context.Idents.get("kiln_ptx"))
+                                   .find_first<clang::NamespaceDecl>();
+    if (instructions == nullptr) {
+      return;
+    }
+    for (const clang::DeclContextLookupResult& each : instructions->lookups()) {
+      if (const auto* function = each.find_first<clang::FunctionDecl>()) {
+        generator_.GetAddrOfGlobal(function, false);
+      }
+    }
+  }
+
+private:
+  clang::CodeGenerator& generator_;
+  const bool& has_asm_;
+};
+
 } // namespace
+
+std::unique_ptr<clang::ASTConsumer> make_instruction_supplier(clang::CodeGenerator& generator,
+                                                              const bool& has_asm) {
+  return std::make_unique<instruction_supplier>(generator, has_asm);
+}
 
 void lower_inline_ptx(llvm::Module& module) {
   std::vector<llvm::CallInst*> statements;

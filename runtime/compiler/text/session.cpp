@@ -52,6 +52,8 @@ make_invocation(const program::source_job& job, const std::vector<std::string>& 
   // -O2 gives the IR the information that the JIT's optimiser needs; no pass runs here.
   std::vector<std::string> command{clang_path(), "-std=c++20", "-O2", "-fno-math-errno",
                                    "-ferror-limit=10"};
+  // With modules, Clang reads the prelude's declarations of every built-in function at its start.
+  llvm::append_range(command, std::array{"-Xclang", "-fno-cxx-modules"});
   for (const auto& flags : {standard_library_flags(), sycl_flags(portable_prefix), arguments,
                             job.flags, search.environment_flags()}) {
     llvm::append_range(command, flags);
