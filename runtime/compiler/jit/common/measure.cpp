@@ -2,15 +2,11 @@
 #include "jit/common/accesses.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
+#include "jit/loop_analyses.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -34,17 +30,13 @@ std::uint64_t steps_of(const llvm::Instruction& step) {
 }
 
 /// As if every branch were taken, and every loop ran as often as it can.
-std::uint64_t most_steps(llvm::Function& kernel, llvm::DominatorTree& dominators,
-                         llvm::LoopInfo& loops) {
+std::uint64_t most_steps(llvm::Function& kernel, loop_analyses& found) {
+  const llvm::LoopInfo& loops = found.loops;
   llvm::ReversePostOrderTraversal<const llvm::Function*> blocks(&kernel);
   if (loops.getLoopsInPreorder().size() > most_counted_loops ||
       llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, loops)) {
     return UINT64_MAX;
   }
-  const llvm::TargetLibraryInfoImpl known_functions;
-  llvm::TargetLibraryInfo library(known_functions);
-  llvm::AssumptionCache assumptions(kernel);
-  llvm::ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
   std::uint64_t total = 0;
   for (const llvm::BasicBlock* block : blocks) {
     std::uint64_t steps = 0;
@@ -52,7 +44,7 @@ std::uint64_t most_steps(llvm::Function& kernel, llvm::DominatorTree& dominators
       steps = llvm::SaturatingAdd(steps, steps_of(step));
     }
     for (const llvm::Loop* loop = loops.getLoopFor(block); loop; loop = loop->getParentLoop()) {
-      const std::uint64_t rounds = evolution.getSmallConstantMaxTripCount(loop);
+      const std::uint64_t rounds = found.evolution.getSmallConstantMaxTripCount(loop);
       if (rounds == 0) {
         return UINT64_MAX;
       }
@@ -123,9 +115,8 @@ bool list_followed_pointers(compilation& work) {
 } // namespace
 
 llvm::Error measure(compilation& work) {
-  llvm::DominatorTree dominators(work.kernel());
-  llvm::LoopInfo loops(dominators);
-  std::uint64_t bytes = bytes_across_barriers(work, loops);
+  loop_analyses found(work.kernel());
+  std::uint64_t bytes = bytes_across_barriers(work, found.loops);
   for (const llvm::Instruction& step : llvm::instructions(work.kernel())) {
     if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&step)) {
       const auto size = variable->getAllocationSize(work.module->getDataLayout());
@@ -133,7 +124,7 @@ llvm::Error measure(compilation& work) {
           llvm::SaturatingAdd(bytes, llvm::alignTo(size->getFixedValue(), variable->getAlign()));
     }
   }
-  work.artifact.item_steps = most_steps(work.kernel(), dominators, loops);
+  work.artifact.item_steps = most_steps(work.kernel(), found);
   work.artifact.private_bytes = bytes;
   work.artifact.may_follow_any_pointer = work.job.target.is_cpu || !list_followed_pointers(work);
   return llvm::Error::success();

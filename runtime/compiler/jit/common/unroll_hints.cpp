@@ -1,12 +1,8 @@
 // Drops the unroll pragmas that would make the kernel too large to compile. LLVM obeys any count.
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
+#include "jit/loop_analyses.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace kiln::jit {
@@ -26,12 +22,11 @@ constexpr const char* enable_hint = "llvm.loop.unroll.enable";
 class hint_limiter {
 public:
   explicit hint_limiter(llvm::Function& kernel)
-      : dominators_(kernel), loops_(dominators_), assumptions_(kernel),
-        evolution_(kernel, library_, assumptions_, dominators_, loops_),
+      : found_(kernel),
         allowance_(base_allowance + allowance_per_instruction * kernel.getInstructionCount()) {}
 
   void limit() {
-    for (llvm::Loop* loop : loops_) {
+    for (llvm::Loop* loop : found_.loops) {
       added_by(*loop);
     }
   }
@@ -53,7 +48,7 @@ private:
     for (const llvm::BasicBlock* block : loop.blocks()) {
       size += block->size();
     }
-    const std::uint64_t trips = evolution_.getSmallConstantTripCount(&loop);
+    const std::uint64_t trips = found_.evolution.getSmallConstantTripCount(&loop);
     std::uint64_t added = size * (trips != 0 ? trips : copies_when_trips_are_unknown);
     if (count) {
       const std::uint64_t copies = static_cast<unsigned>(*count);
@@ -78,12 +73,7 @@ private:
         loop.getHeader()->getContext(), loop.getLoopID(), {"llvm.loop.unroll."}, {}));
   }
 
-  llvm::TargetLibraryInfoImpl no_library_;
-  llvm::TargetLibraryInfo library_{no_library_};
-  llvm::DominatorTree dominators_;
-  llvm::LoopInfo loops_;
-  llvm::AssumptionCache assumptions_;
-  llvm::ScalarEvolution evolution_;
+  loop_analyses found_;
   std::uint64_t allowance_;
 };
 

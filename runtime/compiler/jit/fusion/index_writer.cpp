@@ -35,31 +35,29 @@ bool fits_a_word(const SCEV* value) {
 } // namespace
 
 index_writer::index_writer(compilation& work)
-    : work_(work), visits_points_(!calls_to(work, point_function).empty()),
-      assumptions_(work.kernel()), dominators_(work.kernel()),
-      evolution_(work.kernel(), library_, assumptions_, dominators_, loops_) {}
+    : work_(work), visits_points_(!calls_to(work, point_function).empty()), found_(work.kernel()) {}
 
 program::index_expression index_writer::value_of(llvm::Value* integer) {
-  return expression_of(evolution_.getNoopOrZeroExtend(evolution_.getSCEV(integer),
-                                                      llvm::Type::getInt64Ty(work_.context)));
+  return expression_of(found_.evolution.getNoopOrZeroExtend(found_.evolution.getSCEV(integer),
+                                                            llvm::Type::getInt64Ty(work_.context)));
 }
 
 program::index_expression index_writer::offset_of(llvm::Value* pointer, const llvm::Value* origin) {
-  const SCEV* address = evolution_.getSCEV(pointer);
-  const auto* base = llvm::dyn_cast<llvm::SCEVUnknown>(evolution_.getPointerBase(address));
+  const SCEV* address = found_.evolution.getSCEV(pointer);
+  const auto* base = llvm::dyn_cast<llvm::SCEVUnknown>(found_.evolution.getPointerBase(address));
   return base != nullptr && base->getValue() == origin
-             ? expression_of(evolution_.removePointerBase(address))
+             ? expression_of(found_.evolution.removePointerBase(address))
              : program::index_expression();
 }
 
 std::vector<program::index_guard> index_writer::guards_of(const llvm::BasicBlock& block) {
   std::vector<program::index_guard> guards;
   // In a kernel that visits points, a test may have been of an earlier point.
-  const llvm::DomTreeNode* node = visits_points_ ? nullptr : dominators_.getNode(&block);
+  const llvm::DomTreeNode* node = visits_points_ ? nullptr : found_.dominators.getNode(&block);
   while (node != nullptr && (node = node->getIDom()) != nullptr) {
     const auto* branch = llvm::dyn_cast<llvm::BranchInst>(node->getBlock()->getTerminator());
     for (unsigned way = 0; branch != nullptr && branch->isConditional() && way < 2; ++way) {
-      if (dominators_.dominates({node->getBlock(), branch->getSuccessor(way)}, &block)) {
+      if (found_.dominators.dominates({node->getBlock(), branch->getSuccessor(way)}, &block)) {
         add_guards(branch->getCondition(), way == 0, guards);
       }
     }
@@ -82,7 +80,7 @@ void index_writer::add_guards(llvm::Value* condition, bool holds,
   }
   llvm::ICmpInst::Predicate order{};
   if (!match(condition, m_ICmp(order, m_Value(left), m_Value(right))) ||
-      !left->getType()->isIntegerTy() || !fits_a_word(evolution_.getSCEV(left))) {
+      !left->getType()->isIntegerTy() || !fits_a_word(found_.evolution.getSCEV(left))) {
     return;
   }
   order = holds ? order : llvm::ICmpInst::getInversePredicate(order);
@@ -93,7 +91,7 @@ void index_writer::add_guards(llvm::Value* condition, bool holds,
     std::swap(left, right);
   }
   const auto exactly = [&](llvm::Value* side) {
-    write_extended(evolution_.getSCEV(side), llvm::ICmpInst::isSigned(order));
+    write_extended(found_.evolution.getSCEV(side), llvm::ICmpInst::isSigned(order));
     return std::exchange(terms_, {});
   };
   program::index_guard guard{exactly(left), exactly(right), llvm::ICmpInst::isTrueWhenEqual(order)};
@@ -113,7 +111,7 @@ void index_writer::write(const SCEV* value) {
       write_operation(value)) {
     return;
   }
-  const llvm::ConstantRange range = evolution_.getSignedRange(value);
+  const llvm::ConstantRange range = found_.evolution.getSignedRange(value);
   terms_.push_back({operation::between, 64, range.getSignedMin().getSExtValue(),
                     range.getSignedMax().getSExtValue()});
 }
@@ -164,7 +162,7 @@ bool index_writer::write_operation(const SCEV* value) {
 }
 
 bool index_writer::write_recurrence(const llvm::SCEVAddRecExpr& value) {
-  const SCEV* last_round = evolution_.getSymbolicMaxBackedgeTakenCount(value.getLoop());
+  const SCEV* last_round = found_.evolution.getSymbolicMaxBackedgeTakenCount(value.getLoop());
   if (!value.isAffine() || llvm::isa<llvm::SCEVCouldNotCompute>(last_round) ||
       !fits_a_word(last_round)) {
     return false;

@@ -1,14 +1,9 @@
 // Writes a kernel's offsets and sizes as expressions that the runtime can work out for a launch.
 #pragma once
 
+#include "jit/loop_analyses.hpp"
 #include "jit/stage.hpp"
 #include "jobs/fusion.hpp"
-
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 
 namespace kiln::jit {
 
@@ -37,12 +32,7 @@ private:
 
   const compilation& work_;
   const bool visits_points_;
-  const llvm::TargetLibraryInfoImpl known_functions_;
-  llvm::TargetLibraryInfo library_{known_functions_};
-  llvm::AssumptionCache assumptions_;
-  llvm::DominatorTree dominators_;
-  llvm::LoopInfo loops_{dominators_};
-  llvm::ScalarEvolution evolution_;
+  loop_analyses found_;
 
   // Of the expression that is being written.
   program::index_expression terms_;

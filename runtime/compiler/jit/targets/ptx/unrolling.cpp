@@ -1,14 +1,10 @@
 // Has loops unrolled until enough of their loads are in flight, and their arrays are in registers.
+#include "jit/loop_analyses.hpp"
 #include "jit/targets/opencl/opencl.hpp"
 #include "jit/targets/ptx/ptx.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -24,6 +20,8 @@ constexpr unsigned wanted_loads = 32;
 constexpr unsigned most_instructions = 512;
 constexpr unsigned most_without_loads = 256;
 constexpr unsigned copies_of_uncounted = 4;
+/// A count, a comparison and a branch, which the copies share. A taken branch costs 20 cycles.
+constexpr unsigned latch_size = 3;
 /// LLVM unrolls a loop whole up to the first size, and in part up to the second.
 constexpr unsigned llvms_whole_size = 300;
 constexpr unsigned llvms_partial_size = 75;
@@ -59,9 +57,10 @@ unsigned copies_for(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
                ? copies_of_uncounted
                : 0;
   }
-  const unsigned copies =
-      std::bit_floor(std::min({wanted_loads / std::max(loads, 1U), trips,
-                               (loads != 0 ? most_instructions : most_without_loads) / size}));
+  const unsigned most = loads != 0
+                            ? std::min(wanted_loads / loads, most_instructions / size)
+                            : most_without_loads / (std::max(size, latch_size + 1) - latch_size);
+  const unsigned copies = std::bit_floor(std::min(most, trips));
   return std::uint64_t{size} * trips > llvms_whole_size && copies * size > llvms_partial_size
              ? copies
              : 0;
@@ -133,15 +132,10 @@ std::uint64_t unroll(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
 
 // LLVM unrolls less than nvcc, and ptxas does not unroll a loop whose count is a constant.
 llvm::Error unroll_small_loops(compilation& work) {
-  llvm::DominatorTree dominators(work.kernel());
-  llvm::LoopInfo loops(dominators);
-  const llvm::TargetLibraryInfoImpl known_functions;
-  llvm::TargetLibraryInfo library(known_functions);
-  llvm::AssumptionCache assumptions(work.kernel());
-  llvm::ScalarEvolution evolution(work.kernel(), library, assumptions, dominators, loops);
+  loop_analyses found(work.kernel());
   std::uint64_t added = 0;
-  for (llvm::Loop* loop : loops) {
-    added += added < most_added ? unroll(*loop, evolution) : 0;
+  for (llvm::Loop* loop : found.loops) {
+    added += added < most_added ? unroll(*loop, found.evolution) : 0;
   }
   return llvm::Error::success();
 }
