@@ -1,5 +1,8 @@
 # The precompiled headers of Kiln's own build. Without them most of a file's time goes on headers.
-set(CMAKE_PCH_PROLOGUE "") # Or Kiln's own would count as the system's, and get no warnings.
+
+# CMake's own prologue would hide the warnings of Kiln's headers. This one keeps ccache from giving
+# one checkout the result of another, whose paths it holds.
+set(CMAKE_PCH_PROLOGUE "// ${PROJECT_BINARY_DIR}")
 
 # <chrono> would make every file instantiate parts of <format>.
 set(KILN_HEADERS_standard

@@ -6,5 +6,5 @@ target_include_directories(kiln_plugin_objects PRIVATE ${CMAKE_CURRENT_SOURCE_DI
 add_library(kiln-plugin MODULE $<TARGET_OBJECTS:kiln_plugin_objects>
                                $<TARGET_OBJECTS:kiln_outline>)
 target_link_libraries(kiln-plugin PRIVATE kiln_base)
-add_dependencies(kiln_product kiln-plugin)
+add_dependencies(kiln_core kiln-plugin)
 install(TARGETS kiln-plugin DESTINATION lib)

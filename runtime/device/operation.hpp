@@ -57,6 +57,7 @@ struct prepared_launch {
   /// Null, or memory that starts with `kernel_scratch`'s counters.
   std::shared_ptr<allocation> scratch;
   std::array<result_place, most_results> results{}; ///< Not always all. Ignored in a sequence.
+  std::shared_ptr<void> results_pending; ///< Set if there are any. It goes when the run has ended.
 };
 
 struct copy_operation {

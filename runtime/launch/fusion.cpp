@@ -87,7 +87,7 @@ private:
     }
     for (const program::traced_access& access : footprint.accesses) {
       if (access.pointer != program::traced_access::unknown_pointer) {
-        add_pointer(start + access.pointer, pointer_at(member, access.pointer));
+        add_pointer(start + access.pointer, member.pointer_at(access.pointer));
       }
     }
     if (failure) {

@@ -30,7 +30,7 @@ std::size_t count_arguments(const prepared_launch& launch, const program::footpr
       continue;
     }
     if (std::ranges::count(footprint.accesses, offset, &program::traced_access::pointer) != 0) {
-      pointers.insert(pointer_at(launch, offset));
+      pointers.insert(launch.pointer_at(offset));
     } else {
       ++scalars;
     }
@@ -77,7 +77,7 @@ fusion_group::member fusion_group::examine(const prepared_launch& launch) const 
   }
   for (const program::traced_access& access : footprint.accesses) {
     if (access.pointer != program::traced_access::unknown_pointer &&
-        is_scratch(launch, pointer_at(launch, access.pointer))) {
+        is_scratch(launch, launch.pointer_at(access.pointer))) {
       continue;
     }
     if (access.is_atomic) {

@@ -120,6 +120,8 @@ launch_layout lay_out(const format::record& kernel, const index_space& space,
   if (is_range && layout.has_groups) {
     layout.block.local_size = choose_group(global, device);
   }
+  layout.geometry.runs_items_apart = is_range && !layout.has_groups && layout.points > 1 &&
+                                     layout.points <= device.max_compute_units;
   count_groups(layout, device);
   return layout;
 }

@@ -62,6 +62,7 @@ void place_results(prepared_launch& launch, std::span<const std::span<const std:
       if (std::max<std::size_t>(offset, variable.size()) <= UINT16_MAX) {
         launch.results[index] = {static_cast<std::uint16_t>(offset),
                                  static_cast<std::uint16_t>(variable.size())};
+        launch.results_pending = std::make_shared<char>();
       }
     }
   }

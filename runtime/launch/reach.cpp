@@ -62,7 +62,7 @@ reach reach_of(const program::traced_access& access, const prepared_launch& laun
   reach found{.extent = narrow(extent, access.guards, launch),
               .is_traced = access.pointer != program::traced_access::unknown_pointer,
               .writes = access.writes};
-  const void* pointer = found.is_traced ? pointer_at(launch, access.pointer) : nullptr;
+  const void* pointer = found.is_traced ? launch.pointer_at(access.pointer) : nullptr;
   if (!found.is_traced || reinterpret_cast<std::uintptr_t>(pointer) >= address_limit) {
     return found;
   }

@@ -37,13 +37,6 @@ bool may_conflict(const reach& one, const reach& other);
 /// through the other.
 bool may_cross(const reach& one, const reach& other);
 
-/// The pointer at `offset` in the launch's closure.
-inline const void* pointer_at(const prepared_launch& launch, std::size_t offset) {
-  const void* address = nullptr;
-  std::memcpy(static_cast<void*>(&address), launch.closure.data() + offset, sizeof address);
-  return address;
-}
-
 /// Whether the address is one of the two that a reduction has into its scratch.
 bool is_scratch(const prepared_launch& launch, const void* address);
 

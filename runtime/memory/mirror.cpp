@@ -99,12 +99,14 @@ public:
   }
 
   /// Null unless the host has the bytes, and a kernel can now write them there.
-  std::byte* open_window(const std::byte* start, std::size_t bytes) {
+  std::byte* open_window(const std::byte* start, std::size_t bytes,
+                         const std::shared_ptr<void>& pending) {
     const std::size_t index = block_of(start);
     if (blocks_[index] == block::on_device) {
       return nullptr;
     }
-    std::byte* window = set_.windows_.open(start, bytes, set_.file_, file_offset_ + (start - data));
+    std::byte* window =
+        set_.windows_.open(start, bytes, set_.file_, file_offset_ + (start - data), pending);
     if (window != nullptr && blocks_[index] == block::read) {
       set_state(index, index + 1, block::written);
     }
@@ -359,7 +361,8 @@ std::optional<prepared_launch> mirror_set::hand_results(const prepared_launch& l
       const std::byte* target = bytes != 0 ? launch.pointer_at(offset) : nullptr;
       if (mirror* home = find(target)) {
         is_reached = true;
-        if (const std::byte* window = home->open_window(target, bytes); window == nullptr) {
+        if (const std::byte* window = home->open_window(target, bytes, launch.results_pending);
+            window == nullptr) {
           home->hand_to_device(target, target + bytes - 1);
         } else if (is_final) {
           (changed ? *changed : changed.emplace(launch)).set_pointer(offset, window);

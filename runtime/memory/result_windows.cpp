@@ -3,6 +3,7 @@
 
 #include "memory/mirror.hpp"
 
+#include <algorithm>
 #include <ranges>
 #include <sys/mman.h>
 #include <utility>
@@ -12,6 +13,8 @@ namespace {
 
 /// Each is a mapping, and a pinned page. A solver has a handful of totals.
 constexpr std::size_t most_windows = 256;
+
+bool has_ended(const std::weak_ptr<void>& launch) { return launch.expired(); }
 
 } // namespace
 
@@ -24,7 +27,7 @@ auto result_windows::within(const std::byte* first, const std::byte* end) {
 }
 
 std::byte* result_windows::open(const std::byte* start, std::size_t bytes, int file,
-                                std::size_t file_offset) {
+                                std::size_t file_offset, std::weak_ptr<void> pending) {
   const std::size_t page = mirror_set::page_bytes();
   const std::size_t offset = file_offset % page;
   const auto found = windows_.find(start - offset);
@@ -48,22 +51,27 @@ std::byte* result_windows::open(const std::byte* start, std::size_t bytes, int f
     known.mapping.reset(static_cast<std::byte*>(mapped));
     known.exposed = expose_(known.mapping.get(), page);
   }
-  known.is_open = known.exposed != nullptr;
-  return known.is_open ? known.exposed->data + offset : nullptr;
+  if (!known.exposed) {
+    return nullptr;
+  }
+  std::erase_if(known.writers, has_ended);
+  known.writers.push_back(std::move(pending));
+  return known.exposed->data + offset;
 }
 
 bool result_windows::close(const std::byte* first, const std::byte* end) {
-  bool was_open = false;
+  bool is_written = false;
   for (auto& [page, each] : within(first, end)) {
-    was_open |= each.is_open;
-    each.is_shunned |= std::exchange(each.is_open, false);
+    if (!std::ranges::all_of(std::exchange(each.writers, {}), has_ended)) {
+      is_written = each.is_shunned = true;
+    }
   }
-  return was_open;
+  return is_written;
 }
 
 void result_windows::forgive(const std::byte* first, const std::byte* end) {
   for (auto& [page, each] : within(first, end)) {
-    each.is_open = each.is_shunned = false;
+    each.is_shunned = false;
   }
 }
 

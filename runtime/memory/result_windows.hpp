@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <vector>
 
 namespace kiln::runtime {
 
@@ -21,8 +22,9 @@ public:
   explicit result_windows(exposer expose) : expose_(std::move(expose)) {}
 
   /// Where a kernel finds the host's bytes, which are at `file_offset` of `file`. Null if they
-  /// should move instead.
-  std::byte* open(const std::byte* start, std::size_t bytes, int file, std::size_t file_offset);
+  /// should move instead. The kernel may write to them until `pending` expires.
+  std::byte* open(const std::byte* start, std::size_t bytes, int file, std::size_t file_offset,
+                  std::weak_ptr<void> pending);
   /// These pages are about to move to the device. True if a kernel may still be writing to one.
   bool close(const std::byte* first, const std::byte* end);
   /// They belong to a new allocation, which may be used in another way.
@@ -37,7 +39,7 @@ private:
     /// Apart from the mirror's own two, since a driver refuses a copy that is only partly pinned.
     std::unique_ptr<std::byte, unmapper> mapping;
     std::unique_ptr<allocation> exposed;
-    bool is_open = false;
+    std::vector<std::weak_ptr<void>> writers;
     /// The device has needed the page after a reduction, and had to wait for that.
     bool is_shunned = false;
   };

@@ -37,8 +37,8 @@ namespace kiln::format {
 KILN_ALL_FIELDS(target, format, processor, is_cpu, is_pocl, is_cuda, fp16, fp64, extensions,
                 sub_group, parameters)
 KILN_ALL_FIELDS(launch_geometry, local_size, has_offset, small_indices, whole_groups, linear_groups,
-                spreads_items)
-KILN_ALL_FIELDS(linked_unit, bitcode, constants)
+                spreads_items, runs_items_apart)
+KILN_ALL_FIELDS(linked_unit, bitcode, constants, has_plain_reducers)
 KILN_ALL_FIELDS(function_alias, declared, definition)
 KILN_ALL_FIELDS(known_bytes, offset, bytes)
 KILN_ALL_FIELDS(pointer_fact, offset, allocation, alignment)

@@ -127,6 +127,7 @@ private:
     }
     linked_unit& input = work_.units.emplace_back();
     input.bitcode = record.bitcode;
+    input.has_plain_reducers = record.features.has_plain_reducers;
     if (code.unit != nullptr) {
       for (const auto& [id, standard] : code.unit->constants()) {
         const auto given = std::ranges::find(request_.constants, id, &constant_value::id);

@@ -146,7 +146,8 @@ jit_kernel& text_kernel::form(int dimensions, std::string_view ways) const {
 bool text_kernel::copied_call::is(int other_dimensions,
                                   std::span<const abi::argument> given) const {
   return dimensions == other_dimensions &&
-         std::ranges::equal(types, given, {}, {}, &abi::argument::type);
+         std::ranges::equal(types, given, {}, {},
+                            [](const abi::argument& each) { return known_type::of(each); });
 }
 
 jit_kernel* text_kernel::form_if_copied(int dimensions,
@@ -160,7 +161,7 @@ void text_kernel::note_as_copied(int dimensions, std::span<const abi::argument> 
                                  jit_kernel& form) const {
   const auto make = [&] {
     copied_call call{dimensions, {}, &form};
-    std::ranges::transform(given, std::back_inserter(call.types), &abi::argument::type);
+    std::ranges::transform(given, std::back_inserter(call.types), known_type::of);
     return call;
   };
   copied_calls_.find_or_add([&](const copied_call& each) { return each.is(dimensions, given); },

@@ -44,11 +44,25 @@ private:
     std::shared_ptr<jit_kernel> kernel;
   };
 
+  /// More than its address, at which a library that is loaded later may describe another type.
+  struct known_type {
+    static known_type of(const abi::argument& given) {
+      return {given.type, given.size, given.type->kind, given.type->scalar,
+              given.type->is_specialized};
+    }
+    bool operator==(const known_type&) const = default;
+
+    const abi::argument_type* address;
+    std::size_t size;
+    abi::argument_kind kind;
+    abi::scalar_kind scalar;
+    bool is_specialized;
+  };
   struct copied_call {
     bool is(int other_dimensions, std::span<const abi::argument> given) const;
 
     int dimensions;
-    std::vector<const abi::argument_type*> types;
+    std::vector<known_type> types;
     jit_kernel* form;
   };
 

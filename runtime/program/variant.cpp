@@ -113,7 +113,7 @@ void write_required_key(const unit& kernel, const code_request& request, variant
   // Unloading a library can change which definition a call finds.
   key.add(kernel.record().imports.empty() ? 0 : kernel.scope.version());
   key.add(request.geometry.has_offset, request.geometry.linear_groups,
-          request.geometry.spreads_items,
+          request.geometry.spreads_items, request.geometry.runs_items_apart,
           request.codelets != nullptr ? request.codelets->hash() : format::digest{},
           request.constants.size());
   for (const constant_value& constant : request.constants) {
@@ -148,7 +148,8 @@ job make_job(const unit& code, const code_request& request, const builder& devic
   } else {
     work.geometry = {.has_offset = request.geometry.has_offset,
                      .linear_groups = request.geometry.linear_groups,
-                     .spreads_items = request.geometry.spreads_items};
+                     .spreads_items = request.geometry.spreads_items,
+                     .runs_items_apart = request.geometry.runs_items_apart};
   }
   for (const capture& part : kernel.captures) {
     if (part.role == capture_role::specialized ||

@@ -73,7 +73,7 @@ void watched_memory::add(const action& user) {
   if (const auto* launch = as<prepared_launch>(user)) {
     for (const auto& offsets : {pointer_offsets(*launch), specialized_words(*launch)}) {
       for (const std::size_t offset : offsets) {
-        add(pointer_at(*launch, offset));
+        add(launch->pointer_at(offset));
       }
     }
   } else if (const auto* copy = as<copy_operation>(user)) {
@@ -158,8 +158,8 @@ bool recorded_command::differs_only_in_values(const recorded_command& other) con
   return own->code == theirs->code && own->layout.points == theirs->layout.points &&
          own->closure.size() == theirs->closure.size() &&
          std::ranges::all_of(pointer_offsets(*own), [&](std::size_t offset) {
-           const void* address = pointer_at(*own, offset);
-           return address == pointer_at(*theirs, offset) || is_scratch(*own, address);
+           const void* address = own->pointer_at(offset);
+           return address == theirs->pointer_at(offset) || is_scratch(*own, address);
          });
 }
 

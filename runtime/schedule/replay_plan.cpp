@@ -16,7 +16,7 @@ void move_scratch(prepared_launch& launch, const std::shared_ptr<allocation>& sc
     if (part.role != format::capture_role::pointer) {
       continue;
     }
-    const auto* address = static_cast<const std::byte*>(pointer_at(launch, part.offset));
+    const std::byte* address = launch.pointer_at(part.offset);
     if (is_scratch(launch, address)) {
       launch.set_pointer(part.offset, scratch->data + (address - launch.scratch->data));
     }

@@ -77,3 +77,10 @@ foreach(archive IN LISTS archives)
   cmake_path(GET archive PARENT_PATH folder)
   compat_release(${folder})
 endforeach()
+
+# The object is the release's, so its source is here only to be linted.
+add_library(compat_reducer_source OBJECT EXCLUDE_FROM_ALL reducer/released.cpp)
+kiln_compile_with_kiln(compat_reducer_source)
+kiln_program(compat_reducer reducer/main.cpp)
+target_link_libraries(compat_reducer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/reducer/released.o)
+kiln_device_test(compat.reducer env KILN_SEPARATE_MEMORY=1 $<TARGET_FILE:compat_reducer>)

@@ -41,4 +41,11 @@ BOOST_AUTO_TEST_CASE(version_1_is_found_at_the_top_of_a_containers_mount) {
   BOOST_TEST(quota() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(version_1_may_mount_its_controllers_under_another_name) {
+  write("proc/self/cgroup", "4:cpuacct,cpu:/\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "300000\n");
+  BOOST_TEST(quota() == 3U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -2,7 +2,7 @@
 ; blocks of bounded size. Each kernel repeats @step as often as a known capture says.
 ; RUN: split-file %s %t
 ; DEFINE: %{compile} = kiln-opt %t/kernel.ll --processor=haswell --nd-range --local=64 --until=cpu-blocks
-; RUN: for step in ring records optional_barrier; do \
+; RUN: for step in ring records optional_barrier group_sum; do \
 ; RUN:   { %{compile} %t/$step.ll --known=0:1e000000; %{compile} %t/$step.ll --known=0:2c010000; } \
 ; RUN:     | awk -f %t/sizes.awk | FileCheck %s; \
 ; RUN: done
@@ -86,5 +86,30 @@ done:
   %own = getelementptr i64, ptr %data, i64 %id
   %old = load i64, ptr %own
   %product = mul i64 %old, %value
+  ret i64 %product
+}
+
+;--- group_sum.ll
+declare void @__kiln_device_barrier()
+declare ptr @__kiln_device_group_scratch(i64)
+declare i64 @__kiln_device_sub_group_shuffle64(i64, i32)
+define i64 @step(ptr %data, i64 %id, i64 %k, i64 %value) {
+entry:
+  %slot = call ptr @__kiln_device_group_scratch(i64 8)
+  %lane = trunc i64 %id to i32
+  %place = and i32 %lane, 7
+  %other = xor i32 %place, 1
+  %theirs = call i64 @__kiln_device_sub_group_shuffle64(i64 %value, i32 %other)
+  %sum = add i64 %value, %theirs
+  %is_first = icmp eq i32 %place, 0
+  br i1 %is_first, label %write, label %read
+write:
+  store i64 %sum, ptr %slot
+  br label %read
+read:
+  call void @__kiln_device_barrier()
+  %total = load i64, ptr %slot
+  call void @__kiln_device_barrier()
+  %product = mul i64 %total, %id
   ret i64 %product
 }

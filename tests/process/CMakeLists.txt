@@ -18,3 +18,5 @@ target_include_directories(pretend_nvidia SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE})
 set_target_properties(pretend_nvidia PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 kiln_test(runtime_drivers ${CMAKE_CURRENT_SOURCE_DIR}/drivers.sh $<TARGET_FILE:runtime_process>
           $<TARGET_FILE:pretend_nvidia> $<TARGET_FILE:kiln_cli>)
+
+kiln_run_lines(process *.test)

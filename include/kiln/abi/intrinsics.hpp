@@ -15,6 +15,9 @@ extern "C" {
 [[gnu::const]] std::size_t __kiln_device_global_offset(int axis) noexcept;
 /// Whether a work-group runs on one CPU thread. Folded before optimisation.
 [[gnu::const]] bool __kiln_device_is_cpu() noexcept;
+/// Whether a group's reducers may share a long span: not on a CPU, nor if the kernel links code of
+/// release 0.1.0, whose reducers are not atomic. Folded likewise.
+[[gnu::const]] bool __kiln_device_shares_spans() noexcept;
 
 // In another kind of kernel than nd_range, these four see groups of one, and the rest are refused.
 [[gnu::const]] std::size_t __kiln_device_local_id(int axis) noexcept;

@@ -6,7 +6,8 @@
 
 namespace sycl::detail {
 
-/// Stands in for `accumulator`, and on a CPU is one. Every work-item of the group must make it.
+/// Stands in for `accumulator`, and is one where spans are not shared. Every work-item of the group
+/// must make it.
 template <typename Variable>
 class shared_accumulator {
   using partial = typename Variable::partial;
@@ -15,10 +16,10 @@ class shared_accumulator {
 
 public:
   explicit shared_accumulator(const Variable& variable, storage&& own = storage())
-      : variable_(variable), alone_(variable, static_cast<storage&&>(own), __kiln_device_is_cpu()),
+      : variable_(variable), alone_(variable, static_cast<storage&&>(own), is_alone()),
         totals_(static_cast<partial*>(
             __kiln_device_local_object(extent * sizeof(partial), alignof(partial)))) {
-    if (__kiln_device_is_cpu())
+    if (is_alone())
       return;
     for (std::uint32_t i = local_index(); i < extent; i += local_count())
       totals_[i] = variable.combine.empty();
@@ -28,8 +29,7 @@ public:
   using reducer_type = typename Variable::reducer_type;
 
   reducer_type reducer() {
-    return __kiln_device_is_cpu() ? alone_.reducer()
-                                  : factory::make<reducer_type>(totals_, nullptr);
+    return is_alone() ? alone_.reducer() : factory::make<reducer_type>(totals_, nullptr);
   }
 
   void rotate() {}
@@ -39,7 +39,7 @@ public:
   /// the tree, where each slot holds a whole span.
   void publish(const reduction_tree& tree, unsigned char*& scratch, std::size_t group,
                bool is_last) {
-    if (__kiln_device_is_cpu()) {
+    if (is_alone()) {
       alone_.publish(tree, scratch, group, is_last);
       return;
     }
@@ -55,11 +55,11 @@ public:
     __kiln_device_barrier();
   }
 
-  bool uses_tree() const { return __kiln_device_is_cpu() || variable_.overwrite; }
+  bool uses_tree() const { return is_alone() || variable_.overwrite; }
 
   void merge(const reduction_tree& tree, std::size_t first, std::size_t count, std::size_t parent,
              bool is_root) const {
-    if (__kiln_device_is_cpu()) {
+    if (is_alone()) {
       alone_.merge(tree, first, count, parent, is_root);
       return;
     }
@@ -79,6 +79,8 @@ public:
   }
 
 private:
+  static bool is_alone() { return !__kiln_device_shares_spans(); }
+
   const Variable& variable_;
   accumulator<Variable> alone_;
   partial* totals_;

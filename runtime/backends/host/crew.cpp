@@ -37,7 +37,8 @@ bool spin_until(const auto& is_over) {
 
 } // namespace
 
-crew::crew() : is_manned_(processor_count()) {}
+crew::crew(const std::atomic<unsigned>& outside)
+    : outside_(outside), is_manned_(processor_count()) {}
 
 crew::~crew() {
   is_dismissed_.store(true, std::memory_order_relaxed);
@@ -50,14 +51,13 @@ void crew::run(team& working, unsigned threads, piece_rule pieces) {
   pieces_ = pieces;
   const std::uint32_t number = call_.load(std::memory_order_relaxed).number + 1;
   const call open{number, static_cast<std::uint16_t>(threads), 0};
+  call_ = open;
   for (unsigned share = 1; share < threads; ++share) {
-    if (!is_manned_[share].load(std::memory_order_relaxed)) {
-      is_manned_[share].store(true, std::memory_order_relaxed);
+    if (!is_manned_[share] && !is_manned_[share].exchange(true)) {
       KILN_NOTE_ORDER(release, this);
       helpers_.run([this, share] { help(share); });
     }
   }
-  call_.store(open, std::memory_order_release);
   take_part(0);
 
   const auto closes = [&] {
@@ -84,23 +84,19 @@ void crew::take_part(unsigned share) {
   }
 }
 
-void crew::help(unsigned share) {
-  KILN_NOTE_ORDER(acquire, this);
-  // TBB's workers are the program's too, and may have any modes.
-  const default_float_environment modes;
-  std::uint32_t done = 0;
+void crew::answer_calls(unsigned share, std::uint32_t& done) {
   call seen{};
-  const auto is_called = [&] {
+  const auto has_news = [&] {
     seen = call_.load(std::memory_order_relaxed);
-    return (seen.number != done && share < seen.threads) ||
-           is_dismissed_.load(std::memory_order_relaxed);
+    return seen.is_for(share, done) || is_dismissed_.load(std::memory_order_relaxed) ||
+           outside_.load(std::memory_order_relaxed) != 0;
   };
   const auto changes = [&](int by, std::memory_order order) {
     return call_.compare_exchange_weak(
         seen, {seen.number, seen.threads, static_cast<std::uint16_t>(seen.joined + by)}, order,
         std::memory_order_relaxed);
   };
-  while (spin_until(is_called) && !is_dismissed_.load(std::memory_order_relaxed)) {
+  while (spin_until(has_news) && seen.is_for(share, done)) {
     if (changes(1, std::memory_order_acquire)) {
       done = seen.number;
       take_part(share);
@@ -108,7 +104,18 @@ void crew::help(unsigned share) {
       }
     }
   }
-  is_manned_[share].store(false, std::memory_order_relaxed);
+}
+
+void crew::help(unsigned share) {
+  KILN_NOTE_ORDER(acquire, this);
+  // TBB's workers are the program's too, and may have any modes.
+  const default_float_environment modes;
+  std::uint32_t done = 0;
+  do {
+    answer_calls(share, done);
+    is_manned_[share] = false;
+    // The leader may have just counted on this helper.
+  } while (call_.load().is_for(share, done) && !is_manned_[share].exchange(true));
   KILN_NOTE_ORDER(release, this);
 }
 

@@ -14,7 +14,8 @@ namespace kiln::host {
 /// A team never waits for one that has not joined it. It must live inside the arena, on one thread.
 class crew {
 public:
-  crew();
+  /// Its helpers make room between teams while `outside` counts a thread that waits for the arena.
+  explicit crew(const std::atomic<unsigned>& outside);
   crew(const crew&) = delete;
   crew& operator=(const crew&) = delete;
   ~crew();
@@ -26,14 +27,21 @@ public:
 private:
   /// What the helpers watch. Between teams it calls for no threads.
   struct alignas(8) call {
+    bool is_for(unsigned share, std::uint32_t done) const {
+      return number != done && share < threads;
+    }
+
     std::uint32_t number;
     std::uint16_t threads;
     std::uint16_t joined;
   };
 
   void help(unsigned share);
+  /// Returns when it is idle, or in the way. `done` is the last call that it has answered.
+  void answer_calls(unsigned share, std::uint32_t& done);
   void take_part(unsigned share);
 
+  const std::atomic<unsigned>& outside_;
   alignas(64) std::atomic<call> call_{};
   team* team_ = nullptr;
   piece_rule pieces_{};

@@ -61,6 +61,17 @@ tbb::task_arena& arena() {
   return *instance;
 }
 
+std::atomic<unsigned> waiting_for_arena = 0;
+
+/// While `lead` waits for its own tasks, its thread must not become a helper of another's crew.
+void in_arena(const auto& lead) {
+  ++waiting_for_arena;
+  arena().execute([&] {
+    --waiting_for_arena;
+    tbb::this_task_arena::isolate(lead);
+  });
+}
+
 } // namespace
 
 bool may_be_shared(cost_estimate cost) { return cost.most >= 2 * least_thread_cost; }
@@ -94,15 +105,12 @@ void unit_runner::keep_threads(const std::function<void()>& steps) {
     steps();
     return;
   }
-  arena().execute([&] {
+  in_arena([&] {
     const default_float_environment modes;
-    // Waiting for its own helpers, this thread must not become one of another graph's.
-    tbb::this_task_arena::isolate([&] {
-      crew kept;
-      crew_ = &kept;
-      const on_scope_exit forget([&] { crew_ = nullptr; });
-      steps();
-    });
+    crew kept(waiting_for_arena);
+    crew_ = &kept;
+    const on_scope_exit forget([&] { crew_ = nullptr; });
+    steps();
   });
 }
 
@@ -127,7 +135,7 @@ std::uint64_t unit_runner::run_in_team(std::uint64_t count, unsigned threads, un
       const default_float_environment modes;
       working.take_part(tbb::this_task_arena::current_thread_index(), pieces);
     };
-    arena().execute([&] { tbb::parallel_for(0U, threads, take_part, tbb::static_partitioner()); });
+    in_arena([&] { tbb::parallel_for(0U, threads, take_part, tbb::static_partitioner()); });
   };
 
   if (uses_tbb && if_slow == 0) {

@@ -6,6 +6,8 @@
 #include "base/lifecycle/libraries.hpp"
 #include "opencl/opencl_device.hpp"
 
+#include <csignal>
+
 namespace kiln::opencl {
 namespace {
 
@@ -33,6 +35,11 @@ std::string binary_of(cl_program program, cl_device_id device) {
   return binary;
 }
 
+bool ignores_children() {
+  struct sigaction current{};
+  return sigaction(SIGCHLD, nullptr, &current) == 0 && current.sa_handler == SIG_IGN;
+}
+
 } // namespace
 
 void check_build(cl_int status, cl_program program, cl_device_id device, std::string_view subject) {
@@ -45,7 +52,9 @@ void check_build(cl_int status, cl_program program, cl_device_id device, std::st
   KILN_CL(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, log.size(), log.data(),
           nullptr);
   fail(errc::build, "the driver of ", query_text(device, CL_DEVICE_NAME), " could not build ",
-       subject, " (error ", status, "):\n", log.c_str());
+       subject, " (error ", status, "):\n", log.c_str(),
+       ignores_children() ? "\nThis process ignores SIGCHLD, so a driver cannot wait for its tools"
+                          : "");
 }
 
 std::string program_loader::identity() const {

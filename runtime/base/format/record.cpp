@@ -41,6 +41,7 @@ void for_each_section(auto& unit, auto& producer, const auto& visit) {
     }
   });
   visit("warps", false, [&](auto& archive) { archive(unit.features.prefers_warps); });
+  visit("reducers", false, [&](auto& archive) { archive(unit.features.has_plain_reducers); });
   visit("log", false, [&](auto& archive) { archive(unit.log); });
   visit("parameters", false, [&](auto& archive) { archive(unit.parameters); });
   visit("kernels", false,

@@ -66,13 +66,15 @@ struct used_features {
   bool fp16 = false;
   bool fp64 = false;
   bool atomic64 = false;
-  bool prefers_warps = false; ///< See `__kiln_device_prefer_warps`.
+  bool prefers_warps = false;      ///< See `__kiln_device_prefer_warps`.
+  bool has_plain_reducers = false; ///< See `__kiln_device_shares_spans`.
 
   void add(const used_features& more) {
     fp16 |= more.fp16;
     fp64 |= more.fp64;
     atomic64 |= more.atomic64;
     prefers_warps |= more.prefers_warps;
+    has_plain_reducers |= more.has_plain_reducers;
   }
 };
 

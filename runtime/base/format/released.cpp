@@ -57,6 +57,7 @@ bool released::read_record_1(std::string_view payload, record& unit) {
   for (const auto& [role, offset, size] : captures) {
     unit.captures.push_back({static_cast<capture_role>(role), offset, size});
   }
+  unit.features.has_plain_reducers = true;
   unit.exports = upgraded(exports);
   unit.imports = upgraded(imports);
   unit.producer = "Kiln 0.1.0, LLVM 19"; // No other release wrote this version.

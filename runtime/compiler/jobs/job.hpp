@@ -75,6 +75,8 @@ struct launch_geometry {
   bool linear_groups = false;
   /// A hierarchical kernel's groups have all their work-items, and are not collapsed to one each.
   bool spreads_items = false;
+  /// A CPU has a processor for each work-item of the range, so they are not to share a vector.
+  bool runs_items_apart = false;
 
   bool operator==(const launch_geometry&) const = default;
 };
@@ -83,6 +85,7 @@ struct launch_geometry {
 struct linked_unit {
   std::string bitcode;
   std::vector<std::string> constants;
+  bool has_plain_reducers = false; ///< See `__kiln_device_shares_spans`.
 };
 
 /// Calls to the function `declared` are to run `definition`.

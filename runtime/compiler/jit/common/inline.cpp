@@ -182,6 +182,10 @@ llvm::Error inline_all(compilation& work) {
 llvm::Error inline_calls(compilation& work) {
   work.artifact.sub_group_size = work.job.target.sub_group_size;
   fold_everywhere(work, "__kiln_device_is_cpu", work.job.target.is_cpu ? 1 : 0);
+  const bool shares_spans =
+      !work.job.target.is_cpu &&
+      llvm::none_of(work.job.units, std::mem_fn(&program::linked_unit::has_plain_reducers));
+  fold_everywhere(work, "__kiln_device_shares_spans", shares_spans ? 1 : 0);
   fold_everywhere(work, "__kiln_device_sub_group_size", work.artifact.sub_group_size);
   fold_everywhere(work, "__kiln_device_spreads_items", work.job.geometry.spreads_items ? 1 : 0);
   lower_everywhere(work, "__kiln_device_prefer_warps", [](llvm::CallInst&) { return nullptr; });

@@ -131,6 +131,9 @@ std::string reason_for_scalar(const compilation& work, Function& item, const ite
   if (space.is_one_item()) {
     return space.has_groups ? "a group has one work-item" : "a single task";
   }
+  if (work.job.geometry.runs_items_apart) {
+    return "each work-item gets a processor";
+  }
   if (!space.has_groups && may_wait(item)) {
     return "its work-items may wait for each other through atomics";
   }

@@ -104,6 +104,45 @@ void widen_to_system(llvm::Instruction& access) {
   }
 }
 
+/// `red` does not wait for the old value. ptxas would choose it itself, but not for the driver's
+/// linker, which is how Kiln gets a binary to cache.
+void drop_unused_result(llvm::AtomicRMWInst& update, unsigned architecture) {
+  constexpr unsigned first_with_double_sums = 60;
+  llvm::Value* value = update.getValOperand();
+  llvm::Type* type = value->getType();
+  const bool subtracts = update.getOperation() == llvm::AtomicRMWInst::Sub;
+  const llvm::StringRef name = subtracts ? "add.u" : instruction_for(update.getOperation());
+  if (!update.use_empty() || update.getPointerAddressSpace() != global_space || name.empty() ||
+      update.getOperation() == llvm::AtomicRMWInst::Xchg ||
+      !(type->isIntegerTy(32) || type->isIntegerTy(64) || type->isFloatTy() ||
+        (type->isDoubleTy() && architecture >= first_with_double_sums))) {
+    return;
+  }
+  llvm::IRBuilder<> builder(&update);
+  const unsigned bits = type->getPrimitiveSizeInBits();
+  const char* in_register = type->isFloatTy()    ? "f"
+                            : type->isDoubleTy() ? "d"
+                            : bits == 32         ? "r"
+                                                 : "l";
+  auto* signature =
+      llvm::FunctionType::get(builder.getVoidTy(), {builder.getInt64Ty(), type}, false);
+  builder.CreateCall(llvm::InlineAsm::get(signature,
+                                          concat("red.global.", name.str(), bits, " [$0], $1;"),
+                                          concat("l,", in_register, ",~{memory}"), true),
+                     {builder.CreatePtrToInt(update.getPointerOperand(), builder.getInt64Ty()),
+                      subtracts ? builder.CreateNeg(value) : value});
+  update.eraseFromParent();
+}
+
+/// A fence acquires through what was read before it, and `red` does not count as a read.
+bool has_acquiring_fence(compilation& work) {
+  return llvm::any_of(all_of_kind<llvm::FenceInst>(work.kernel()),
+                      [&](const llvm::FenceInst* fence) {
+                        return llvm::isAcquireOrStronger(fence->getOrdering()) &&
+                               fence->getSyncScopeID() != llvm::SyncScope::SingleThread;
+                      });
+}
+
 struct atomic_access {
   AtomicOrdering order = AtomicOrdering::NotAtomic;
   llvm::Value* pointer = nullptr;
@@ -137,6 +176,7 @@ llvm::Error lower_ptx_atomics(compilation& work) {
   constexpr unsigned first_with_scopes = 60;
   const bool has_system_atomics =
       has_system_scope(*work.module) && ptx_architecture(work.job.target) >= first_with_scopes;
+  const bool may_acquire_later = has_acquiring_fence(work);
   for (llvm::Instruction* instruction : all_of_kind(work.kernel())) {
     if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(instruction)) {
       if (fence->getSyncScopeID() != llvm::SyncScope::SingleThread) {
@@ -155,6 +195,9 @@ llvm::Error lower_ptx_atomics(compilation& work) {
       }
       if (!is_local && has_system_atomics) {
         widen_to_system(*instruction);
+      } else if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(instruction);
+                 update != nullptr && !may_acquire_later && !llvm::isAcquireOrStronger(order)) {
+        drop_unused_result(*update, ptx_architecture(work.job.target));
       }
     }
   }
