@@ -86,7 +86,7 @@ std::optional<unsigned> processor_quota(const std::string& root) {
     // A container may see its own group at the top of the mount, whatever its path is.
     // In version 1 the folder may list its controllers in another order, and then has this link.
     std::string mount = concat(root, "/sys/fs/cgroup/", controllers);
-    mount = path_exists(mount) ? mount : root + "/sys/fs/cgroup/cpu";
+    mount = path_exists(mount) ? mount : concat(root, "/sys/fs/cgroup/cpu");
     for (std::size_t end = path.size(); end != std::string::npos;
          end = end == 0 ? std::string::npos : path.rfind('/', end - 1)) {
       if (const unsigned quota = quota_in(mount + path.substr(0, end), controllers.empty())) {

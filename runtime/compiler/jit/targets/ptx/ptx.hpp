@@ -44,4 +44,7 @@ llvm::Error turn_latches(compilation& work);
 /// the optimiser, which makes new ones.
 llvm::Error lower_ptx_signs(compilation& work);
 
+/// Keeps the code generator from taking a choice between two zeros for `min` or `max`.
+llvm::Error keep_selects(compilation& work);
+
 } // namespace kiln::jit

@@ -107,6 +107,7 @@ constexpr stage stages[] = {{"ptx-target", select_target},
                             {"ptx-early-loads", load_early},
                             {"ptx-atomics", lower_ptx_atomics},
                             {"ptx-signs", lower_ptx_signs},
+                            {"ptx-selects", keep_selects},
                             {"ptx-booleans", legalize_booleans},
                             {"ptx-latches", turn_latches},
                             {"ptx-emit", emit}};
