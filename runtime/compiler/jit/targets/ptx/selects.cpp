@@ -9,6 +9,19 @@
 #include <llvm/IR/PatternMatch.h>
 
 namespace kiln::jit {
+namespace {
+
+void choose_between_bits(llvm::SelectInst& choice) {
+  llvm::IRBuilder<> builder(&choice);
+  llvm::Type* type = choice.getType();
+  llvm::Type* bits = type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
+  llvm::Value* first = builder.CreateBitCast(choice.getTrueValue(), bits);
+  llvm::Value* second = builder.CreateBitCast(choice.getFalseValue(), bits);
+  replace_call(&choice, builder.CreateBitCast(
+                            builder.CreateSelect(choice.getCondition(), first, second), type));
+}
+
+} // namespace
 
 llvm::Error keep_selects(compilation& work) {
   for (llvm::SelectInst* choice : all_of_kind<llvm::SelectInst>(work.kernel())) {
@@ -20,7 +33,7 @@ llvm::Error keep_selects(compilation& work) {
     if (llvm::is_contained({llvm::SPF_FMINNUM, llvm::SPF_FMAXNUM},
                            llvm::matchSelectPattern(choice, first, second).Flavor) &&
         !choice->hasNoSignedZeros() && !is_not_zero(first) && !is_not_zero(second)) {
-      choice->setCondition(llvm::IRBuilder<>(choice).CreateFreeze(choice->getCondition()));
+      choose_between_bits(*choice);
     }
   }
   return llvm::Error::success();
