@@ -51,9 +51,13 @@ bool is_in_key(const macro_option& macro) {
       return false;
     }
   }
-  return name.starts_with("_") || name.starts_with("SYCL_") || name == "NDEBUG" ||
-         name == "KILN_WIDE_QUEUE" || name == "KILN_WARP_SUB_GROUPS" ||
-         name == "KILN_NO_STANDARD_HEADERS";
+  constexpr llvm::StringLiteral switches[] = {"NDEBUG",
+                                              "KILN_FILESYSTEM_HEADER",
+                                              "KILN_NO_STANDARD_HEADERS",
+                                              "KILN_PARTIAL_GROUPS",
+                                              "KILN_WARP_SUB_GROUPS",
+                                              "KILN_WIDE_QUEUE"};
+  return name.starts_with("_") || name.starts_with("SYCL_") || llvm::is_contained(switches, name);
 }
 
 bool compiles_source(const clang::FrontendOptions& options) {

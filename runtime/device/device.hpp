@@ -69,8 +69,14 @@ public:
   virtual void copy(void* destination, const void* source, std::size_t bytes) = 0;
   /// Whether its copies, in a stream or not, also reach `other`'s device memory.
   virtual bool can_copy_with(device& /*other*/) { return false; }
+  /// Whether its kernels can use the device memory of `other`, after `open_peer`.
+  virtual bool can_reach(const device& /*other*/) const { return false; }
+  /// False if it cannot reach the other, or has too many peers already.
+  virtual bool open_peer(device& /*other*/) { return false; }
   /// Whether an address that Kiln did not allocate is in memory that only the driver can copy.
   virtual bool is_native_memory(const void* /*address*/) { return false; }
+  /// Until the result is dropped, the program's own calls to the driver may use any shared memory.
+  [[nodiscard]] virtual std::shared_ptr<void> lend_shared_memory() { return nullptr; }
   virtual std::unique_ptr<stream> make_stream(bool is_timed) = 0;
 
   /// A zeroed record that kernels and the host both reach. It returns to the device when dropped.

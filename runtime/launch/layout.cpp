@@ -5,6 +5,7 @@
 #include "device/axes.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace kiln::runtime {
 namespace {
@@ -27,8 +28,9 @@ axes choose_group(const axes& global, const device_info& device) {
   return {std::min(items / height / depth, most[0]), height, depth};
 }
 
-void check_groups(const format::record& kernel, const launch_layout& layout,
-                  const device_info& device) {
+/// Returns whether the groups are all whole.
+bool check_groups(const format::record& kernel, const launch_layout& layout,
+                  const device_info& device, bool allows_partial_groups) {
   const axes& global = layout.block.global_size;
   const axes& local = layout.block.local_size;
   const auto text = [&](const axes& extent) { return to_text(extent, layout.dimensions); };
@@ -39,10 +41,12 @@ void check_groups(const format::record& kernel, const launch_layout& layout,
          to_text(by_axis(required, 1), required.size()), ", but the nd_range has ", text(local));
   }
   if (layout.points == 0) {
-    return;
+    return true;
   }
+  bool is_whole = true;
   for (int axis = 0; axis < layout.dimensions; ++axis) {
-    if (local[axis] == 0 || global[axis] % local[axis] != 0) {
+    is_whole = is_whole && local[axis] != 0 && global[axis] % local[axis] == 0;
+    if (!is_whole && (local[axis] == 0 || !allows_partial_groups)) {
       fail(errc::nd_range, "the global range ", text(global),
            " is not a multiple of the local range ", text(local));
     }
@@ -52,6 +56,7 @@ void check_groups(const format::record& kernel, const launch_layout& layout,
          ", whose work-groups hold at most ", device.max_work_group_size,
          " work-items and are no larger than ", text(device.max_local_size));
   }
+  return is_whole;
 }
 
 /// Sets what follows from the global and the local size.
@@ -101,8 +106,14 @@ launch_layout lay_out(const format::record& kernel, const index_space& space,
   const axes& global = layout.block.global_size;
   layout.points = volume(global);
   layout.geometry.has_offset = layout.block.global_offset != axes{};
-  if (space.local != nullptr) {
-    check_groups(kernel, layout, device);
+  // Only a range kernel's code tests whether a work-item is inside the range, as chosen groups and
+  // partial ones need.
+  bool is_range = kernel.kind == abi::launch_kind::range;
+  if (space.local != nullptr &&
+      !check_groups(kernel, layout, device, space.allows_partial_groups)) {
+    std::ranges::copy(std::exchange(layout.block.local_size, {1, 1, 1}),
+                      layout.geometry.partial_group.begin());
+    is_range = true;
   }
   if (layout.points == 0) {
     return layout;
@@ -112,9 +123,6 @@ launch_layout lay_out(const format::record& kernel, const index_space& space,
          " has too many work-items");
   }
 
-  // Only a range kernel's code tests whether a work-item is inside the range, as chosen groups
-  // need.
-  const bool is_range = kernel.kind == abi::launch_kind::range;
   layout.has_groups =
       is_range ? device.needs_groups : space.local != nullptr || space.global == nullptr;
   if (is_range && layout.has_groups) {

@@ -12,6 +12,8 @@ struct index_space {
   const std::size_t* global = nullptr;
   const std::size_t* local = nullptr;
   const std::size_t* offset = nullptr;
+  /// If `local` does not divide `global`, the launch gets `launch_geometry::partial_group`.
+  bool allows_partial_groups = false;
 };
 
 /// Sets all but the block's local bytes and addresses. Throws errc::kernel_not_supported or

@@ -41,7 +41,8 @@ void make_room_for_private_memory(prepared_launch& launch, const format::record&
                                   const device_info& device) {
   const std::uint64_t bytes = launch.code->artifact.private_bytes;
   const std::uint64_t most_items = device.max_group_private_bytes / bytes;
-  if (most_items == 0 || kernel.kind != abi::launch_kind::range) {
+  if (most_items == 0 ||
+      (kernel.kind != abi::launch_kind::range && !launch.layout.geometry.has_partial_groups())) {
     fail(errc::memory_allocation, "kernel '", kernel.name, "' needs ", bytes,
          " bytes of private memory for each work-item, and a work-group on ", device.name, " has ",
          device.max_group_private_bytes,

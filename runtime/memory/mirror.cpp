@@ -408,24 +408,21 @@ void mirror_set::hand_over(const operation& next,
   }
 }
 
-void mirror_set::lend_to_device(const std::function<void()>& enqueue) {
-  std::unique_lock lock(mutex_);
-  ++loans_;
-  const on_scope_exit even_on_failure([&] {
-    if (!lock) {
-      lock.lock();
-    }
+std::shared_ptr<void> mirror_set::lend_to_device() {
+  std::shared_ptr<void> loan(nullptr, [this](void*) {
+    const std::lock_guard lock(mutex_);
     --loans_;
     is_device_busy_ = true;
   });
+  const std::lock_guard lock(mutex_);
+  ++loans_;
   if (!is_empty_) {
     has_fault_handler_ = false;
     keep_fault_handler();
     hand_all_to_device();
     is_device_busy_ = true;
   }
-  lock.unlock();
-  enqueue();
+  return loan;
 }
 
 void mirror_set::renew(std::byte* start, std::size_t bytes) {

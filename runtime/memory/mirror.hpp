@@ -54,9 +54,8 @@ public:
   void hand_to_device(const operation& next, const Enqueue& enqueue) {
     is_empty_ ? enqueue(next) : hand_over(next, std::ref(enqueue));
   }
-  /// Likewise for all, around a function of the program's that enqueues. That may touch other
-  /// shared memory.
-  void lend_to_device(const std::function<void()>& enqueue);
+  /// See `device::lend_shared_memory`.
+  std::shared_ptr<void> lend_to_device();
 
 private:
   class mirror;

@@ -16,6 +16,7 @@
 #include "program/front_end.hpp"
 #include "program/modules.hpp"
 #include "program/statistics.hpp"
+#include "program/tuning_profile.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -37,7 +38,7 @@ namespace kiln::format {
 KILN_ALL_FIELDS(target, format, processor, is_cpu, is_pocl, is_cuda, fp16, fp64, extensions,
                 sub_group, parameters)
 KILN_ALL_FIELDS(launch_geometry, local_size, has_offset, small_indices, whole_groups, linear_groups,
-                spreads_items, runs_items_apart)
+                spreads_items, runs_items_apart, partial_group)
 KILN_ALL_FIELDS(linked_unit, bitcode, constants, has_plain_reducers)
 KILN_ALL_FIELDS(function_alias, declared, definition)
 KILN_ALL_FIELDS(known_bytes, offset, bytes)
@@ -118,7 +119,8 @@ void check(const job& work, const job_result& result) {
   case job_status::compiled:
     return;
   case job_status::invalid_kernel:
-    fail(errc::build, kernel, " cannot be built: ", result.message);
+    fail(work.geometry.has_partial_groups() ? errc::nd_range : errc::build, kernel,
+         " cannot be built: ", result.message);
   case job_status::unsupported_kernel:
     fail(errc::kernel_not_supported, kernel, " cannot run on this device: ", result.message);
   default:
@@ -145,6 +147,11 @@ void load_compilers_soon() {
       }
     });
   });
+}
+
+const format::digest& libdevice_stamp() {
+  static const format::digest stamp = cache::file_stamp(libdevice_path());
+  return stamp;
 }
 
 /// Each export has a type of its own.
@@ -186,10 +193,11 @@ private:
 class kernel_recipe final : public recipe {
 public:
   kernel_recipe(const job& work, const fusion* parts, loader& device,
-                const std::string& device_name,
-                std::function<std::unique_ptr<executable>()> take_loaded)
-      : work_(work), parts_(parts), device_(device), device_name_(device_name),
-        take_loaded_(std::move(take_loaded)) {}
+                const std::string& device_name, head_start& ahead, const format::digest& key)
+      : work_(work), parts_(parts), device_(device), device_name_(device_name), ahead_(ahead),
+        key_(key) {}
+
+  cache::disk_cache::lookup read(const format::digest& key) override { return ahead_.read(key); }
 
   std::string load(std::string_view entry) override {
     if (!settings::get().dump_dir.empty()) {
@@ -200,7 +208,7 @@ public:
       return unknown_layout;
     }
     try {
-      result = take_loaded_();
+      result = ahead_.take(key_);
       result = result ? result : device_.load(compiled, work_.kernel_name);
     } catch (const sycl::exception& refusal) {
       return concat("the device refused the cached binary (", refusal.what(), ")");
@@ -214,7 +222,7 @@ public:
     job_result compiled = compile(work_, parts_);
     const stopwatch loading;
     result = device_.load(compiled.artifact, work_.kernel_name);
-    take_loaded_(); // So that the next run knows of it.
+    ahead_.take(key_); // So that the next run knows of it.
     compiled.times.push_back({"driver", loading.seconds()});
     statistics.driver_nanoseconds += monotonic_nanoseconds() - loading.start;
     ++statistics.kernels_compiled;
@@ -248,7 +256,8 @@ private:
   const fusion* parts_;
   loader& device_;
   const std::string& device_name_;
-  std::function<std::unique_ptr<executable>()> take_loaded_;
+  head_start& ahead_;
+  const format::digest key_;
   std::size_t code_size_ = 0;
 };
 
@@ -269,12 +278,10 @@ builder::builder(loader& device, std::string device_name, feature_check check)
     : missing_feature(std::move(check)), device_(device), device_name_(std::move(device_name)) {}
 
 void builder::while_starting(const std::function<void()>& start_device) const {
-  const auto load_entry = [this](const format::digest& key) -> std::unique_ptr<executable> {
-    const fork_delay until_loaded;
-    const auto entry = cache::disk_cache::standard().load(key).value;
+  const auto load_entry = [this](std::string_view entry) -> std::unique_ptr<executable> {
     artifact compiled;
     try {
-      return entry && format::deserialize(*entry, compiled) ? device_.load(compiled, "") : nullptr;
+      return format::deserialize(entry, compiled) ? device_.load(compiled, "") : nullptr;
     } catch (const sycl::exception&) {
       return nullptr; // The launch will try again, and log the cause.
     }
@@ -287,6 +294,9 @@ void builder::while_starting(const std::function<void()>& start_device) const {
     load_compilers_soon();
   }
   start_device();
+  if (target().format == code_format::ptx) {
+    libdevice_stamp(); // The first launch would otherwise search for the file.
+  }
   head_start_.load_listed(load_entry);
 }
 
@@ -304,20 +314,26 @@ format::digest builder::key_for(const job& work, const fusion* parts) const {
   return format::hash_values(build_identity(), device_.identity(), target, kind, dimensions,
                              closure_size, closure_alignment, geometry, units, aliases, known,
                              observed, pointers, check_bounds, checked_pointers, vectorize,
-                             cache::file_stamp(libdevice), fused.bytes);
+                             libdevice.empty() ? format::digest{} : libdevice_stamp(), fused.bytes);
 }
 
 std::shared_ptr<executable> builder::load_cached(const job& work) const {
   const format::digest key = key_for(work);
-  kernel_recipe kernel(work, nullptr, device_, device_name_, [&] { return head_start_.take(key); });
+  kernel_recipe kernel(work, nullptr, device_, device_name_, head_start_, key);
   load_from_cache(key, kernel);
   return kernel.result;
+}
+
+std::optional<std::uint64_t> builder::load_tuning_profile(const job& general) const {
+  const auto entry = head_start_.read(profile_key(key_for(general))).value;
+  std::uint64_t mask = 0;
+  return entry && format::deserialize(*entry, mask) ? std::optional(mask) : std::nullopt;
 }
 
 std::shared_ptr<executable> builder::build(job work, const fusion* parts) const {
   const format::digest key = key_for(work, parts);
   work.dump_prefix = dump_prefix(work, key);
-  kernel_recipe kernel(work, parts, device_, device_name_, [&] { return head_start_.take(key); });
+  kernel_recipe kernel(work, parts, device_, device_name_, head_start_, key);
   load_or_build(key, kernel);
   return kernel.result;
 }

@@ -38,6 +38,8 @@ public:
 
   /// Null unless it is in the disk cache.
   std::shared_ptr<executable> load_cached(const job& work) const;
+  /// Which arguments an earlier run found worth folding into `general`.
+  std::optional<std::uint64_t> load_tuning_profile(const job& general) const;
 
   const program::target& target() const { return device_.target(); }
   const std::string& device_name() const { return device_name_; }

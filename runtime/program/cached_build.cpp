@@ -14,7 +14,7 @@ std::string load_from_cache(const format::digest& key, recipe& wanted) {
   const fork_delay until_loaded;
   const default_float_environment modes;
   const stopwatch watch;
-  const cache::disk_cache::lookup found = cache::disk_cache::standard().load(key);
+  const cache::disk_cache::lookup found = wanted.read(key);
   if (!found.value) {
     return found.why_missed;
   }

@@ -1,7 +1,7 @@
 // Takes a kernel or a codelet from the disk cache, or else builds it and stores it there.
 #pragma once
 
-#include "base/format/hash.hpp"
+#include "base/cache/disk_cache.hpp"
 
 #include <optional>
 
@@ -15,6 +15,9 @@ public:
     std::string stages;               ///< For the log: where the time went.
   };
 
+  virtual cache::disk_cache::lookup read(const format::digest& key) {
+    return cache::disk_cache::standard().load(key);
+  }
   /// Takes the result from a cache entry. Returns why it cannot, or else an empty string.
   virtual std::string load(std::string_view entry) = 0;
   /// Throws sycl::exception if it fails.

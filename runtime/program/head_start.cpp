@@ -1,10 +1,11 @@
 // Loads, while a program starts, the kernels that it launched the last time that it ran.
 #include "program/head_start.hpp"
 
-#include "base/cache/disk_cache.hpp"
 #include "base/format/serial.hpp"
 #include "base/lifecycle/exit.hpp"
+#include "base/lifecycle/fork.hpp"
 #include "program/background_builds.hpp"
+#include "program/tuning_profile.hpp"
 
 #include <algorithm>
 
@@ -27,15 +28,31 @@ void head_start::load_listed(entry_loader load) {
   const std::lock_guard lock(mutex_);
   build_in_background([this, keys = listed_, load = std::move(load)] {
     for (const format::digest& key : keys) {
+      const fork_delay until_loaded;
       std::unique_lock held(mutex_);
-      if (std::ranges::count(used_, key) == 0 && !is_exiting()) {
-        held.unlock();
-        std::unique_ptr<executable> code = load(key);
-        held.lock();
-        loaded_.emplace_back(key, std::move(code));
+      if (std::ranges::count(used_, key) != 0 || is_exiting()) {
+        continue;
       }
+      held.unlock();
+      auto entry = cache::disk_cache::standard().load(key);
+      auto profile = cache::disk_cache::standard().load(profile_key(key));
+      std::unique_ptr<executable> code = entry.value ? load(*entry.value) : nullptr;
+      held.lock();
+      if (code != nullptr && std::ranges::count(used_, key) == 0) {
+        read_ahead_.emplace(key, std::move(entry));
+        read_ahead_.emplace(profile_key(key), std::move(profile));
+        loaded_.emplace(key, std::move(code));
+      }
+      held.unlock(); // Code that came too late is unloaded without the lock.
     }
   });
+}
+
+cache::disk_cache::lookup head_start::read(const format::digest& key) {
+  std::unique_lock lock(mutex_);
+  const auto ahead = read_ahead_.extract(key);
+  lock.unlock();
+  return ahead ? std::move(ahead.mapped()) : cache::disk_cache::standard().load(key);
 }
 
 std::unique_ptr<executable> head_start::take(const format::digest& key) {
@@ -50,8 +67,8 @@ std::unique_ptr<executable> head_start::take(const format::digest& key) {
       cache::disk_cache::standard().store(*list_, format::serialize(listed_));
     }
   }
-  const auto found = std::ranges::find(loaded_, key, &decltype(loaded_)::value_type::first);
-  return found != loaded_.end() ? std::move(found->second) : nullptr;
+  const auto found = loaded_.extract(key);
+  return found ? std::move(found.mapped()) : nullptr;
 }
 
 } // namespace kiln::program

@@ -4,10 +4,11 @@
 // things to do before its first launch.
 #pragma once
 
-#include "base/format/hash.hpp"
+#include "base/cache/disk_cache.hpp"
 #include "program/executable.hpp"
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -16,8 +17,8 @@ namespace kiln::program {
 /// One for each device, which lives until the process ends. Thread-safe.
 class head_start {
 public:
-  /// Loads the cache's entry of a key, or gives null.
-  using entry_loader = std::function<std::unique_ptr<executable>(const format::digest&)>;
+  /// Loads a kernel's entry of the cache, or gives null.
+  using entry_loader = std::function<std::unique_ptr<executable>(std::string_view entry)>;
 
   /// `list` is the key under which this program's kernels are listed. False if it has not run
   /// before.
@@ -25,6 +26,9 @@ public:
   /// In the background.
   void load_listed(entry_loader load);
 
+  /// As the disk cache's `load`. The first time, a listed kernel's entry and its tuning profile are
+  /// what was read ahead: in a sandbox, reading them takes as long as dozens of launches.
+  cache::disk_cache::lookup read(const format::digest& key);
   /// Notes for the next run that this one needs the code. Returns it, if it has been loaded.
   std::unique_ptr<executable> take(const format::digest& key);
 
@@ -33,7 +37,8 @@ private:
   std::optional<format::digest> list_;
   std::vector<format::digest> listed_;
   std::vector<format::digest> used_;
-  std::vector<std::pair<format::digest, std::unique_ptr<executable>>> loaded_;
+  std::map<format::digest, cache::disk_cache::lookup> read_ahead_;
+  std::map<format::digest, std::unique_ptr<executable>> loaded_;
 };
 
 } // namespace kiln::program

@@ -20,7 +20,7 @@ std::shared_ptr<tuner> tuner::start(const builder& device, const format::record&
     return nullptr;
   }
   auto made = std::make_shared<tuner>(device, std::move(arguments));
-  if (const auto mask = load_tuning_profile(device.key_for(work))) {
+  if (const auto mask = device.load_tuning_profile(work)) {
     argument_values steady = made->arguments_.select(*mask, closure);
     job folded = work;
     folded.observed = steady.values;

@@ -11,13 +11,7 @@ inline format::digest profile_key(const format::digest& general) {
   return format::hash_values(general, "observed arguments");
 }
 
-/// An `argument_values::mask`.
-inline std::optional<std::uint64_t> load_tuning_profile(const format::digest& general) {
-  const auto entry = cache::disk_cache::standard().load(profile_key(general)).value;
-  std::uint64_t mask = 0;
-  return entry && format::deserialize(*entry, mask) ? std::optional(mask) : std::nullopt;
-}
-
+/// The profile is an `argument_values::mask`.
 inline void store_tuning_profile(const format::digest& general, std::uint64_t mask) {
   cache::disk_cache::standard().store(profile_key(general), format::serialize(mask));
 }

@@ -114,6 +114,7 @@ void write_required_key(const unit& kernel, const code_request& request, variant
   key.add(kernel.record().imports.empty() ? 0 : kernel.scope.version());
   key.add(request.geometry.has_offset, request.geometry.linear_groups,
           request.geometry.spreads_items, request.geometry.runs_items_apart,
+          request.geometry.partial_group,
           request.codelets != nullptr ? request.codelets->hash() : format::digest{},
           request.constants.size());
   for (const constant_value& constant : request.constants) {
@@ -149,7 +150,11 @@ job make_job(const unit& code, const code_request& request, const builder& devic
     work.geometry = {.has_offset = request.geometry.has_offset,
                      .linear_groups = request.geometry.linear_groups,
                      .spreads_items = request.geometry.spreads_items,
-                     .runs_items_apart = request.geometry.runs_items_apart};
+                     .runs_items_apart = request.geometry.runs_items_apart,
+                     .partial_group = request.geometry.partial_group};
+  }
+  if (work.geometry.has_partial_groups()) {
+    work.kind = abi::launch_kind::range;
   }
   for (const capture& part : kernel.captures) {
     if (part.role == capture_role::specialized ||

@@ -192,6 +192,13 @@ std::vector<ref<counted>> run_host_task(command& task) {
   return retained;
 }
 
+void lend_shared_memory_to(command& running) {
+  // A stream has made the loan for an operation.
+  if (running.kind == command_kind::host_task) {
+    running.action.epilogues.emplace_back([loan = running.event.device->lend_shared_memory()] {});
+  }
+}
+
 command& running_host_task() { return *running_task; }
 
 } // namespace kiln::runtime

@@ -24,4 +24,7 @@ std::vector<ref<counted>> run_host_task(command& task);
 /// The command whose host task this thread is in.
 command& running_host_task();
 
+/// For a command whose function takes a native handle, and so may give shared memory to the driver.
+void lend_shared_memory_to(command& running);
+
 } // namespace kiln::runtime

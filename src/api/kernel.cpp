@@ -19,6 +19,10 @@ kernel_id detail::find_kernel_id(const void* name_tag) {
   return internals::make<kernel_id>(found);
 }
 
+void detail::throw_empty_group() {
+  fail(errc::invalid, "a work-group needs at least one work-item");
+}
+
 const char* kernel_id::get_name() const noexcept {
   return detail::kernel_named_by(*this).record().name.c_str();
 }

@@ -52,14 +52,29 @@ void set_range(group_state& group, const program::kernel& launched,
   group.request.layout = layout;
 }
 
+/// The kernel tells how many dimensions `space` has.
+void set_embedded_kernel(group_state& group, const kiln::abi::unit& kernel, const void* closure,
+                         runtime::index_space space) {
+  program::kernel& launched = program::kernel_of(kernel);
+  space.dimensions = launched.record().dimensions;
+  set_range(group, launched, space);
+  group.request.set_kernel(launched, closure, launched.record().closure_size);
+}
+
 } // namespace
 
 void set_kernel(handler& open, const kiln::abi::unit* kernel, const void* closure,
                 const std::size_t* global, const std::size_t* local, const std::size_t* offset) {
-  group_state& group = group_of(open);
-  program::kernel& launched = program::kernel_of(*kernel);
-  set_range(group, launched, {launched.record().dimensions, global, local, offset});
-  group.request.set_kernel(launched, closure, launched.record().closure_size);
+  set_embedded_kernel(group_of(open), *kernel, closure,
+                      {.global = global, .local = local, .offset = offset});
+}
+
+void set_kernel_with_partial_groups(handler& open, const kiln::abi::unit* kernel,
+                                    const void* closure, const std::size_t* global,
+                                    const std::size_t* local, const std::size_t* offset) {
+  set_embedded_kernel(
+      group_of(open), *kernel, closure,
+      {.global = global, .local = local, .offset = offset, .allows_partial_groups = true});
 }
 
 void set_looping_kernel(handler& open, const kiln::abi::unit* kernel, const void* closure,

@@ -38,14 +38,21 @@ constexpr rule replacements[] = {
     {"-xHost", "-march=native"},
     {"-xhost", "-march=native"},
     {"-xHOST", "-march=native"},
+    {"-xSSE2", "-march=x86-64"},
     {"-xSSE4.2", "-march=nehalem"},
     {"-xAVX", "-march=sandybridge"},
+    {"-xCORE-AVX-I", "-march=ivybridge"},
+    {"-xALDERLAKE", "-march=alderlake"},
+    {"-xSKYLAKE-AVX512", "-march=skylake-avx512"},
+    {"-xCASCADELAKE", "-march=cascadelake"},
     {"-xCORE-AVX2", "-march=haswell"},
     {"-xCORE-AVX512", "-march=skylake-avx512"},
     {"-xCOMMON-AVX512", "-march=x86-64-v4"},
     {"-xICELAKE-SERVER", "-march=icelake-server"},
     {"-xSAPPHIRERAPIDS", "-march=sapphirerapids"},
     {"-ipo", "-flto=thin"},
+    {"-debug=none", ""},
+    {"-debug=*", "-g"},
 
     // Tuning, reports, and choices of a device's compiler, which Kiln makes at run time.
     {"-Xs*", ""},
@@ -68,10 +75,48 @@ constexpr rule replacements[] = {
     {"-flink-huge-device-code", ""},
     {"-fpreview-breaking-changes", ""},
     {"-Rno-debug-disables-optimization", ""},
+    {"-Wno-debug-disables-optimization", ""},
+    {"-Xcuda-ptxas=*", ""},
+    {"-Xdevice-post-link=*", ""},
+    {"-Xclang=-fsycl*", ""},
+    {"-mllvm=-enable-global-offset*", ""},
+    {"-fgpu-inline-threshold=*", ""},
+    {"-fno-system-debug", ""},
+    {"-vec-threshold*", ""},
+    {"-fsycl-default-sub-group-size=32", ""},
+
+    // Permissions that Kiln does not use.
+    {"-ftz", ""},
+    {"-no-ftz", ""},
+    {"-fcuda-flush-denormals-to-zero", ""},
+    {"-no-prec-div", ""},
+    {"-no-prec-sqrt", ""},
+    {"-fno-alias", ""},
+
+    // Intel's own libraries.
+    {"-static-intel", ""},
+    {"-shared-intel", ""},
+    {"-no-intel-lib*", ""},
+    {"-limf", ""},
+    {"-lsvml", ""},
     {"-lsycl", ""}};
+
+/// A rule has the word after one of these behind an `=`.
+constexpr std::string_view take_a_word[] = {"-Xs",
+                                            "-Xspirv-translator",
+                                            "-Xdevice-post-link",
+                                            "-Xcuda-ptxas",
+                                            "-Xclang",
+                                            "-mllvm",
+                                            "-fp-model",
+                                            "-debug",
+                                            "--offload-arch",
+                                            "-fsycl-default-sub-group-size"};
 
 constexpr rule refusals[] = {
     {"-fp-model=*", "Kiln knows no such model"},
+    {"-fsycl-default-sub-group-size=*",
+     "the default is 32; give a kernel [[sycl::reqd_sub_group_size]]"},
     {"-qmkl*", "Kiln has no oneMKL"},
     {"-fintelfpga", "Kiln has no FPGA devices"},
     {"-fopenmp-targets=*", "Kiln does not offload OpenMP"},
@@ -94,10 +139,16 @@ bool is_dpcpp_name(std::string_view path) {
   return name == "icpx" || name == "dpcpp" || name == "clang++";
 }
 
+bool optimizes_by_default(std::string_view path) {
+  return is_dpcpp_name(path) && !path.ends_with("clang++");
+}
+
 // The versions are recent enough for projects to take their current paths. __INTEL_LLVM_COMPILER is
 // left out: it promises the pragmas of Intel's own compiler for the host.
 std::vector<std::string> dpcpp_macros() {
   return {"-D__KILN_DPCPP__=1",
+          "-DKILN_FILESYSTEM_HEADER=",
+          "-DKILN_PARTIAL_GROUPS=",
           "-DKILN_WARP_SUB_GROUPS=",
           "-DKILN_WIDE_QUEUE=",
           "-D__SYCL_COMPILER_VERSION=20250101",
@@ -110,8 +161,9 @@ std::vector<std::string> dpcpp_macros() {
 }
 
 std::optional<translated_flag> translate_dpcpp_flag(std::string_view flag, std::string_view next) {
-  translated_flag result{.takes_next = flag == "-Xs" || flag == "-fp-model"};
-  const std::string whole = flag == "-fp-model" ? concat(flag, "=", next) : std::string(flag);
+  translated_flag result{.takes_next = std::ranges::count(take_a_word, flag) != 0 ||
+                                       flag.starts_with("-Xspirv-translator=")};
+  const std::string whole = result.takes_next ? concat(flag, "=", next) : std::string(flag);
   if (const rule* found = find_rule(replacements, whole)) {
     std::istringstream words{std::string(found->text)};
     for (std::string word; words >> word;) {

@@ -11,6 +11,9 @@ namespace kiln::driver {
 /// Whether a program that was started as `path` is to stand in for DPC++.
 bool is_dpcpp_name(std::string_view path);
 
+/// Intel's own drivers use -O2 unless they are given -O or -g, and its open clang++ does not.
+bool optimizes_by_default(std::string_view path);
+
 std::vector<std::string> dpcpp_macros();
 
 struct translated_flag {

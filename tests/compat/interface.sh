@@ -5,12 +5,9 @@
 set -euo pipefail
 case $1 in
   symbols)
-    exported=$("$3" -Dj --defined-only "$4" | sed 's/@.*//' | LC_ALL=C sort -u)
-    missing=$(LC_ALL=C comm -23 "$2/symbols.txt" - <<<"$exported")
-    if [[ -n $missing ]]; then
-      printf 'The release exported these, and %s does not:\n%s\n' "$4" "$missing"
-      exit 1
-    fi
+    # The first version holds just what the release exported. cmake/exports.map lists the rest.
+    "$3" -Dj --defined-only "$4" | sed -n '/^KILN_/d; s/@@KILN_1$//p' | LC_ALL=C sort -u |
+      diff -U0 "$2/symbols.txt" -
     ;;
   layouts) "$3" | diff -U0 "$2/layouts.txt" - ;;
   *) exit 2 ;;

@@ -26,7 +26,8 @@ BOOST_FIXTURE_TEST_SUITE(interop, with_fake_driver)
 
 BOOST_AUTO_TEST_CASE(a_queue_is_in_the_primary_context_and_leaves_the_programs_current) {
   BOOST_TEST((q.get_backend() == cuda));
-  BOOST_TEST(sycl::get_native<cuda>(q.get_context()).at(0) == primary_context(0));
+  BOOST_TEST(sycl::get_native<cuda>(q.get_context()) == primary_context(0));
+  CHECK_FAILS(invalid, sycl::get_native<cuda>(sycl::context(sycl::device::get_devices())));
   BOOST_TEST(sycl::get_native<cuda>(sycl::make_device<cuda>(1)) == 1);
   CHECK_FAILS(invalid, sycl::make_device<cuda>(2));
   CHECK_FAILS(backend_mismatch, sycl::get_native<sycl::backend::opencl>(q));
@@ -88,6 +89,22 @@ BOOST_AUTO_TEST_CASE(a_native_command_gets_what_the_host_wrote_to_shared_memory_
   cells[0] = 2;
   sycl::ext::kiln::record(in_order, step).launch().wait();
   BOOST_TEST(cells[1] == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_host_task_that_takes_the_stream_gets_what_the_host_wrote_to_shared_memory) {
+  int* const cells = allocate<int>(2, sycl::usm::alloc::shared);
+  for (const int value : {1, 2}) {
+    cells[0] = value;
+    in_order.submit([&](sycl::handler& group) {
+      group.host_task([=](const sycl::interop_handle& handle) {
+        call("cuCtxSetCurrent", handle.get_native_context<cuda>());
+        call("cuMemcpyAsync", cells + 1, cells, sizeof(int), handle.get_native_queue<cuda>());
+        call("cuStreamSynchronize", handle.get_native_queue<cuda>());
+      });
+    });
+    in_order.wait();
+    BOOST_TEST(cells[1] == value);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_programs_own_stream_and_memory_are_used) {

@@ -17,6 +17,7 @@ run "$program" library ./queue.so
 run "$program" first
 run "$program" again
 run "$program" full
+run "$program" peers
 
 count='int main() {
   for (auto gpu : sycl::device::get_devices(sycl::info::device_type::gpu))

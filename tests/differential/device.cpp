@@ -104,7 +104,7 @@ public:
     const auto deadline = std::chrono::steady_clock::now() + 60s + subjects.size() * 10s;
     while (kiln::statistics().kernels_compiled < wanted) {
       if (std::chrono::steady_clock::now() > deadline) {
-        throw std::runtime_error("a kernel was never tuned; KILN_LOG=1 says why");
+        throw std::runtime_error("a kernel was never tuned; KILN_LOG=jit says why");
       }
       std::this_thread::sleep_for(5ms);
     }

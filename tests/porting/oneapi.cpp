@@ -50,6 +50,95 @@ BOOST_AUTO_TEST_CASE(a_local_object_counts_against_the_devices_local_memory) {
   }));
 }
 
+BOOST_AUTO_TEST_CASE(work_group_memory_stands_for_its_object) {
+  const kernel_checks checks;
+  test_queue().submit([&](sycl::handler& group) {
+    const experimental::work_group_memory<int> single(group);
+    const experimental::work_group_memory<int[8]> bounded(group);
+    experimental::work_group_memory<double[][3]> rows(experimental::indeterminate);
+    rows = {8, group};
+    group.parallel_for(sycl::nd_range<1>(24, 8), [=, check = checks.get()](auto item) {
+      const int own = static_cast<int>(item.get_local_id(0));
+      const int base = static_cast<int>(item.get_group(0));
+      if (own == 0) {
+        single = base;
+        single += 7;
+      }
+      bounded[own] = base - own;
+      rows[own][2] = own;
+      sycl::group_barrier(item.get_group());
+      check(single == base + 7 && *&single == base + 7 && bounded[7 - own] == base - 7 + own);
+      check(rows.get_multi_ptr()[3 * (7 - own) + 2] == 7 - own);
+    });
+  });
+  checks.verify();
+}
+
+BOOST_AUTO_TEST_CASE(a_sub_group_keeps_its_older_members) {
+  const kernel_checks checks;
+  const device_array<int> cells(128);
+  test_queue().parallel_for(
+      sycl::nd_range<1>(64, 64), [check = checks.get(), all = cells.get()](sycl::nd_item<1> item) {
+        const sycl::sub_group lanes = item.get_sub_group();
+        const int size = static_cast<int>(lanes.get_local_linear_range());
+        const int own = static_cast<int>(lanes.get_local_linear_id());
+        const int above = lanes.shuffle_down(own, 1);
+        const int below = lanes.shuffle_up(own, 1);
+        check((own == size - 1 || above == own + 1) && (own == 0 || below == own - 1));
+        check(lanes.shuffle(own, size - 1) == size - 1);
+        check(lanes.shuffle_xor(own, size - 1) == size - 1 - own);
+
+        int* rows = all + 2 * (item.get_local_id(0) - own);
+        lanes.store(rows, own);
+        lanes.barrier();
+        check(rows[size - 1] == size - 1 && lanes.load(rows) == own);
+        lanes.barrier();
+        lanes.store<2>(sycl::global_ptr<int>(rows), sycl::int2(own + 1, -own));
+        lanes.barrier();
+        const sycl::int2 column = lanes.load<2>(sycl::global_ptr<const int>(rows));
+        check(rows[2 * size - 1] == 1 - size && column.x() == own + 1 && column.y() == -own);
+      });
+  checks.verify();
+}
+
+BOOST_AUTO_TEST_CASE(a_spirv_shuffle_needs_only_the_work_items_that_reach_it) {
+  const kernel_checks checks;
+  test_queue().parallel_for(sycl::nd_range<1>(64, 64), [check = checks.get()](auto item) {
+    constexpr auto scope = __spv::Scope::Subgroup;
+    const sycl::sub_group lanes = item.get_sub_group();
+    const unsigned own = lanes.get_local_linear_id();
+    const unsigned members = std::min(lanes.get_local_linear_range(), 4U);
+    if (own < members) {
+      const double value = own + 0.5;
+      const double first = __spirv_GroupNonUniformShuffle(scope, value, 0);
+      const double below = __spirv_GroupNonUniformShuffleUp(scope, value, 1);
+      const double above = __spirv_GroupNonUniformShuffleDown(scope, value, 1);
+      const unsigned across = __spirv_GroupNonUniformShuffleXor(scope, own, members - 1);
+      check(first == 0.5 && across == members - 1 - own);
+      check((own == 0 || below == value - 1) && (own == members - 1 || above == value + 1));
+    }
+  });
+  checks.verify();
+}
+
+BOOST_AUTO_TEST_CASE(the_further_native_functions_take_halves_and_vectors) {
+  const kernel_checks checks;
+  const device_array<float> given(1, 0.5F);
+  test_queue().single_task([check = checks.get(), x = given.get()] {
+    check(sycl::fabs(experimental::native::tanh(sycl::float2(*x)).y() - 0.46212F) < 1e-3F);
+    check(sycl::fabs(experimental::native::exp2(*x) - 1.41421F) < 1e-3F);
+    static_assert(std::is_same_v<decltype(experimental::native::exp2(sycl::half())), sycl::half>);
+  });
+  checks.verify();
+}
+
+BOOST_AUTO_TEST_CASE(a_device_is_not_its_own_peer) {
+  const sycl::device own = test_queue().get_device();
+  BOOST_TEST(!own.ext_oneapi_can_access_peer(own));
+  BOOST_TEST(throws_code(sycl::errc::feature_not_supported,
+                         [&] { own.ext_oneapi_enable_peer_access(own); }));
+}
+
 BOOST_AUTO_TEST_CASE(a_ballot_has_a_bit_for_each_work_item) {
   const kernel_checks checks;
   test_queue().parallel_for(sycl::nd_range<1>(64, 64), [check = checks.get()](auto item) {

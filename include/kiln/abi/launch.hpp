@@ -24,6 +24,11 @@ KILN_API void set_kernel(handler& group, const ::kiln_abi::unit* kernel, const v
                          const std::size_t* global, const std::size_t* local,
                          const std::size_t* offset);
 
+/// As `set_kernel`, for an nd_range whose last group along each axis may be smaller than the rest.
+KILN_API void set_kernel_with_partial_groups(handler& group, const ::kiln_abi::unit* kernel,
+                                             const void* closure, const std::size_t* global,
+                                             const std::size_t* local, const std::size_t* offset);
+
 /// As `set_kernel`, for a 1-D nd_range whose work-items loop over `points` between them.
 KILN_API void set_looping_kernel(handler& group, const ::kiln_abi::unit* kernel,
                                  const void* closure, std::size_t global, std::size_t local,

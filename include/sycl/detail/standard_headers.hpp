@@ -6,12 +6,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bitset>
+#include <cfenv>
 #include <cfloat>
 #include <climits>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <iterator>
@@ -21,6 +24,11 @@
 #include <set>
 #include <sstream>
 #include <unordered_map>
+
+// It adds a sixth to the time that all the others take, so only --dpcpp asks for it.
+#ifdef KILN_FILESYSTEM_HEADER
+#include <filesystem>
+#endif
 
 // Durations and clocks. Under C++20 the rest of <chrono> brings <format>, which takes nearly as
 // long to parse as all of SYCL.

@@ -50,7 +50,8 @@ enum class aspect {
   ext_intel_free_memory,
   ext_intel_memory_clock_rate,
   ext_intel_memory_bus_width,
-  ext_oneapi_tangle_group
+  ext_oneapi_tangle_group,
+  ext_intel_matrix
 };
 
 // One binary runs on whatever devices it finds, so little is known while it is compiled.

@@ -20,7 +20,11 @@ struct native_of<device> {
 };
 template <>
 struct native_of<context> {
+#ifdef SYCL_EXT_ONEAPI_BACKEND_CUDA_EXPERIMENTAL
   using type = std::vector<CUctx_st*>;
+#else
+  using type = CUctx_st*;
+#endif
 };
 template <>
 struct native_of<queue> {
@@ -34,6 +38,8 @@ struct native_of<buffer<T, Dimensions, Allocator>> {
 // Each throws errc::backend_mismatch for an object of another back end.
 KILN_API int unwrap(const device& object);
 KILN_API std::vector<CUctx_st*> unwrap(const context& object);
+/// Throws errc::invalid unless the context has one device.
+KILN_API CUctx_st* unwrap_sole(const context& object);
 KILN_API CUstream_st* unwrap(const queue& object);
 
 KILN_API device wrap(int native);
@@ -42,7 +48,7 @@ KILN_API queue wrap(CUstream_st* native, const context& owner, const async_handl
 // For the command of an `interop_handle`.
 KILN_API CUstream_st* queue_of(counted* task);
 KILN_API int device_of(counted* task);
-KILN_API std::vector<CUctx_st*> context_of(counted* task);
+KILN_API CUctx_st* context_of(counted* task);
 KILN_API unsigned long long memory_of(counted* task, accessor_state* elements);
 
 } // namespace detail::cuda

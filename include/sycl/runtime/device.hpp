@@ -7,6 +7,10 @@
 #include <functional>
 
 namespace sycl {
+namespace ext::oneapi {
+enum class peer_access { access_supported, atomics_supported };
+} // namespace ext::oneapi
+
 namespace detail {
 
 struct device_state;
@@ -60,6 +64,13 @@ public:
   }
 
   static std::vector<device> get_devices(info::device_type type = info::device_type::all);
+
+  // sycl_ext_oneapi_peer_access: whether this device's kernels reach the peer's device memory.
+  bool ext_oneapi_can_access_peer(
+      const device& peer,
+      ext::oneapi::peer_access kind = ext::oneapi::peer_access::access_supported) const;
+  void ext_oneapi_enable_peer_access(const device& peer) const;
+  void ext_oneapi_disable_peer_access(const device& peer) const;
 
 private:
   friend detail::internals;

@@ -85,7 +85,11 @@ public:
 template <backend Backend, typename T>
 backend_return_t<Backend, T> get_native(const T& object) {
   if constexpr (Backend == backend::ext_oneapi_cuda) {
-    return detail::cuda::unwrap(object);
+    if constexpr (std::is_same_v<backend_return_t<Backend, T>, CUctx_st*>) {
+      return detail::cuda::unwrap_sole(object);
+    } else {
+      return detail::cuda::unwrap(object);
+    }
   } else {
     return detail::opencl::unwrap(object);
   }
@@ -177,7 +181,7 @@ public:
   template <backend Backend>
   backend_return_t<Backend, context> get_native_context() const {
     if constexpr (Backend == backend::ext_oneapi_cuda) {
-      return detail::cuda::context_of(command_);
+      return {detail::cuda::context_of(command_)};
     } else {
       return opencl_context();
     }

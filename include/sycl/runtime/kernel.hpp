@@ -10,6 +10,7 @@ namespace detail {
 struct kernel_state;
 
 KILN_API kernel_id find_kernel_id(const void* name_tag);
+[[noreturn]] KILN_API void throw_empty_group();
 
 } // namespace detail
 
@@ -49,6 +50,11 @@ public:
 
   template <typename Param>
   typename Param::return_type get_info(const device& target) const;
+  /// For the descriptors of ext/oneapi/kernel_queries.hpp.
+  template <typename Param, typename... Arguments>
+  typename Param::return_type ext_oneapi_get_info(const Arguments&... arguments) const {
+    return Param::kiln_answer(*this, arguments...);
+  }
   context get_context() const;
   kernel_bundle<bundle_state::executable> get_kernel_bundle() const;
 

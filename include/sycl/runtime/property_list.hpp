@@ -27,7 +27,11 @@ enum class property_key : unsigned {
   graph_no_cycle_check,
   graph_assume_buffer_outlives_graph,
   graph_updatable,
-  graph_enable_profiling
+  graph_enable_profiling,
+  no_alias,
+  no_offset,
+  use_pinned_host_memory,
+  device_read_only
 };
 
 /// Deriving from this makes a class a property.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <kiln/abi/launch.hpp>
+#include <sycl/work/embedded_properties.hpp>
 #include <sycl/work/nd_item.hpp>
 #include <sycl/work/specialization.hpp>
 
@@ -32,6 +33,8 @@ inline constexpr bool accepts<
 /// `auto&`.
 template <typename Kernel, typename... Args>
 void call_kernel(const Kernel& kernel, Args&&... args) {
+  if constexpr (embeds_properties<Kernel>)
+    detail::declare_embedded_properties<Kernel>();
   if constexpr (accepts<void, Kernel, Args...>)
     kernel(static_cast<Args&&>(args)...);
   else if constexpr (accepts<void, Kernel, Args..., kernel_handler>)
@@ -67,7 +70,7 @@ item<Dimensions, WithOffset> current_item() noexcept {
 
 template <typename Name, typename Kernel>
 KILN_KERNEL_ENTRY void task_entry(const Kernel& kernel) {
-  if constexpr (accepts<void, Kernel>)
+  if constexpr (accepts<void, Kernel> && !embeds_properties<Kernel>)
     kernel();
   else
     detail::call_kernel(kernel);
@@ -76,7 +79,7 @@ KILN_KERNEL_ENTRY void task_entry(const Kernel& kernel) {
 template <typename Name, int Dimensions, typename Kernel>
 KILN_KERNEL_ENTRY void range_entry(const Kernel& kernel) {
   // The usual signature goes the short way, here and in the other entries: it compiles sooner.
-  if constexpr (accepts<void, Kernel, item<Dimensions>>)
+  if constexpr (accepts<void, Kernel, item<Dimensions>> && !embeds_properties<Kernel>)
     kernel(current_item<Dimensions>());
   else
     detail::call_kernel(kernel,
@@ -93,7 +96,7 @@ KILN_KERNEL_ENTRY void offset_entry(const Kernel& kernel) {
 
 template <typename Name, int Dimensions, typename Kernel>
 KILN_KERNEL_ENTRY void nd_range_entry(const Kernel& kernel) {
-  if constexpr (accepts<void, Kernel, nd_item<Dimensions>>)
+  if constexpr (accepts<void, Kernel, nd_item<Dimensions>> && !embeds_properties<Kernel>)
     kernel(factory::make<nd_item<Dimensions>>(nullptr));
   else
     detail::call_kernel(kernel, factory::make<nd_item<Dimensions>>(nullptr));
@@ -114,14 +117,21 @@ KILN_KERNEL_ENTRY void hierarchical_entry(const hierarchical_closure<Dimensions,
   detail::call_kernel(closure.kernel, factory::make<group<Dimensions>>(closure.local.value));
 }
 
-template <int Dimensions>
+/// What a plain kernel over an nd_range is set with.
+#ifdef KILN_PARTIAL_GROUPS
+constexpr auto* set_plain_nd_range = set_kernel_with_partial_groups;
+#else
+constexpr auto* set_plain_nd_range = set_kernel;
+#endif
+
+template <auto* Set = set_kernel, int Dimensions>
 void set_nd_range_kernel(handler& cgh, const ::kiln_abi::unit* kernel, const void* closure,
                          const nd_range<Dimensions>& space) {
   auto global = space.get_global_range();
   auto local = space.get_local_range();
   auto offset = space.get_offset();
-  set_kernel(cgh, kernel, closure, &global[0], &local[0],
-             offset == id<Dimensions>() ? nullptr : &offset[0]);
+  Set(cgh, kernel, closure, &global[0], &local[0],
+      offset == id<Dimensions>() ? nullptr : &offset[0]);
 }
 
 template <typename Name = unnamed_kernel, typename Kernel>
@@ -151,7 +161,7 @@ void parallel_for_with_offset(handler& cgh, range<Dimensions> extent, id<Dimensi
 template <typename Name = unnamed_kernel, int Dimensions, typename Kernel>
 void parallel_for(handler& cgh, const nd_range<Dimensions>& space, const Kernel& kernel) {
   using name = kernel_name<Name, Kernel>;
-  set_nd_range_kernel(
+  set_nd_range_kernel<set_plain_nd_range>(
       cgh,
       KILN_DESCRIBE_KERNEL(name, nd_range, Dimensions, nd_range_entry<name, Dimensions, Kernel>),
       __builtin_addressof(kernel), space);
@@ -162,6 +172,12 @@ template <typename Name = unnamed_kernel, typename Space, typename First, typena
           typename... Rest>
 void parallel_for(handler& cgh, const Space& space, const First& first, const Second& second,
                   const Rest&... rest);
+
+/// Defined in ext/oneapi/kernel_properties.hpp.
+template <typename Name = unnamed_kernel, typename Space, typename... Properties, typename Second,
+          typename... Rest>
+void parallel_for(handler& cgh, const Space& space, const static_properties<Properties...>& list,
+                  const Second& second, const Rest&... rest);
 
 template <int Dimensions>
 constexpr range<Dimensions> unit_range = range<Dimensions>() + 1;

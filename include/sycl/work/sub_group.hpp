@@ -6,6 +6,9 @@
 
 namespace sycl {
 
+template <typename T, int Count>
+class vec;
+
 /// Holds nothing: each member asks the device about the calling work-item.
 class sub_group {
 public:
@@ -42,6 +45,8 @@ public:
     return get_group_linear_id() < count / size ? size : count % size;
   }
   bool leader() const noexcept { return get_local_linear_id() == 0; }
+
+#include <sycl/ext/oneapi/sub_group_members.inc>
 
   friend bool operator==(const sub_group&, const sub_group&) noexcept { return true; }
   friend bool operator!=(const sub_group&, const sub_group&) noexcept { return false; }

@@ -104,24 +104,34 @@ bool cuda_device::can_copy_with(runtime::device& other) {
   if (&other.platform != &platform) {
     return false;
   }
-  open_peer(static_cast<cuda_device&>(other));
+  open_peer(other);
   return true;
 }
 
-void cuda_device::open_peer(cuda_device& other) {
-  context_handle theirs = other.context();
+bool cuda_device::can_reach(const runtime::device& other) const {
+  int is_possible = 0;
+  if (&other.platform == &platform && &other != this) {
+    KILN_CU(cuDeviceCanAccessPeer, &is_possible, gpu, static_cast<const cuda_device&>(other).gpu);
+  }
+  return is_possible != 0;
+}
+
+bool cuda_device::open_peer(runtime::device& other) {
+  if (&other.platform != &platform) {
+    return false;
+  }
+  context_handle theirs = static_cast<cuda_device&>(other).context();
   const context_scope scope(context());
   const std::lock_guard lock(mutex_);
-  if (&other == this || peers_.contains(&other)) {
-    return;
+  if (const auto known = peers_.find(&other); known != peers_.end()) {
+    return known->second;
   }
-  int is_possible = 0;
-  KILN_CU(cuDeviceCanAccessPeer, &is_possible, gpu, other.gpu);
-  const status code = is_possible != 0 ? driver.cuCtxEnablePeerAccess(theirs, 0) : status::success;
+  const bool is_possible = can_reach(other);
+  const status code = is_possible ? driver.cuCtxEnablePeerAccess(theirs, 0) : status::success;
   if (code != status::peer_access_already_enabled && code != status::too_many_peers) {
     check("cuCtxEnablePeerAccess", code);
   }
-  peers_.insert(&other);
+  return peers_[&other] = is_possible && code != status::too_many_peers;
 }
 
 bool cuda_device::is_native_memory(const void* address) {

@@ -23,14 +23,14 @@ public:
                                                 std::size_t alignment) override;
   void copy(void* destination, const void* source, std::size_t bytes) override;
   bool can_copy_with(runtime::device& other) override;
+  bool can_reach(const runtime::device& other) const override;
+  bool open_peer(runtime::device& other) override;
   bool is_native_memory(const void* address) override;
   std::unique_ptr<runtime::stream> make_stream(bool is_timed) override;
 
   /// Enqueues a copy, or makes it at once behind what the stream holds. The context must be
   /// current.
   void start_copy(stream_handle stream, void* destination, const void* source, std::size_t bytes);
-  /// Lets this GPU reach the other's memory directly, if the hardware can.
-  void open_peer(cuda_device& other);
   /// Makes a call again if it lacked memory that the pools have.
   template <typename Call>
   status with_all_memory(Call call) {
@@ -42,9 +42,7 @@ public:
   void claim_shared_memory(const runtime::operation& next, const auto& enqueue) {
     mirrors_.hand_to_device(next, enqueue);
   }
-  void lend_shared_memory(const std::function<void()>& enqueue) {
-    mirrors_.lend_to_device(enqueue);
-  }
+  std::shared_ptr<void> lend_shared_memory() override { return mirrors_.lend_to_device(); }
   /// Commands on this stream may use shared memory, for as long as it lives.
   void add_stream(const shared_stream& added);
 
@@ -72,7 +70,7 @@ private:
 
   std::mutex mutex_;
   std::vector<std::weak_ptr<CUstream_st>> streams_;
-  std::set<const cuda_device*> peers_;
+  std::map<const runtime::device*, bool> peers_; ///< What `open_peer` answered.
 };
 
 } // namespace kiln::cuda

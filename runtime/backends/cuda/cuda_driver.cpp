@@ -21,7 +21,7 @@ public:
   std::vector<runtime::device*> join(const std::vector<runtime::device*>& members) override {
     for (runtime::device* member : members) {
       for (runtime::device* peer : members) {
-        static_cast<cuda_device*>(member)->open_peer(*static_cast<cuda_device*>(peer));
+        member->open_peer(*peer);
       }
     }
     return members;

@@ -81,7 +81,10 @@ stream_handle cuda_stream::native() const {
 
 void cuda_stream::run_natively(const std::function<void()>& enqueue) {
   const context_scope scope(device_.context());
-  device_.lend_shared_memory(enqueue);
+  {
+    const auto loan = device_.lend_shared_memory();
+    enqueue();
+  }
   KILN_CU(cuStreamSynchronize, first_.get());
 }
 
@@ -165,7 +168,8 @@ void cuda_stream::enqueue_all(stream_handle stream, const operation& next) {
   if (const auto* own = std::get_if<runtime::native_operation>(&next)) {
     const auto outer = std::exchange(running_natively, {this, stream});
     const on_scope_exit even_on_failure([&] { running_natively = outer; });
-    device_.lend_shared_memory(own->enqueue);
+    const auto loan = device_.lend_shared_memory();
+    own->enqueue();
     return;
   }
   device_.claim_shared_memory(next, [&](const operation& ready) {

@@ -34,9 +34,7 @@ public:
   void claim_shared_memory(const runtime::operation& next, const auto& enqueue) {
     mirrors_.hand_to_device(next, enqueue);
   }
-  void lend_shared_memory(const std::function<void()>& enqueue) {
-    mirrors_.lend_to_device(enqueue);
-  }
+  std::shared_ptr<void> lend_shared_memory() override { return mirrors_.lend_to_device(); }
   /// The queues on which commands may be using shared memory.
   void add_queue(cl_command_queue queue);
   void remove_queue(cl_command_queue queue);

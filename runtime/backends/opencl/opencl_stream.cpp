@@ -96,7 +96,10 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
 }
 
 void opencl_stream::run_natively(const std::function<void()>& enqueue) {
-  device_.lend_shared_memory(enqueue);
+  {
+    const auto loan = device_.lend_shared_memory();
+    enqueue();
+  }
   KILN_CL(clFinish, native());
 }
 

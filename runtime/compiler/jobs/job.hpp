@@ -77,7 +77,11 @@ struct launch_geometry {
   bool spreads_items = false;
   /// A CPU has a processor for each work-item of the range, so they are not to share a vector.
   bool runs_items_apart = false;
+  /// Zero, or the group of an nd_range that it does not divide. The kernel then runs as a range
+  /// kernel does, and works out its place in the groups.
+  std::array<std::uint32_t, 3> partial_group{};
 
+  bool has_partial_groups() const { return partial_group[0] != 0; }
   bool operator==(const launch_geometry&) const = default;
 };
 

@@ -27,6 +27,7 @@ struct ignored_attributes final : clang::ParsedAttrInfo {
                                              // DPC++'s older spellings of those.
                                              {syntax, "cl::reqd_work_group_size"},
                                              {syntax, "cl::work_group_size_hint"},
+                                             {syntax, "cl::intel_reqd_sub_group_size"},
                                              {syntax, "intel::reqd_work_group_size"},
                                              {syntax, "intel::reqd_sub_group_size"},
                                              // Its promises and hints, which change no result.
@@ -53,10 +54,13 @@ public:
     for (const char* name : {"sycl", "cl", "intel"}) {
       scopes_.push_back(preprocessor.getIdentifierInfo(name));
     }
-    // In the order of abi::kernel_attribute.
-    for (const char* name :
-         {"reqd_work_group_size", "work_group_size_hint", "reqd_sub_group_size", "device_has"}) {
-      names_.push_back(preprocessor.getIdentifierInfo(name));
+    using enum kernel_attribute;
+    for (const auto& [name, meaning] : {std::pair{"reqd_work_group_size", reqd_work_group_size},
+                                        {"work_group_size_hint", work_group_size_hint},
+                                        {"reqd_sub_group_size", reqd_sub_group_size},
+                                        {"intel_reqd_sub_group_size", reqd_sub_group_size},
+                                        {"device_has", device_has}}) {
+      meanings_[preprocessor.getIdentifierInfo(name)] = meaning;
     }
   }
 
@@ -83,8 +87,8 @@ private:
     } else if (token.isOneOf(tok::coloncolon, tok::colon)) {
       in_sycl_scope_ = llvm::is_contained(scopes_, name);
     } else if (token.is(tok::l_paren) && in_sycl_scope_) {
-      if (const auto* found = llvm::find(names_, name); found != names_.end()) {
-        begin_call(static_cast<unsigned>(found - names_.begin()), previous_.getLocation());
+      if (const auto found = meanings_.find(name); found != meanings_.end()) {
+        begin_call(static_cast<unsigned>(found->second), previous_.getLocation());
       }
     }
   }
@@ -148,7 +152,7 @@ private:
 
   clang::Preprocessor& preprocessor_;
   llvm::SmallVector<const clang::IdentifierInfo*, 3> scopes_;
-  llvm::SmallVector<const clang::IdentifierInfo*, 4> names_;
+  llvm::SmallDenseMap<const clang::IdentifierInfo*, kernel_attribute> meanings_;
 
   clang::Token previous_{};
   bool in_brackets_ = false;

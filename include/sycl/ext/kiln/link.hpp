@@ -3,6 +3,7 @@
 
 #include <sycl/ext/kiln/codelet.hpp>
 #include <sycl/runtime/device_copyable.hpp>
+#include <sycl/work/embedded_properties.hpp>
 
 namespace sycl::ext::kiln {
 
@@ -15,6 +16,8 @@ struct linked_kernel {
   template <typename... Args, typename Same = Kernel>
   auto operator()(Args&&... args) const
       -> decltype(std::declval<const Same&>()(static_cast<Args&&>(args)...)) {
+    if constexpr (detail::embeds_properties<Kernel>)
+      detail::declare_embedded_properties<Kernel>();
     return kernel(static_cast<Args&&>(args)...);
   }
 };

@@ -8,13 +8,14 @@
 namespace sycl::ext::oneapi::experimental {
 
 // Both properties are promises that an implementation may ignore.
-struct device_image_scope_key {
+struct device_image_scope_key
+    : sycl::detail::static_key<sycl::detail::static_property::device_image_scope> {
   using value_t = property_value<device_image_scope_key>;
 };
 inline constexpr device_image_scope_key::value_t device_image_scope;
 
 enum class host_access_enum { read, write, read_write, none };
-struct host_access_key {
+struct host_access_key : sycl::detail::static_key<sycl::detail::static_property::host_access> {
   template <host_access_enum Access>
   using value_t = property_value<host_access_key, std::integral_constant<host_access_enum, Access>>;
 };
@@ -122,5 +123,10 @@ private:
 };
 
 #undef KILN_AT_COMPILE_TIME
+
+template <typename T, typename Properties>
+struct is_property_key_of<device_image_scope_key, device_global<T, Properties>> : std::true_type {};
+template <typename T, typename Properties>
+struct is_property_key_of<host_access_key, device_global<T, Properties>> : std::true_type {};
 
 } // namespace sycl::ext::oneapi::experimental

@@ -26,6 +26,17 @@ KILN_WORK_GROUP_LIMIT(id<1>(), ext::oneapi::experimental::info::device::max_work
 KILN_WORK_GROUP_LIMIT(id<2>(), ext::oneapi::experimental::info::device::max_work_groups<2>)
 KILN_WORK_GROUP_LIMIT(id<3>(), ext::oneapi::experimental::info::device::max_work_groups<3>)
 
+namespace ext::oneapi::info::device {
+struct num_compute_units {
+  using return_type = std::size_t;
+};
+} // namespace ext::oneapi::info::device
+
+template <>
+inline std::size_t device::get_info<ext::oneapi::info::device::num_compute_units>() const {
+  return get_info<info::device::max_compute_units>();
+}
+
 namespace info::device {
 /// SYCL 1.2.1's, which DPC++ still has. OpenCL counts references only to sub-devices.
 struct reference_count {

@@ -5,6 +5,23 @@
 void ext_oneapi_barrier();
 void ext_oneapi_barrier(const std::vector<event>& before);
 
+// sycl_ext_oneapi_kernel_properties. `parallel_for` takes them before its other arguments.
+#define KILN_WITH_PROPERTIES(name, dimensions, arguments, ...)                                     \
+  template <typename Name = detail::unnamed_kernel, typename Kernel,                               \
+            KILN_UNWRAP dimensions typename... Properties>                                         \
+  void name(__VA_ARGS__ const detail::static_properties<Properties...>&, const Kernel& function) { \
+    name<detail::kernel_name<Name, Kernel>>(                                                       \
+        KILN_UNWRAP arguments detail::kernel_with_properties<Kernel, Properties...>{function});    \
+  }
+#define KILN_UNWRAP(...) __VA_ARGS__
+KILN_WITH_PROPERTIES(single_task, (), (), )
+KILN_WITH_PROPERTIES(parallel_for_work_group, (int Dimensions, ), (groups, ),
+                     range<Dimensions> groups, )
+KILN_WITH_PROPERTIES(parallel_for_work_group, (int Dimensions, ), (groups, group_size, ),
+                     range<Dimensions> groups, range<Dimensions> group_size, )
+#undef KILN_UNWRAP
+#undef KILN_WITH_PROPERTIES
+
 /// sycl_ext_oneapi_graph.
 void ext_oneapi_graph(const detail::executable_graph& graph);
 

@@ -24,6 +24,10 @@ using modifiable_graph = ext::oneapi::experimental::command_graph<>;
 using executable_graph =
     ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
 
+/// Runs `Kernel`, and embeds the properties.
+template <typename Kernel, typename... Properties>
+struct kernel_with_properties;
+
 /// `row_count` rows of `width` elements, whose starts are `pitch` elements apart.
 struct rectangle {
   std::size_t element_size;

@@ -11,6 +11,16 @@ ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
 detail::modifiable_graph ext_oneapi_get_graph() const;
 
 // clang-format off
+#define KILN_TASK_WITH_PROPERTIES(dependency, ...)                                                 \
+  template <typename Name = detail::unnamed_kernel, typename Kernel, typename... Properties>       \
+  event single_task(__VA_ARGS__ const detail::static_properties<Properties...>& list,              \
+                    const Kernel& function)                                                        \
+      KILN_SUBMIT(dependency, group.single_task<Name>(list, function))
+KILN_TASK_WITH_PROPERTIES(, )
+KILN_TASK_WITH_PROPERTIES(group.depends_on(std::move(before)), event before, )
+KILN_TASK_WITH_PROPERTIES(group.depends_on(before), const std::vector<event>& before, )
+#undef KILN_TASK_WITH_PROPERTIES
+
 KILN_MEMORY_SHORTCUT(, ext_oneapi_graph, (graph), const detail::executable_graph& graph)
 
 event ext_oneapi_submit_barrier() KILN_SUBMIT(, group.ext_oneapi_barrier())

@@ -2,6 +2,7 @@
 #include "api/buffer_state.hpp"
 #include "api/state.hpp"
 #include "cuda/cuda_stream.hpp"
+#include "schedule/execution.hpp"
 
 #include <sycl/runtime/interop.hpp>
 
@@ -40,6 +41,16 @@ std::vector<CUctx_st*> unwrap(const context& object) {
   return contexts;
 }
 
+CUctx_st* unwrap_sole(const context& object) {
+  const std::vector<CUctx_st*> contexts = unwrap(object);
+  if (contexts.size() != 1) {
+    fail(errc::invalid, "a context of ", contexts.size(),
+         " devices has a CUcontext for each; "
+         "define SYCL_EXT_ONEAPI_BACKEND_CUDA_EXPERIMENTAL to get them all");
+  }
+  return contexts.front();
+}
+
 CUstream_st* unwrap(const queue& object) { return native_stream(*state_of(object).commands); }
 
 device wrap(int native) {
@@ -73,10 +84,18 @@ queue wrap(CUstream_st* native, const context& owner, const async_handler& on_er
   fail(errc::invalid, "the CUDA stream is not in the primary context of a device of this context");
 }
 
-CUstream_st* queue_of(counted* task) { return native_stream(*task_of(task).owner); }
+CUstream_st* queue_of(counted* task) {
+  CUstream_st* stream = native_stream(*task_of(task).owner);
+  lend_shared_memory_to(task_of(task));
+  return stream;
+}
+
 int device_of(counted* task) { return as_cuda(*task_of(task).event.device).gpu; }
-std::vector<CUctx_st*> context_of(counted* task) {
-  return {as_cuda(*task_of(task).event.device).context()};
+
+CUctx_st* context_of(counted* task) {
+  CUctx_st* context = as_cuda(*task_of(task).event.device).context();
+  lend_shared_memory_to(task_of(task));
+  return context;
 }
 
 unsigned long long memory_of(counted* task, accessor_state* elements) {

@@ -1,6 +1,7 @@
 // Converts devices, contexts, queues, events and buffers to and from OpenCL's.
 #include "api/buffer_state.hpp"
 #include "opencl/interop/access.hpp"
+#include "schedule/execution.hpp"
 
 #include <sycl/runtime/interop.hpp>
 
@@ -188,7 +189,9 @@ kiln::runtime::command& task_of(detail::counted* command) {
 } // namespace
 
 cl_command_queue interop_handle::opencl_queue() const {
-  return detail::opencl::native_queue(*task_of(command_).owner);
+  cl_command_queue native = detail::opencl::native_queue(*task_of(command_).owner);
+  lend_shared_memory_to(task_of(command_));
+  return native;
 }
 
 cl_device_id interop_handle::opencl_device() const {

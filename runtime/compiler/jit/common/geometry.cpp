@@ -5,6 +5,8 @@
 
 #include <kiln/abi/intrinsics.hpp>
 
+#include <llvm/IR/InstIterator.h>
+
 namespace kiln::jit {
 namespace {
 
@@ -80,10 +82,47 @@ void make_groups_of_one(compilation& work) {
   redirect("__kiln_device_group_count", "__kiln_device_global_size");
 }
 
+/// The last group along an axis has what is left. Programs take its size both for that and for the
+/// others', so either answer could be wrong, and validation refuses a kernel that still asks.
+void derive_partial_groups(compilation& work) {
+  const auto derive = [&](const char* question, const auto& from_place) {
+    lower_calls(work, question, [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+      const auto ask = [&](const char* other) -> llvm::Value* {
+        return builder.CreateCall(work.module->getOrInsertFunction(other, call.getFunctionType()),
+                                  call.getArgOperand(0));
+      };
+      llvm::Value* size = for_axis(builder, call, [&](unsigned axis) {
+        return builder.getInt64(work.job.geometry.partial_group[axis]);
+      });
+      llvm::Value* id = ask("__kiln_device_global_id");
+      return from_place(builder, id, ask("__kiln_device_global_size"), size);
+    });
+  };
+  derive("__kiln_device_local_id",
+         [](auto& builder, auto* id, auto*, auto* size) { return builder.CreateURem(id, size); });
+  derive("__kiln_device_group_id",
+         [](auto& builder, auto* id, auto*, auto* size) { return builder.CreateUDiv(id, size); });
+  derive("__kiln_device_group_count", [](auto& builder, auto*, auto* extent, auto* size) {
+    llvm::Value* slack = builder.CreateSub(size, builder.getInt64(1));
+    return builder.CreateUDiv(builder.CreateAdd(extent, slack), size);
+  });
+  if (llvm::Function* size = work.module->getFunction("__kiln_device_local_size")) {
+    size->setName("__kiln_device_partial_group_size");
+  }
+  // A group's work-items may now run on different threads.
+  for (llvm::Instruction& instruction : llvm::instructions(work.kernel())) {
+    if (auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction)) {
+      fence->setSyncScopeID(llvm::SyncScope::System);
+    }
+  }
+}
+
 } // namespace
 
 llvm::Error lower_geometry(compilation& work) {
-  if (work.job.kind != abi::launch_kind::nd_range) {
+  if (work.job.geometry.has_partial_groups()) {
+    derive_partial_groups(work);
+  } else if (work.job.kind != abi::launch_kind::nd_range) {
     make_groups_of_one(work);
   }
   // The group's size is a constant in only some variants of the kernel.

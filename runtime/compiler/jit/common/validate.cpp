@@ -118,9 +118,13 @@ private:
     }
     if (name.starts_with("__kiln_device_")) {
       const bool needs_group = !name.ends_with("global_id") && !name.ends_with("address_space");
-      return needs_group && job_.kind != abi::launch_kind::nd_range
-                 ? "uses local memory or a group's functions, which need an nd_range"
-                 : "";
+      if (!needs_group || job_.kind == abi::launch_kind::nd_range) {
+        return {};
+      }
+      return job_.geometry.has_partial_groups()
+                 ? "uses local memory, a group's functions or its size, so its global range must "
+                   "be a multiple of its local range"
+                 : "uses local memory or a group's functions, which need an nd_range";
     }
     const std::string quoted = concat("'", demangle(name), "'");
     if (callee->isVarArg()) {

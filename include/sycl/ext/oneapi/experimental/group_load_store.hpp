@@ -10,7 +10,8 @@ namespace sycl::ext::oneapi::experimental {
 
 enum class data_placement_enum { blocked, striped };
 
-struct data_placement_key {
+struct data_placement_key
+    : sycl::detail::static_key<sycl::detail::static_property::data_placement> {
   template <data_placement_enum Type>
   using value_t =
       property_value<data_placement_key, std::integral_constant<data_placement_enum, Type>>;
@@ -21,17 +22,18 @@ inline constexpr auto data_placement_blocked = data_placement<data_placement_enu
 inline constexpr auto data_placement_striped = data_placement<data_placement_enum::striped>;
 
 // The other three are promises that an implementation may ignore.
-struct contiguous_memory_key {
+struct contiguous_memory_key
+    : sycl::detail::static_key<sycl::detail::static_property::contiguous_memory> {
   using value_t = property_value<contiguous_memory_key>;
 };
 inline constexpr contiguous_memory_key::value_t contiguous_memory;
 
-struct full_group_key {
+struct full_group_key : sycl::detail::static_key<sycl::detail::static_property::full_group> {
   using value_t = property_value<full_group_key>;
 };
 inline constexpr full_group_key::value_t full_group;
 
-struct alignment_key {
+struct alignment_key : sycl::detail::static_key<sycl::detail::static_property::alignment> {
   template <int Bytes>
   using value_t = property_value<alignment_key, std::integral_constant<int, Bytes>>;
 };
