@@ -57,7 +57,11 @@ std::string device_info::missing_feature(const format::record& unit) const {
       return name_of(static_cast<aspect>(feature));
     }
   }
-  if (sub_group != 0 && std::ranges::count(sub_group_sizes, sub_group) == 0) {
+  const auto is_part = [&](std::uint32_t size) {
+    return divides_sub_groups && unit.features.prefers_warps && sub_group_size % size == 0;
+  };
+  if (sub_group != 0 && std::ranges::count(sub_group_sizes, sub_group) == 0 &&
+      !is_part(sub_group)) {
     return concat("sub-groups of ", sub_group);
   }
   if (!required_group.empty() && !allows_group(by_axis(required_group, 1))) {

@@ -21,6 +21,9 @@ struct device_info {
 #undef KILN_DEVICE_INFO
 
   std::uint32_t sub_group_size = 1; ///< Unless a kernel requires another.
+  /// A kernel that `prefers_warps` may also require any smaller power of two, though none is
+  /// listed.
+  bool divides_sub_groups = false;
   // By axis: 0 varies fastest.
   std::array<std::uint64_t, 3> max_local_size{};
   std::array<std::uint64_t, 3> max_group_count{UINT64_MAX, UINT64_MAX, UINT64_MAX};

@@ -47,7 +47,7 @@ KILN_ALL_FIELDS(parameter, source, offset, size)
 KILN_ALL_FIELDS(artifact, code, is_driver_binary, parameters, closure, closure_size, local_memory,
                 sub_group_size, local_object_bytes, scratch_bytes, private_bytes, item_steps,
                 failure_sites, prints, uses_globals, followed_pointers, may_follow_any_pointer,
-                needs_collapsed_groups, remarks)
+                needs_collapsed_groups, awaits_previous_kernel, remarks)
 KILN_ALL_FIELDS(same_pointer, offset, original)
 KILN_ALL_FIELDS(index_term, operation, bits, first, second)
 KILN_ALL_FIELDS(index_guard, smaller, larger, may_be_equal)

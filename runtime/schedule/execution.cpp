@@ -195,7 +195,10 @@ std::vector<ref<counted>> run_host_task(command& task) {
 void lend_shared_memory_to(command& running) {
   // A stream has made the loan for an operation.
   if (running.kind == command_kind::host_task) {
-    running.action.epilogues.emplace_back([loan = running.event.device->lend_shared_memory()] {});
+    auto loan = running.event.device->lend_shared_memory();
+    static constinit std::mutex mutex; // The task may have threads of its own.
+    const std::lock_guard lock(mutex);
+    running.action.epilogues.emplace_back([loan = std::move(loan)] {});
   }
 }
 

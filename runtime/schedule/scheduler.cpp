@@ -11,9 +11,6 @@
 namespace kiln::runtime {
 namespace {
 
-/// Bounds the memory that a program uses when it submits faster than the device runs.
-constexpr std::uint64_t longest_backlog = 1024;
-
 /// How long a command that is probably brief is left for a waiter to run. The delay grows for as
 /// long as waiters do run them, since each look takes a processor from a kernel for some
 /// microseconds.

@@ -6,6 +6,9 @@
 
 namespace kiln::runtime {
 
+/// Bounds the memory that a program uses when it submits faster than the device runs.
+inline constexpr std::uint64_t longest_backlog = 1024;
+
 /// Thread-safe. Work goes to whichever thread is already there: the submitter starts what is
 /// certainly brief, a waiter starts what it waits for, and only the rest needs a background thread.
 /// queue.hpp has the roles that those threads take.

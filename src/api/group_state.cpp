@@ -44,6 +44,18 @@ ref<group_state> group_state::make(queue_state& owner) {
   return made;
 }
 
+void group_state::lay_in_stock() {
+  static constinit std::atomic_flag is_stocked;
+  if (is_stocked.test_and_set()) {
+    return;
+  }
+  for (std::uint64_t count = 0; count < runtime::longest_backlog; ++count) {
+    auto* spare = new group_state;
+    spare->event.sinks.reserve(1);
+    spare->destroy();
+  }
+}
+
 void group_state::claim_action() {
   if (std::exchange(has_action_, true)) {
     fail(errc::invalid, "a command group can have only one action: a kernel, a host task or an "

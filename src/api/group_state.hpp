@@ -10,6 +10,9 @@ namespace sycl::detail {
 class group_state final : public runtime::command {
 public:
   static ref<group_state> make(queue_state& owner);
+  /// Makes, once, as many spare groups as a stream can have in flight. Fresh memory would otherwise
+  /// cost each of a GPU's first launches a share of a page fault.
+  static void lay_in_stock();
 
   /// Throws errc::invalid if the group has had an action.
   void claim_action();

@@ -1,4 +1,5 @@
 // sycl::queue.
+#include "api/group_state.hpp"
 #include "api/recording.hpp"
 #include "base/trace.hpp"
 
@@ -33,7 +34,11 @@ detail::queue_state::queue_state(const sycl::context& owner, runtime::device& wo
       is_profiled(properties.has_property<sycl::property::queue::enable_profiling>()),
       commands(new runtime::queue(&worker, std::move(stream),
                                   properties.has_property<sycl::property::queue::in_order>(),
-                                  on_error ? on_error : state_of(owner).on_error)) {}
+                                  on_error ? on_error : state_of(owner).on_error)) {
+  if (!worker.limits.is_cpu) {
+    group_state::lay_in_stock();
+  }
+}
 
 detail::queue_state::~queue_state() {
   try {

@@ -27,6 +27,7 @@ constexpr std::array foreign_pair_prefixes{"-Xsycl-target-"sv};
 constexpr std::array refused{"-fsycl-device-only"sv, "-fsycl-link"sv, "-fsycl-host-compiler"sv};
 constexpr std::array stop_before_linking{
     "-c"sv, "-S"sv, "-E"sv, "-M"sv, "-MM"sv, "-fsyntax-only"sv, "--precompile"sv, "-r"sv};
+constexpr std::array level_prefixes{"-O"sv, "-g1"sv, "-g2"sv, "-g3"sv, "-ggdb"sv, "-gdwarf"sv};
 /// Flags whose next argument is not an input file.
 constexpr std::array take_a_value{"-o"sv,       "-x"sv,       "-I"sv,      "-isystem"sv, "-D"sv,
                                   "-include"sv, "-MF"sv,      "-MT"sv,     "-MQ"sv,      "-L"sv,
@@ -90,6 +91,7 @@ void read_arguments(const std::vector<std::string>& arguments, command_line& use
                    user.is_dpcpp ? translate_dpcpp_flag(argument, has_value ? next[1] : "")
                                  : std::nullopt) {
       std::ranges::copy(translated->replacement, std::back_inserter(user.arguments));
+      user.chooses_level = user.chooses_level || is_any("-g", translated->replacement);
       next += translated->takes_next && has_value ? 1 : 0;
     } else if (argument == "--emit-codelet") {
       user.emit_codelet = true;
@@ -97,6 +99,8 @@ void read_arguments(const std::vector<std::string>& arguments, command_line& use
       user.arguments.push_back(argument);
       user.links = user.links && !is_any(argument, stop_before_linking);
       user.prints_version = user.prints_version || argument == "--version";
+      user.chooses_level =
+          user.chooses_level || argument == "-g" || starts_with_any(argument, level_prefixes);
       user.makes_library = user.makes_library || argument == "-shared";
       if (argument == "-" || !argument.starts_with('-')) {
         user.inputs.push_back(argument);

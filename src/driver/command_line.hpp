@@ -14,6 +14,7 @@ struct command_line {
   bool prints_version = false;
   bool links = true;
   bool chooses_linker = false;
+  bool chooses_level = false; ///< Of optimisation, or of debug information.
   /// Every argument that is not a flag, those in response files too.
   std::vector<std::string> inputs;
   bool makes_library = false;

@@ -53,6 +53,7 @@ constexpr rule replacements[] = {
     {"-ipo", "-flto=thin"},
     {"-debug=none", ""},
     {"-debug=*", "-g"},
+    {"-debug", "-g"},
 
     // Tuning, reports, and choices of a device's compiler, which Kiln makes at run time.
     {"-Xs*", ""},
@@ -109,7 +110,6 @@ constexpr std::string_view take_a_word[] = {"-Xs",
                                             "-Xclang",
                                             "-mllvm",
                                             "-fp-model",
-                                            "-debug",
                                             "--offload-arch",
                                             "-fsycl-default-sub-group-size"};
 
@@ -122,6 +122,8 @@ constexpr rule refusals[] = {
     {"-fopenmp-targets=*", "Kiln does not offload OpenMP"},
     {"-save-temps*", "a device pass needs the source as it was before preprocessing"},
     {"--save-temps*", "a device pass needs the source as it was before preprocessing"}};
+
+constexpr std::string_view debug_levels[] = {"none", "minimal", "full", "all", "extended"};
 
 const rule* find_rule(const auto& rules, std::string_view flag) {
   const rule* found = std::ranges::find_if(rules, [&](const rule& candidate) {
@@ -161,8 +163,10 @@ std::vector<std::string> dpcpp_macros() {
 }
 
 std::optional<translated_flag> translate_dpcpp_flag(std::string_view flag, std::string_view next) {
-  translated_flag result{.takes_next = std::ranges::count(take_a_word, flag) != 0 ||
-                                       flag.starts_with("-Xspirv-translator=")};
+  translated_flag result{.takes_next =
+                             std::ranges::count(take_a_word, flag) != 0 ||
+                             flag.starts_with("-Xspirv-translator=") ||
+                             (flag == "-debug" && std::ranges::count(debug_levels, next) != 0)};
   const std::string whole = result.takes_next ? concat(flag, "=", next) : std::string(flag);
   if (const rule* found = find_rule(replacements, whole)) {
     std::istringstream words{std::string(found->text)};

@@ -5,7 +5,6 @@
 #include "base/paths.hpp"
 #include "base/process.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -26,12 +25,7 @@ int main(int argc, char** argv) {
   try {
     kiln::driver::command_line user =
         kiln::driver::parse({argv + 1, argv + argc}, kiln::driver::is_dpcpp_name(argv[0]));
-    const auto chooses_level = [](const std::string& flag) {
-      return flag.starts_with("-O") || flag == "-g" ||
-             (flag.starts_with("-g") && flag.size() == 3 && flag != "-g0");
-    };
-    if (kiln::driver::optimizes_by_default(argv[0]) &&
-        std::ranges::none_of(user.arguments, chooses_level)) {
+    if (kiln::driver::optimizes_by_default(argv[0]) && !user.chooses_level) {
       user.arguments.insert(user.arguments.begin(), "-O2");
     }
     if (user.emit_codelet) {

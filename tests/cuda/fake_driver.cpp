@@ -30,6 +30,7 @@ struct CUfunc_st {
   std::string symbol;
   std::vector<std::size_t> parameter_sizes;
   unsigned most_shared_bytes = 48 << 10;
+  bool awaits_previous_kernel = false;
 };
 struct CUmod_st : CUfunc_st {};
 struct CUlinkState_st {
@@ -343,6 +344,7 @@ void cuModuleLoadData(CUmod_st** loaded, const void* binary) {
           status::invalid_image);
   std::istringstream lines(text.substr(text.find(".entry ") + 7));
   *loaded = new CUmod_st{{current}};
+  (*loaded)->awaits_previous_kernel = text.find("griddepcontrol.wait") != std::string::npos;
   std::getline(lines, (*loaded)->symbol, '(');
   std::string parameters;
   std::getline(lines, parameters, ')');
@@ -363,10 +365,12 @@ void cuFuncSetAttribute(CUfunc_st* function, function_attribute, int bytes) {
   require(std::cmp_less_equal(bytes, shared_bytes));
   function->most_shared_bytes = bytes;
 }
-void cuLaunchKernel(CUfunc_st* function, unsigned x, unsigned y, unsigned z, unsigned width,
-                    unsigned height, unsigned depth, unsigned shared, CUstream_st* stream,
-                    void** parameters, void**) {
-  start(describe({function, {x, y, z}, {width, height, depth}, shared, parameters}), stream);
+void cuLaunchKernelEx(const launch_config* config, CUfunc_st* function, void** parameters, void**) {
+  require(config->attribute_count == (function->awaits_previous_kernel ? 1 : 0));
+  kernel_call call{function, {}, {}, config->shared_bytes, parameters};
+  std::ranges::copy(config->grid, call.grid);
+  std::ranges::copy(config->block, call.block);
+  start(describe(call), config->stream);
 }
 
 void cuGraphCreate(CUgraph_st** graph, unsigned) { *graph = new CUgraph_st; }

@@ -163,14 +163,14 @@ BOOST_AUTO_TEST_CASE(a_graphs_launches_become_cuda_graphs_between_its_copies) {
   });
   BOOST_TEST(calls_in("cuGraphLaunch", [&] { recorded.launch(); }) == 0);
   BOOST_TEST(calls_in("cuGraphLaunch", [&] { recorded.launch(); }) == 2);
-  BOOST_TEST(calls_in("cuLaunchKernel", [&] { recorded.launch().wait(); }) == 0);
+  BOOST_TEST(calls_in("cuLaunchKernelEx", [&] { recorded.launch().wait(); }) == 0);
   BOOST_TEST(read(cells, 2) == (std::vector{9, 11}));
 }
 
 BOOST_AUTO_TEST_CASE(a_drivers_failure_is_reported_and_the_queue_goes_on) {
   int* const cell = allocate<int>(1);
   count_in_first_parameter();
-  fake_cuda::fail_next("cuLaunchKernel", status::launch_out_of_resources);
+  fake_cuda::fail_next("cuLaunchKernelEx", status::launch_out_of_resources);
   add_one(in_order, cell), add_one(in_order, cell);
   BOOST_TEST(take_error().find("launch of kernel 'lambda at fixture.hpp") != std::string::npos);
   BOOST_TEST(read(cell)[0] == 1);

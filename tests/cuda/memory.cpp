@@ -84,8 +84,8 @@ BOOST_AUTO_TEST_CASE(freed_memory_is_reused_and_given_back_under_pressure) {
 
   int* const cell = allocate<int>(1);
   sycl::free(sycl::malloc_device(50 * megabyte, q), q);
-  fake_cuda::fail_next("cuLaunchKernel", fake_cuda::status::out_of_memory);
-  BOOST_TEST(calls_in("cuLaunchKernel", [&] { add_one(q, cell).wait(); }) == 2);
+  fake_cuda::fail_next("cuLaunchKernelEx", fake_cuda::status::out_of_memory);
+  BOOST_TEST(calls_in("cuLaunchKernelEx", [&] { add_one(q, cell).wait(); }) == 2);
 }
 
 BOOST_AUTO_TEST_CASE(the_host_and_kernels_take_turns_at_shared_memory) {
@@ -239,6 +239,22 @@ BOOST_AUTO_TEST_CASE(a_hundred_thousand_small_allocations_live_and_keep_their_va
     sycl::free(cell, q);
   }
   BOOST_TEST(count_mappings() - before < 200);
+}
+
+BOOST_AUTO_TEST_CASE(a_short_read_back_waits_once_and_writes_only_its_bytes) {
+  int* const cells = allocate<int>(2);
+  count_in_first_parameter();
+  in_order.fill(cells, 6, 2);
+  add_one(in_order, cells).wait();
+  std::array seen{0, 0, -1};
+  BOOST_TEST(
+      calls_in("cuStreamSynchronize", [&] { in_order.copy(cells, seen.data(), 2).wait(); }) == 1);
+  BOOST_TEST(seen == (std::array{7, 6, -1}));
+
+  fake_cuda::fail_next("cuMemcpyAsync", fake_cuda::status::invalid_value);
+  in_order.copy(cells, &seen[2], 1).wait();
+  BOOST_TEST(take_error().find("cuMemcpyAsync") != std::string::npos);
+  BOOST_TEST(seen[2] == -1);
 }
 
 BOOST_AUTO_TEST_CASE(two_gpus_copy_to_each_other_directly) {

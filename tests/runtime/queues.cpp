@@ -308,6 +308,23 @@ BOOST_AUTO_TEST_CASE(an_error_reaches_the_handler_once_and_only_when_asked_for) 
   BOOST_TEST(std::exchange(errors, {}) == std::vector<std::string>{"lost"});
 }
 
+BOOST_AUTO_TEST_CASE(each_kernel_of_a_stream_reads_what_distant_groups_of_the_last_one_wrote) {
+  constexpr int steps = 600;
+  const std::size_t count = q.get_device().is_gpu() ? 1 << 21 : 1 << 12;
+  int* from = allocate<int>(count);
+  int* to = allocate<int>(count);
+  in_order.fill(from, 0, count);
+  for (int step = 0; step < steps; ++step) {
+    in_order.parallel_for(count, [=](std::size_t i) {
+      to[i] = std::min(from[count - 1 - i], from[(i + 1) % count]) + 1;
+    });
+    std::swap(from, to);
+  }
+  std::vector<int> last(count);
+  in_order.copy(from, last.data(), count).wait();
+  BOOST_TEST(std::ranges::count(last, steps) == std::ssize(last));
+}
+
 BOOST_AUTO_TEST_CASE(profiled_times_follow_the_order_of_the_queue) {
   namespace times = sycl::info::event_profiling;
   using namespace sycl::property::queue;

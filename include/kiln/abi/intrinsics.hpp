@@ -43,7 +43,7 @@ void* __kiln_device_local_object(std::size_t bytes, std::size_t alignment) noexc
 /// local ids lie in [k * size, (k + 1) * size), so only a group's last one can be smaller.
 [[gnu::const]] std::uint32_t __kiln_device_sub_group_size() noexcept;
 /// Does nothing. A kernel that can reach it gets sub-groups of `kiln_abi::warp_size` on a CPU,
-/// unless it requires another size.
+/// unless it requires another size. On an NVIDIA GPU it may require a smaller one.
 void __kiln_device_prefer_warps() noexcept;
 /// `value` as work-item `lane` of the sub-group holds it; unspecified if there is no such lane.
 /// The whole sub-group must make the call.

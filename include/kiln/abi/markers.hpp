@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kiln/abi/image.hpp>
+#include <kiln/abi/intrinsics.hpp>
 
 #include <cstddef>
 
@@ -68,6 +69,11 @@ template <unsigned Attribute, auto... Values>
 inline void declare_attribute() {
   if (__kiln_on_device()) {
     (__kiln_device_attribute(kernel_attribute{Attribute}, static_cast<std::uint64_t>(Values)), ...);
+#ifdef KILN_WARP_SUB_GROUPS
+    if constexpr (kernel_attribute{Attribute} == kernel_attribute::reqd_sub_group_size) {
+      __kiln_device_prefer_warps();
+    }
+#endif
   }
 }
 

@@ -26,10 +26,14 @@ struct range_split {
     };
     std::size_t steps = steps_for(device.is_cpu ? cpu_groups_per_unit : gpu_groups_per_unit);
     if (!device.is_cpu) {
+      // A long span is dear to finish, so its groups all run at once. A unit holds six of them.
+      constexpr std::size_t resident_groups = 6;
+      if (elements > elements_per_point)
+        steps = steps_for(resident_groups);
       // A group that is shorter than this spends most of its time finishing. It may be longer for
       // as long as every unit still gets a few.
       constexpr std::size_t fewest_groups_per_unit = 4;
-      const std::size_t worthwhile = elements > elements_per_point ? 64 : 32;
+      constexpr std::size_t worthwhile = 32;
       if (steps < worthwhile)
         steps = smaller(worthwhile, steps_for(fewest_groups_per_unit));
       // What an unrolled loop leaves over runs with one load in flight.

@@ -29,6 +29,7 @@ context_handle cuda_device::context() {
     });
     const context_scope scope(context_);
     copy_stream_ = make_native_stream(context_);
+    read_backs.allocate(context_);
   });
   return context_;
 }

@@ -1,6 +1,7 @@
 // A GPU in its primary context, which it shares with CUDA's runtime and libraries.
 #pragma once
 
+#include "cuda/landing.hpp"
 #include "cuda/module_loader.hpp"
 #include "cuda/staging.hpp"
 #include "memory/shared_heap.hpp"
@@ -15,6 +16,7 @@ public:
   cuda_device(runtime::platform& owner, int gpu);
 
   const int gpu;
+  landing read_backs;
   /// Made on first use, which takes a long time.
   context_handle context();
 

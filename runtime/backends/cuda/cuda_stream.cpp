@@ -114,6 +114,35 @@ void cuda_stream::start(const operation& next, runtime::run_entry& entry) {
     return;
   }
   const context_scope scope(device_.context());
+  if (!read_back(next, entry)) {
+    enqueue_on_lane(next, entry);
+  }
+}
+
+bool cuda_stream::read_back(const operation& next, runtime::run_entry& entry) {
+  const auto* copy = std::get_if<copy_operation>(&next);
+  // The wait is for every lane, so it would hold up commands that could overlap.
+  if (copy == nullptr || !copy->is_destination_on_host || copy->bytes > landing::bytes ||
+      copy->destination.run_bytes < copy->bytes ||
+      (entry.may_overlap && finished() != last_ticket_) || copy->is_source_on_host ||
+      memory_type_of(copy->destination.start) != memory_type::unknown) {
+    return false;
+  }
+  return device_.read_backs.receive(copy->destination.start, copy->bytes, [&](std::byte* pinned) {
+    copy_operation inward = *copy;
+    inward.destination = runtime::byte_box::contiguous(pinned, copy->bytes);
+    // Even a copy that failed in part must have left the buffer.
+    try {
+      enqueue_on_lane(inward, entry);
+    } catch (...) {
+      wait(entry.ticket);
+      throw;
+    }
+    wait(entry.ticket);
+  });
+}
+
+void cuda_stream::enqueue_on_lane(const operation& next, runtime::run_entry& entry) {
   lane& chosen = choose_lane(next, entry);
   // What was enqueued before a failure must be waited for too.
   std::exception_ptr failure;
@@ -210,12 +239,16 @@ void cuda_stream::enqueue_launch(stream_handle stream, const prepared_launch& la
                       ? copy_closure(stream, launch)
                       : nullptr;
   const kernel_call call = kernel.call_for(launch, parameters_, &closure);
+  static constexpr early_start early;
+  const launch_config config{{call.grid[0], call.grid[1], call.grid[2]},
+                             {call.block[0], call.block[1], call.block[2]},
+                             call.shared_bytes,
+                             stream,
+                             &early,
+                             kernel.artifact.awaits_previous_kernel ? 1U : 0U};
   // A launch allocates the private memory of all the threads that the GPU can hold.
-  const status code = device_.with_all_memory([&] {
-    return driver.cuLaunchKernel(call.function, call.grid[0], call.grid[1], call.grid[2],
-                                 call.block[0], call.block[1], call.block[2], call.shared_bytes,
-                                 stream, call.parameters, nullptr);
-  });
+  const status code = device_.with_all_memory(
+      [&] { return driver.cuLaunchKernelEx(&config, call.function, call.parameters, nullptr); });
   if (code != status::success) {
     fail_call(concat("launch of kernel '", kernel.name, "'"), code);
   }

@@ -36,6 +36,9 @@ private:
 
   cuda_stream(cuda_device& owner, shared_stream first, bool may_grow, bool is_timed);
 
+  /// Makes a short copy to the host's ordinary memory now. False for any other operation.
+  bool read_back(const runtime::operation& next, runtime::run_entry& entry);
+  void enqueue_on_lane(const runtime::operation& next, runtime::run_entry& entry);
   lane& choose_lane(const runtime::operation& next, runtime::run_entry& entry);
   void run_on_host(const runtime::operation& next, runtime::run_entry& entry);
   void enqueue_all(stream_handle stream, const runtime::operation& next);

@@ -48,6 +48,7 @@ void read_limits(int gpu, runtime::device_info& d) {
   }
   d.sub_group_size = attribute_of(gpu, warp_size);
   d.sub_group_sizes = {d.sub_group_size};
+  d.divides_sub_groups = true;
   d.max_parameter_size = most_parameter_bytes;
   d.profiling_timer_resolution = 500;
 

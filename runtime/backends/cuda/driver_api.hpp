@@ -113,6 +113,23 @@ struct kernel_call {
   void** extra = nullptr;
 };
 
+/// CUlaunchAttribute, of CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: the kernel may
+/// start before the writes of the one before it have landed.
+struct early_start {
+  int id = 6;
+  alignas(8) int is_allowed[16]{1};
+};
+
+/// CUlaunchConfig.
+struct launch_config {
+  unsigned grid[3]{};
+  unsigned block[3]{};
+  unsigned shared_bytes = 0;
+  stream_handle stream = nullptr;
+  const early_start* attributes = nullptr;
+  unsigned attribute_count = 0;
+};
+
 /// CUmemLocation, of a device.
 struct memory_location {
   int type = 1;

@@ -216,6 +216,7 @@ runtime::device_info describe(cl_device_id id, const driver_traits& driver) {
   if (driver.takes_ptx) {
     d.sub_group_size = query<cl_uint>(id, CL_DEVICE_WARP_SIZE_NV);
     d.max_group_count = {INT32_MAX, 65535, 65535};
+    d.divides_sub_groups = true;
     d.is_preferred = true;
   } else {
     d.host_unified_memory =

@@ -190,6 +190,8 @@ struct artifact {
   bool may_follow_any_pointer = true;
   /// The job's `spreads_items` cannot be met, and the code does nothing.
   bool needs_collapsed_groups = false;
+  /// CUDA: the code itself waits for the stream's last kernel, so the driver need not.
+  bool awaits_previous_kernel = false;
   /// For the log, such as the vector width or why the kernel is scalar.
   std::string remarks;
 };

@@ -16,6 +16,8 @@ unsigned ptx_architecture(const program::target& device);
 /// take.
 bool adopt_inline_ptx(llvm::CallInst& call);
 
+void lower_group_operations(compilation& work);
+
 /// Lowers ids, barriers and sub-group operations, and makes the function an OpenCL kernel.
 llvm::Error lower_to_nvvm(compilation& work);
 
@@ -46,5 +48,8 @@ llvm::Error lower_ptx_signs(compilation& work);
 
 /// Keeps the code generator from taking a choice between two zeros for `min` or `max`.
 llvm::Error keep_selects(compilation& work);
+
+/// Edits the text, so that LLVM can move nothing above what it adds.
+llvm::Error await_previous_kernel(compilation& work);
 
 } // namespace kiln::jit

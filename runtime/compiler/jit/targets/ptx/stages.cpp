@@ -110,7 +110,8 @@ constexpr stage stages[] = {{"ptx-target", select_target},
                             {"ptx-selects", keep_selects},
                             {"ptx-booleans", legalize_booleans},
                             {"ptx-latches", turn_latches},
-                            {"ptx-emit", emit}};
+                            {"ptx-emit", emit},
+                            {"ptx-early-start", await_previous_kernel}};
 
 } // namespace
 
