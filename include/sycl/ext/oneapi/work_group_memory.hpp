@@ -21,6 +21,7 @@ public:
 
   work_group_memory(const indeterminate_t&) {}
   template <typename T = DataT, std::enable_if_t<!is_unbounded<T>, int> = 0>
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the two types differ for an array.
   work_group_memory(handler& group) : values_({1, sizeof(T) / sizeof(value_type)}, group) {}
   template <typename T = DataT, std::enable_if_t<is_unbounded<T>, int> = 0>
   work_group_memory(std::size_t count, handler& group)
