@@ -196,10 +196,13 @@ BOOST_FIXTURE_TEST_CASE(sse_intrinsics_keep_the_processors_results, language_fix
     const auto x = static_cast<float>(i);
     __m128 values = _mm_set_ps(x + 0.5F, -x * 1e8F, i % 4 == 0 ? NAN : x, -2.5F);
     asm("" : "+x"(values));
+    __m128 least = values;
+    asm("minps %1, %0" : "+x"(least) : "x"(_mm_set_ps(9.0F, NAN, 3.0F, -x)));
     const __m128i larger = _mm_cvtps_epi32(_mm_max_ps(values, _mm_set1_ps(-2.0F)));
     const __m128i shifted = _mm_srai_epi32(_mm_cvttps_epi32(values), i);
     std::array<unsigned, 4> lanes{};
-    const __m128i sum = _mm_xor_si128(shifted, _mm_slli_epi32(larger, i % 40));
+    const __m128i sum =
+        _mm_xor_si128(shifted, _mm_slli_epi32(larger, i % 40)) ^ _mm_cvtps_epi32(least);
     std::memcpy(lanes.data(), &sum, sizeof sum);
     return static_cast<int>(lanes[0] + 3 * lanes[1] + 5 * lanes[2] + 7 * lanes[3]) ^
            _mm_movemask_ps(_mm_min_ss(values, _mm_set1_ps(-x)));

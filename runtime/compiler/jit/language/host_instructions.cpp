@@ -1,4 +1,4 @@
-// Rewrites the x86 intrinsics that libraries such as Eigen use, and their empty inline assembly.
+// Rewrites the x86 intrinsics that libraries such as Eigen use, and their inline assembly.
 //
 // Most of <immintrin.h> is generic IR already. What is left here are the instructions whose results
 // differ from C's at the edges, and each keeps the processor's result there.
@@ -7,6 +7,7 @@
 #include "jit/targets/targets.hpp"
 
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/Support/Regex.h>
 
 namespace kiln::jit {
 namespace {
@@ -19,6 +20,12 @@ namespace intrinsic = llvm::Intrinsic;
 unsigned lanes_of(const llvm::Type* type) {
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
   return vector != nullptr ? vector->getNumElements() : 1;
+}
+
+/// The second operand, if either is a NaN or both are zeros.
+Value* x86_extremum(builder_type& builder, bool is_minimum, Value* x, Value* y) {
+  return builder.CreateSelect(
+      is_minimum ? builder.CreateFCmpOLT(x, y) : builder.CreateFCmpOGT(x, y), x, y);
 }
 
 /// One call, as operations on its lanes.
@@ -81,11 +88,9 @@ private:
 
   Value* lane_result(unsigned index) {
     llvm::Type* type = call_.getType()->getScalarType();
-    if (operation_ == "min" || operation_ == "max") { // The second operand, if either is a NaN.
+    if (operation_ == "min" || operation_ == "max") {
       Value* x = lane(0, index);
-      Value* y = lane(1, index);
-      return builder_.CreateSelect(
-          operation_ == "min" ? builder_.CreateFCmpOLT(x, y) : builder_.CreateFCmpOGT(x, y), x, y);
+      return x86_extremum(builder_, operation_ == "min", x, lane(1, index));
     }
     if (operation_ == "rcp" || operation_ == "rsqrt") { // Exact, where twelve bits are promised.
       Value* x = lane(0, index);
@@ -207,6 +212,25 @@ bool remove_empty_assembly(CallInst& call) {
   return true;
 }
 
+/// Eigen 3.4 writes `minps` and its kin as assembly, to fix the order of their operands.
+bool lower_extremum_assembly(CallInst& call) {
+  const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
+  const std::string text = assembly.getAsmString() + ";" + assembly.getConstraintString();
+  llvm::Type* element = call.getType()->getScalarType();
+  const std::string operation = element->isFloatTy() ? "(min|max)ps" : "(min|max)pd";
+  const llvm::Regex forms("^(" + operation + R"( \$1, \$0;=x,x,0|v)" + operation +
+                          R"( \$1, \$2, \$0;=x,x,x),~)");
+  if (!(element->isFloatTy() || element->isDoubleTy()) || !forms.match(text) ||
+      !llvm::all_of(call.args(),
+                    [&](Value* given) { return given->getType() == call.getType(); })) {
+    return false;
+  }
+  builder_type builder(&call);
+  replace_call(&call, x86_extremum(builder, llvm::StringRef(text).contains("min"),
+                                   call.getArgOperand(1), call.getArgOperand(0)));
+  return true;
+}
+
 void forbid_reassociation(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     if (llvm::isa<llvm::FPMathOperator>(instruction)) {
@@ -225,7 +249,8 @@ llvm::Error lower_host_instructions(compilation& work) {
       call->addFnAttr(llvm::Attribute::get(work.context, adopted_assembly));
     } else if (call->isInlineAsm()) {
       const bool has_operands = !call->arg_empty();
-      hid_a_value |= remove_empty_assembly(*call) && has_operands;
+      hid_a_value |=
+          !lower_extremum_assembly(*call) && remove_empty_assembly(*call) && has_operands;
     } else if (call->getCalledOperand()->getName().starts_with("llvm.x86.")) {
       if (Value* value = x86_call(*call).lower()) {
         replace_call(call, value);
