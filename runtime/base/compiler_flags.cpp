@@ -28,6 +28,11 @@ std::vector<std::string> standard_library_flags() {
   return {"--no-default-config", "--sysroot=/", "--gcc-install-dir=" + gcc};
 }
 
+std::string llvm_major_version() {
+  const std::string version = KILN_LLVM_VERSION;
+  return version.substr(0, version.find('.'));
+}
+
 std::vector<std::string> sycl_flags(const std::string& prefix) {
   return {"-isystem", prefix + "/include", "-D__KILN__=1", "-DSYCL_LANGUAGE_VERSION=202012L"};
 }
@@ -35,12 +40,10 @@ std::vector<std::string> sycl_flags(const std::string& prefix) {
 std::vector<standard_headers> standard_header_folders() {
   const std::string triple = "x86_64-conda-linux-gnu";
   const std::string library = toolchain_prefix() + "/" KILN_TOOLCHAIN_GCC "/include/c++";
-  const std::string version = KILN_LLVM_VERSION;
   return {{library, "c++"},
           {library + "/" + triple, "c++/" + triple},
           {library + "/backward", "c++/backward"},
-          {toolchain_prefix() + "/lib/clang/" + version.substr(0, version.find('.')) + "/include",
-           "clang"},
+          {toolchain_prefix() + "/lib/clang/" + llvm_major_version() + "/include", "clang"},
           {toolchain_prefix() + "/" + triple + "/sysroot/usr/include", "c"}};
 }
 

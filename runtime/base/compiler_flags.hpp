@@ -9,6 +9,9 @@ namespace kiln {
 /// The clang++ that Kiln was built against.
 std::string clang_path();
 
+/// Such as "19".
+std::string llvm_major_version();
+
 /// Selects the C and C++ standard libraries. Needed to compile and to link.
 std::vector<std::string> standard_library_flags();
 

@@ -34,7 +34,7 @@ std::shared_ptr<program::failure_record> device::borrow_failure_record() {
   using program::failure_record;
   std::unique_lock lock(failure_mutex());
   if (free_failure_records_.empty()) {
-    constexpr std::size_t count = 1024;
+    const std::size_t count = lends_host_memory() ? 1 : 1024;
     failure_blocks_.push_back(allocate_or_throw(
         *this, memory_kind::host, count * sizeof(failure_record), alignof(failure_record)));
     free_failure_records_.reserve(count * failure_blocks_.size());

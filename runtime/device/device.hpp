@@ -83,6 +83,8 @@ public:
   std::shared_ptr<program::failure_record> borrow_failure_record();
 
 private:
+  /// Whether a command takes from the host the whole of each block of its memory that it uses.
+  virtual bool lends_host_memory() const { return false; }
   [[noreturn]] void refuse_forked_child() const;
 
   const std::uint32_t generation_ = fork_generation();

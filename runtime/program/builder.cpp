@@ -119,7 +119,8 @@ void check(const job& work, const job_result& result) {
   case job_status::compiled:
     return;
   case job_status::invalid_kernel:
-    fail(work.geometry.has_partial_groups() ? errc::nd_range : errc::build, kernel,
+  case job_status::needs_whole_groups:
+    fail(result.status == job_status::invalid_kernel ? errc::build : errc::nd_range, kernel,
          " cannot be built: ", result.message);
   case job_status::unsupported_kernel:
     fail(errc::kernel_not_supported, kernel, " cannot run on this device: ", result.message);

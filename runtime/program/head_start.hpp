@@ -27,7 +27,7 @@ public:
   void load_listed(entry_loader load);
 
   /// As the disk cache's `load`. The first time, a listed kernel's entry and its tuning profile are
-  /// what was read ahead: in a sandbox, reading them takes as long as dozens of launches.
+  /// what was read ahead: a launch should not wait for the disk.
   cache::disk_cache::lookup read(const format::digest& key);
   /// Notes for the next run that this one needs the code. Returns it, if it has been loaded.
   std::unique_ptr<executable> take(const format::digest& key);

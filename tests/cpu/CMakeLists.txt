@@ -12,6 +12,7 @@ kiln_test(cpu.kernels env KILN_DEVICE=host $<TARGET_FILE:test_host_kernels>)
 kiln_test(cpu.kernels-scalar env KILN_DEVICE=host KILN_VECTORIZE=0 $<TARGET_FILE:test_host_kernels>)
 if(pocl IN_LIST KILN_REQUIRED_DEVICES)
   kiln_test(cpu.kernels-pocl env KILN_DEVICE=pocl $<TARGET_FILE:test_host_kernels>)
+  kiln_test(cpu.kernels-spirv env KILN_DEVICE=pocl KILN_SPIRV=1 $<TARGET_FILE:test_host_kernels>)
 endif()
 
 kiln_program(test_host_threads threads.cpp)

@@ -22,5 +22,8 @@ if(pocl IN_LIST KILN_REQUIRED_DEVICES)
   set(like_a_gpu env KILN_SEPARATE_MEMORY=1 ${compare} -d pocl)
   kiln_test(differential.stored.like_a_gpu ${like_a_gpu} ${stored})
   kiln_test(differential.generated.like_a_gpu ${like_a_gpu} 20 10)
+  # The route to Intel's runtime, which may be absent.
+  kiln_test(differential.stored.spirv env KILN_SPIRV=1 ${compare} -d pocl ${stored})
+  kiln_test(differential.generated.spirv env KILN_SPIRV=1 ${compare} -d pocl 30 10)
 endif()
 kiln_run_lines(differential *.test)

@@ -55,6 +55,9 @@ program::target target_named(llvm::StringRef name) {
   if (name == "spirv-cpu") {
     return {.format = code_format::spirv, .sub_group_size = 8};
   }
+  if (name == "bitcode") {
+    return {.format = code_format::bitcode, .sub_group_size = 8};
+  }
   if (name == "ptx" || name == "cuda") {
     return {.format = code_format::ptx,
             .processor = "sm_90",

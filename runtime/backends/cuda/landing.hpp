@@ -14,7 +14,7 @@ class landing {
 public:
   static constexpr std::size_t bytes = 4096;
 
-  /// Before any `receive`. It takes as long as hundreds of copies, so the device's start does it.
+  /// Before any `receive`. Pinning memory is slow, so the device's start does it.
   void allocate(context_handle context) { buffer_ = allocate_pinned(context, bytes, bytes); }
 
   /// Has `fetch` write to the buffer, and copies that on. False, and it does neither, if another

@@ -1,6 +1,7 @@
 // Asks a driver what its platforms and devices are and can do.
 #include "opencl/description.hpp"
 
+#include "base/compiler_flags.hpp"
 #include "base/error.hpp"
 #include "base/settings.hpp"
 
@@ -78,7 +79,7 @@ void check_ptx_device(cl_device_id id, const runtime::device_info& d) {
 const memory_model_kind* forced_model() {
   using enum memory_model_kind;
   static constexpr std::pair<std::string_view, memory_model_kind> values[] = {
-      {"1", resident_svm}, {"svm", listed_svm}, {"usm", intel_usm}};
+      {"1", resident_svm}, {"svm", listed_svm}, {"coarse", mapped_svm}, {"usm", intel_usm}};
   for (const auto& [value, kind] : values) {
     if (settings::get().separate_memory == value) {
       return &kind;
@@ -204,7 +205,13 @@ runtime::platform_info describe(cl_platform_id id) {
 // By the platform, since PoCL's own CUDA device also lists NVIDIA's extensions.
 driver_traits traits_of(const runtime::platform_info& platform) {
   const bool is_nvidia = platform.name == "NVIDIA CUDA";
-  return {is_nvidia, is_nvidia, is_nvidia, platform.name == "Portable Computing Language"};
+  const bool is_pocl = platform.name == "Portable Computing Language";
+  // OpenCL leaves a binary's form to the driver, so only the versions that Kiln is tested with.
+  const bool takes_bitcode =
+      is_pocl && platform.version.find("PoCL 7.") != std::string::npos &&
+      platform.version.find("LLVM " + llvm_major_version() + ".") != std::string::npos &&
+      settings::get().spirv != "1";
+  return {is_nvidia, is_nvidia, is_nvidia, is_pocl, takes_bitcode};
 }
 
 runtime::device_info describe(cl_device_id id, const driver_traits& driver) {
@@ -248,25 +255,25 @@ memory_model_kind memory_model_of(cl_device_id id, const runtime::device_info& i
   if (has_intel_usm(id, info)) {
     return intel_usm;
   }
-  // Kernels report their failures in memory that the host reads with no call.
-  if (!has_svm(id, CL_DEVICE_SVM_FINE_GRAIN_BUFFER)) {
+  if (!has_svm(id, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)) {
     fail(errc::platform, info.name,
-         " has neither Intel's USM with atomics nor fine-grained shared virtual memory");
+         " has neither Intel's USM with atomics nor shared virtual memory");
   }
-  return listed_svm;
+  return has_svm(id, CL_DEVICE_SVM_FINE_GRAIN_BUFFER) ? listed_svm : mapped_svm;
 }
 
 program::target target_of(cl_device_id id, const runtime::device_info& info,
                           const driver_traits& driver) {
   program::target target;
-  target.format = driver.takes_ptx ? program::code_format::ptx : program::code_format::spirv;
+  using enum program::code_format;
+  target.is_cpu = takes_vector_code(info);
+  target.format = driver.takes_ptx ? ptx : driver.takes_bitcode && target.is_cpu ? bitcode : spirv;
   if (driver.takes_ptx) {
     target.processor = concat("sm_", query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
                               query<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
   }
-  target.is_cpu = takes_vector_code(info);
   target.is_pocl = driver.is_pocl;
-  target.has_fp16 = driver.takes_ptx || lists(info, "cl_khr_fp16");
+  target.has_fp16 = target.format != spirv || lists(info, "cl_khr_fp16");
   target.has_fp64 = info.has(aspect::fp64);
   target.extensions = query_text(id, CL_DEVICE_EXTENSIONS);
   target.sub_group_size = info.sub_group_size;

@@ -16,6 +16,8 @@ struct driver_traits {
   /// Kernels reach every allocation without being told of it, though it has only coarse SVM.
   bool keeps_memory_resident = false;
   bool is_pocl = false;
+  /// It takes the JIT's bitcode as a program's binary, and keeps the machine code likewise.
+  bool takes_bitcode = false;
 };
 
 runtime::platform_info describe(cl_platform_id id);

@@ -23,6 +23,8 @@ public:
   virtual std::size_t workspace_bytes(const runtime::prepared_launch&) const { return 0; }
   virtual void enqueue(cl_command_queue queue, const runtime::prepared_launch& launch,
                        places memory, cl_event* event) = 0;
+
+  std::atomic<bool> has_run = false; ///< Kept only where a launch can fail to build.
 };
 
 /// A kernel that the JIT compiled.

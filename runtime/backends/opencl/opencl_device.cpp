@@ -14,6 +14,7 @@ namespace {
 std::unique_ptr<memory_model> make_model(memory_model_kind kind, opencl_device& owner) {
   return kind == memory_model_kind::intel_usm    ? make_intel_usm(owner)
          : kind == memory_model_kind::listed_svm ? make_listed_svm(owner)
+         : kind == memory_model_kind::mapped_svm ? make_mapped_svm(owner)
                                                  : make_resident_svm(owner);
 }
 
@@ -99,6 +100,10 @@ bool opencl_device::can_mirror() {
 void opencl_device::copy(void* destination, const void* source, std::size_t bytes) {
   const default_float_environment modes; // A driver that waits may run kernels meanwhile.
   cl_command_queue queue = copy_queue();
+  const auto loan =
+      model_->lend(runtime::copy_operation{runtime::byte_box::contiguous(destination, bytes),
+                                           runtime::byte_box::contiguous(source, bytes), bytes},
+                   nullptr);
   model_->copy(queue, CL_TRUE, destination, source, bytes, nullptr);
   // A blocking copy may return once its source is free, before other queues can see the result.
   KILN_CL(clFinish, queue);

@@ -44,6 +44,7 @@ public:
   std::uint64_t to_host_time(cl_ulong time, cl_ulong queued, std::uint64_t host_queued);
 
 private:
+  bool lends_host_memory() const override { return model_kind_ == memory_model_kind::mapped_svm; }
   void upload(std::byte* address, const std::byte* source, std::size_t bytes) override;
   void download(std::byte* target, const std::byte* address, std::size_t bytes) override;
 

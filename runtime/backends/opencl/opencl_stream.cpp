@@ -81,8 +81,10 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
                             entry.ticket % fence_interval == 0;
   current_ = {wants_events ? entry.ticket : 0, entry.is_timed ? monotonic_nanoseconds() : 0};
   if (!std::holds_alternative<std::monostate>(next)) {
-    device_.claim_shared_memory(next, [&](const runtime::operation& ready) {
-      runtime::for_each_step(ready, [&](const auto& step) { enqueue(step); });
+    with_host_memory(next, [&] {
+      device_.claim_shared_memory(next, [&](const runtime::operation& ready) {
+        runtime::for_each_step(ready, [&](const auto& step) { enqueue(step); });
+      });
     });
   } else if (entry.is_timed) {
     KILN_CL(clEnqueueMarkerWithWaitList, native(), 0, nullptr, next_event());
@@ -93,13 +95,36 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
   if (!device_.traits.flushes_itself) {
     KILN_CL(clFlush, native());
   }
+  check_first_launches();
+}
+
+void opencl_stream::with_host_memory(const runtime::operation& work, const auto& enqueue) {
+  const auto loan = device_.memory().lend(work, native());
+  if (!loan) {
+    enqueue();
+    return;
+  }
+  // A failure is left for whoever waits for the command.
+  const on_scope_exit finish([&] { driver_of(native()).clFinish(native()); });
+  enqueue();
+}
+
+void opencl_stream::check_first_launches() {
+  while (!first_launches_.empty() && first_launches_.front().ticket <= finished()) {
+    const first_launch done = std::move(first_launches_.front());
+    first_launches_.pop_front();
+    if (query<cl_int>(done.event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) < 0) {
+      fail_build(device_.id(), concat("kernel '", done.code->name, "' for its launch"), "");
+    }
+    static_cast<opencl_code&>(*done.code).has_run = true;
+  }
 }
 
 void opencl_stream::run_natively(const std::function<void()>& enqueue) {
-  {
+  with_host_memory(runtime::native_operation{}, [&] {
     const auto loan = device_.lend_shared_memory();
     enqueue();
-  }
+  });
   KILN_CL(clFinish, native());
 }
 
@@ -109,6 +134,10 @@ void opencl_stream::run_on_host(const runtime::operation& next, runtime::run_ent
   last_ticket_ = entry.ticket;
   finish_through(entry.ticket);
   check("clFinish", status);
+  {
+    const std::lock_guard lock(mutex_);
+    check_first_launches();
+  }
   entry.start_time = monotonic_nanoseconds();
   runtime::for_each_step(next, overloaded{[](const runtime::prepared_launch&) {},
                                           [](const auto& transfer) {
@@ -152,7 +181,17 @@ void opencl_stream::enqueue(const runtime::prepared_launch& launch) {
     enqueue_copy(copy, memory.closure, kernel.artifact.closure_size);
     memory.closure = copy;
   }
-  kernel.enqueue(native(), launch, memory, next_event());
+  cl_event* event = next_event();
+  if (!device_.traits.is_pocl || kernel.has_run.load(std::memory_order_relaxed)) {
+    kernel.enqueue(native(), launch, memory, event);
+    return;
+  }
+  first_launch watched{last_ticket_ + 1, launch.code};
+  kernel.enqueue(native(), launch, memory, event != nullptr ? event : watched.event.receive());
+  if (event != nullptr) {
+    watched.event = current_.last;
+  }
+  first_launches_.push_back(std::move(watched));
 }
 
 std::byte* opencl_stream::reserve(reused_block& block, std::size_t bytes) {
@@ -221,6 +260,10 @@ void opencl_stream::wait(std::uint64_t ticket) {
   const cl_icd_dispatch& driver = driver_of(native());
   const cl_int status = event ? driver.clWaitForEvents(1, &awaited) : driver.clFinish(native());
   finish_through(reached);
+  if (device_.traits.is_pocl) {
+    lock.lock();
+    check_first_launches();
+  }
   check("wait for a command", status);
 }
 
@@ -235,9 +278,11 @@ void opencl_stream::poll(std::uint64_t ticket) {
     const auto status = query<cl_int>(point->last.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
     if (status < 0) {
       finish_through(point->ticket);
+      check_first_launches();
       fail_call("command", status);
     }
   }
+  check_first_launches();
 }
 
 void opencl_stream::read_times(runtime::run_entry& done) {

@@ -35,6 +35,14 @@ private:
     owned<cl_event> last;
   };
 
+  /// PoCL generates a kernel's machine code when it is launched. If that fails, only the launch's
+  /// own event says so.
+  struct first_launch {
+    std::uint64_t ticket;
+    std::shared_ptr<program::executable> code;
+    owned<cl_event> event;
+  };
+
   /// Commands on the queue never overlap, so one block serves them all.
   struct reused_block {
     std::unique_ptr<runtime::allocation> memory;
@@ -44,6 +52,8 @@ private:
   /// The size of a copy or a fill that Kiln does itself, or else zero.
   std::size_t bytes_on_host(const runtime::operation& next) const;
   void run_on_host(const runtime::operation& next, runtime::run_entry& entry);
+  /// If the device has to borrow memory for it, the work ends before this returns.
+  void with_host_memory(const runtime::operation& work, const auto& enqueue);
   void enqueue(const runtime::prepared_launch& launch);
   void enqueue(const runtime::copy_operation& copy);
   void enqueue(const runtime::fill_operation& fill);
@@ -55,6 +65,8 @@ private:
   void fence_last_command();
   const fence* first_fence_from(std::uint64_t ticket) const;
   bool has_passed(const fence& point);
+  /// Throws errc::build if one that has finished did not run. Needs the mutex.
+  void check_first_launches();
 
   opencl_device& device_;
   const owned<cl_command_queue> queue_;
@@ -63,6 +75,7 @@ private:
 
   std::mutex mutex_;
   std::deque<fence> fences_;
+  std::deque<first_launch> first_launches_;
   fence current_; ///< Of the command being started; without a ticket if it gets no events.
   reused_block closure_memory_;
   reused_block workspace_;

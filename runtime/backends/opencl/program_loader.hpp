@@ -1,4 +1,4 @@
-// Has a driver build SPIR-V or PTX.
+// Has a driver build SPIR-V, bitcode or PTX.
 #pragma once
 
 #include "opencl/kernels.hpp"
@@ -24,6 +24,7 @@ private:
   program::target target_;
 };
 
+[[noreturn]] void fail_build(cl_device_id device, std::string_view subject, std::string_view log);
 /// Throws errc::build, with the driver's log, unless `status` is success.
 void check_build(cl_int status, cl_program program, cl_device_id device, std::string_view subject);
 

@@ -11,7 +11,7 @@
 
 namespace kiln::program {
 
-enum class code_format : std::uint8_t { cpu, spirv, ptx };
+enum class code_format : std::uint8_t { cpu, spirv, ptx, bitcode };
 
 /// A device, as far as code generation depends on it.
 struct target {
@@ -164,7 +164,7 @@ enum class closure_passing : std::uint8_t {
 struct artifact {
   static constexpr const char* entry_name = "kiln_kernel";
 
-  /// SPIR-V, PTX or an ELF object; or, once `is_driver_binary`, what the driver made of it.
+  /// In the target's format; or, once `is_driver_binary`, what the driver made of it.
   std::string code;
   bool is_driver_binary = false;
   std::vector<parameter> parameters;
@@ -204,6 +204,7 @@ struct stage_time {
 enum class job_status : std::uint8_t {
   compiled,
   invalid_kernel,     ///< The user's code cannot run on any device.
+  needs_whole_groups, ///< It cannot run with the job's partial groups.
   unsupported_kernel, ///< It needs something that this device lacks.
   internal_error
 };

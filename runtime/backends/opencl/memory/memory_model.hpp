@@ -4,7 +4,7 @@
 // that it has been told of.
 #pragma once
 
-#include "device/allocation.hpp"
+#include "device/operation.hpp"
 #include "opencl/calls.hpp"
 
 #include <memory>
@@ -18,6 +18,7 @@ class opencl_device;
 enum class memory_model_kind : std::uint8_t {
   resident_svm, ///< Kernels reach every allocation untold, and under system SVM all other memory.
   listed_svm,   ///< Each kernel is given the list of allocations.
+  mapped_svm,   ///< Likewise, and the host reaches its own only while they are mapped.
   intel_usm
 };
 
@@ -46,10 +47,19 @@ public:
                                                                       std::uint64_t& /*told*/) {
     return {};
   }
+
+  /// Null if the device can use the host's allocations at any time. Otherwise it can use those that
+  /// `work` reaches until the result is dropped, and the host cannot: finish the work before that.
+  /// `queue` is finished first, unless it is null.
+  [[nodiscard]] virtual std::shared_ptr<void> lend(const runtime::operation& /*work*/,
+                                                   cl_command_queue /*queue*/) {
+    return nullptr;
+  }
 };
 
 std::unique_ptr<memory_model> make_resident_svm(opencl_device& owner);
 std::unique_ptr<memory_model> make_listed_svm(opencl_device& owner);
+std::unique_ptr<memory_model> make_mapped_svm(opencl_device& owner);
 std::unique_ptr<memory_model> make_intel_usm(opencl_device& owner);
 
 /// What every driver's allocations are aligned to without asking. None takes a larger alignment.

@@ -1,42 +1,14 @@
 // Memory through OpenCL's shared virtual memory.
+#include "opencl/memory/svm.hpp"
+
 #include "base/error.hpp"
-#include "opencl/opencl_device.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace kiln::opencl {
 namespace {
 
 using runtime::memory_kind;
-
-class svm : public memory_model {
-public:
-  explicit svm(opencl_device& owner) : device_(owner) {}
-
-  void copy(cl_command_queue queue, cl_bool blocks, void* destination, const void* source,
-            std::size_t bytes, cl_event* event) const override {
-    KILN_CL(clEnqueueSVMMemcpy, queue, blocks, destination, source, bytes, 0, nullptr, event);
-  }
-  void fill(cl_command_queue queue, void* start, std::span<const std::byte> pattern,
-            std::size_t bytes, cl_event* event) const override {
-    KILN_CL(clEnqueueSVMMemFill, queue, start, pattern.data(), pattern.size(), bytes, 0, nullptr,
-            event);
-  }
-  void set_argument(cl_kernel kernel, cl_uint index, const void* address) const override {
-    KILN_CL(clSetKernelArgSVMPointer, kernel, index, address);
-  }
-
-protected:
-  void* allocate_padded(cl_svm_mem_flags flags, std::size_t bytes, std::size_t alignment) {
-    cl_context context = device_.context();
-    return driver_of(context).clSVMAlloc(context, CL_MEM_READ_WRITE | flags,
-                                         bytes + padding_for(alignment), natural_alignment);
-  }
-  void free(void* padded) { driver_of(device_.context()).clSVMFree(device_.context(), padded); }
-
-  opencl_device& device_;
-};
 
 class resident_svm final : public svm {
 public:
@@ -87,76 +59,61 @@ private:
   }
 };
 
-/// The allocations of one OpenCL context, any of which a kernel on any of its devices may reach.
-struct svm_list {
-  static svm_list& join(opencl_device& member) {
+} // namespace
+
+svm_list& listed_svm::list() {
+  std::call_once(has_joined_, [&] {
     static constinit std::mutex all_mutex;
     static auto& all = *new std::map<cl_context, svm_list>; // No device ever releases its context.
-    cl_context context = member.context();
+    cl_context context = device_.context();
     const std::lock_guard all_lock(all_mutex);
-    svm_list& list = all[context];
-    const std::lock_guard lock(list.mutex);
-    list.members.push_back(&member);
-    return list;
-  }
+    list_ = &all[context];
+    const std::lock_guard lock(list_->mutex);
+    list_->members.push_back(&device_);
+  });
+  return *list_;
+}
 
-  std::shared_mutex mutex;
-  std::vector<opencl_device*> members;
-  std::vector<void*> blocks;
-  std::uint64_t changes = 0;
-};
-
-/// The host never touches a coarse block, so none is mapped. Host and shared memory are
-/// fine-grained.
-class listed_svm final : public svm {
-public:
-  using svm::svm;
-
-  block allocate(memory_kind kind, std::size_t bytes, std::size_t alignment) override {
-    std::call_once(has_joined_, [&] { list_ = &svm_list::join(device_); });
-    const bool is_on_host = kind != memory_kind::device;
-    void* padded = allocate_padded(is_on_host ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0, bytes, alignment);
-    if (padded != nullptr) {
-      const std::lock_guard lock(list_->mutex);
-      list_->blocks.push_back(padded);
-      ++list_->changes;
-    }
-    return adopt(padded, alignment, is_on_host, [this, padded] { release(padded); });
-  }
-
-  std::shared_lock<std::shared_mutex> expose_to(cl_kernel kernel, std::uint64_t& told) override {
-    // A kernel's list cannot be emptied, so it always has this block.
-    std::call_once(has_first_block_, [&] { first_block_ = allocate(memory_kind::device, 1, 1); });
-    std::shared_lock lock(list_->mutex);
-    if (told != list_->changes) {
-      KILN_CL(clSetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-              list_->blocks.size() * sizeof(void*), static_cast<void*>(list_->blocks.data()));
-      told = list_->changes;
-    }
-    return lock;
-  }
-
-private:
-  /// As far as the driver knows, every kernel that is still to finish uses the block.
-  void release(void* padded) noexcept try {
-    std::unique_lock lock(list_->mutex);
-    std::erase(list_->blocks, padded);
+memory_model::block listed_svm::allocate(memory_kind kind, std::size_t bytes,
+                                         std::size_t alignment) {
+  const bool is_on_host = kind != memory_kind::device;
+  void* padded = allocate_padded(is_on_host ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0, bytes, alignment);
+  if (padded != nullptr) {
+    const std::lock_guard lock(list().mutex);
+    list_->blocks.push_back(padded);
     ++list_->changes;
-    const std::vector members = list_->members;
-    lock.unlock();
-    std::ranges::for_each(members, &opencl_device::finish);
-    free(padded);
-  } catch (...) {
-    print_error("a block of memory is lost", std::current_exception());
   }
+  return adopt(padded, alignment, is_on_host, [this, padded] { release(padded); });
+}
 
-  std::once_flag has_joined_;
-  svm_list* list_ = nullptr;
-  std::once_flag has_first_block_;
-  block first_block_;
-};
+std::shared_lock<std::shared_mutex> listed_svm::expose_with(std::vector<void*> more,
+                                                            cl_kernel kernel, std::uint64_t& told) {
+  // A kernel's list cannot be emptied, so it always has this block.
+  std::call_once(has_first_block_, [&] { first_block_ = allocate(memory_kind::device, 1, 1); });
+  std::shared_lock lock(list().mutex);
+  if (told != list_->changes || !more.empty()) {
+    const bool lasts = more.empty();
+    more.insert(more.end(), list_->blocks.begin(), list_->blocks.end());
+    told = 0;
+    KILN_CL(clSetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, more.size() * sizeof(void*),
+            static_cast<void*>(more.data()));
+    told = lasts ? list_->changes : 0;
+  }
+  return lock;
+}
 
-} // namespace
+/// As far as the driver knows, every kernel that is still to finish uses the block.
+void listed_svm::release(void* padded) noexcept try {
+  std::unique_lock lock(list_->mutex);
+  std::erase(list_->blocks, padded);
+  ++list_->changes;
+  const std::vector members = list_->members;
+  lock.unlock();
+  std::ranges::for_each(members, &opencl_device::finish);
+  free(padded);
+} catch (...) {
+  print_error("a block of memory is lost", std::current_exception());
+}
 
 std::unique_ptr<memory_model> make_resident_svm(opencl_device& owner) {
   return std::make_unique<resident_svm>(owner);

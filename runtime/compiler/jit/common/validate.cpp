@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "jit/common/call_chain.hpp"
 #include "jit/common/stages.hpp"
+#include "jit/errors.hpp"
 #include "jit/kernel_ir.hpp"
 #include "jit/math/math.hpp"
 #include "jit/passes.hpp"
@@ -46,6 +47,10 @@ std::string as_written(llvm::StringRef text) {
 }
 
 /// Each of these returns what is wrong, completing "the kernel ...", or an empty string.
+constexpr const char* whole_groups_finding =
+    "uses local memory, a group's functions or its size, so its global range must be a multiple of "
+    "its local range";
+
 class checker {
 public:
   explicit checker(const program::job& job) : job_(job) {}
@@ -122,8 +127,7 @@ private:
         return {};
       }
       return job_.geometry.has_partial_groups()
-                 ? "uses local memory, a group's functions or its size, so its global range must "
-                   "be a multiple of its local range"
+                 ? whole_groups_finding
                  : "uses local memory or a group's functions, which need an nd_range";
     }
     const std::string quoted = concat("'", demangle(name), "'");
@@ -195,7 +199,9 @@ llvm::Error validate(compilation& work) {
   checker check(work.job);
   const std::string invalid = report(work, [&](const auto& at) { return check.invalid(at); });
   if (!invalid.empty()) {
-    return invalid_kernel(invalid);
+    return llvm::StringRef(invalid).contains(whole_groups_finding)
+               ? llvm::make_error<kernel_error>(program::job_status::needs_whole_groups, invalid)
+               : invalid_kernel(invalid);
   }
   const std::string lacking = report(work, [&](const auto& at) { return check.unsupported(at); });
   if (!lacking.empty()) {

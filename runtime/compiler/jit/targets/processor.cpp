@@ -22,6 +22,10 @@ bool processor_has_fma(llvm::StringRef name) {
   return name.empty() ? __builtin_cpu_supports("fma") : has_feature(name, "fma");
 }
 
+bool processor_converts_half(llvm::StringRef name) {
+  return name.empty() ? __builtin_cpu_supports("f16c") : has_feature(name, "f16c");
+}
+
 bool processor_has_avx512(llvm::StringRef name) {
   return name.empty() ? __builtin_cpu_supports("avx512vl") : has_feature(name, "avx512vl");
 }

@@ -8,6 +8,7 @@ namespace kiln::jit {
 /// Whether it can fuse a product and a sum. `name` is LLVM's, or empty for the one that runs the
 /// JIT.
 bool processor_has_fma(llvm::StringRef name = "");
+bool processor_converts_half(llvm::StringRef name);
 bool processor_has_avx512(llvm::StringRef name);
 
 } // namespace kiln::jit

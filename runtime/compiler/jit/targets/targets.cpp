@@ -9,6 +9,8 @@ const target_hooks& hooks_for(const program::target& device) {
     return cpu_hooks;
   case program::code_format::spirv:
     return device.is_cpu ? spirv_cpu_hooks : spirv_hooks;
+  case program::code_format::bitcode:
+    return bitcode_hooks;
   case program::code_format::ptx:
     return ptx_hooks;
   }

@@ -50,6 +50,7 @@ inline constexpr llvm::StringLiteral adopted_assembly = "kiln-adopted";
 extern const target_hooks cpu_hooks;
 extern const target_hooks spirv_hooks;
 extern const target_hooks spirv_cpu_hooks;
+extern const target_hooks bitcode_hooks;
 extern const target_hooks ptx_hooks;
 
 const target_hooks& hooks_for(const program::target& device);

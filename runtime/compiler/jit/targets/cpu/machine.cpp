@@ -98,12 +98,11 @@ vector_unit vector_unit_of(const compilation& work) {
     unit.has_mask_registers = true;
     unit.has_fast_gather = !work.machine->getTargetCPU().starts_with("znver");
   }
-  // Code that goes through a driver can use only what SPIR-V can say.
+  unit.has_permutation = processor.checkFeatures("+avx2");
   unit.has_vector_maths = work.job.target.format == program::code_format::cpu;
-  unit.has_permutation = unit.has_vector_maths && processor.checkFeatures("+avx2");
-  if (!unit.has_vector_maths) {
+  if (work.job.target.format == program::code_format::spirv) { // It cannot say these.
     unit.masked_element_bytes = UINT32_MAX;
-    unit.has_fast_gather = false;
+    unit.has_fast_gather = unit.has_permutation = false;
   }
   return unit;
 }

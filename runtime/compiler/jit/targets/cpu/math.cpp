@@ -115,7 +115,7 @@ Value* emit_vector_math(compilation& work, llvm::IRBuilderBase& builder, llvm::F
   return results.size() == 1 ? results[0] : llvm::concatenateVectors(builder, results);
 }
 
-llvm::Error lower_math(compilation& work) {
+void lower_reciprocal_roots(compilation& work) {
   for (const auto& [call, callee] : math::find_calls(*work.module)) {
     if (callee->name == "rsqrt") {
       llvm::IRBuilder<> builder(call);
@@ -123,6 +123,10 @@ llvm::Error lower_math(compilation& work) {
     }
   }
   math::erase_unused_declarations(*work.module);
+}
+
+llvm::Error lower_math(compilation& work) {
+  lower_reciprocal_roots(work);
   for (llvm::Function& declaration : llvm::make_early_inc_range(*work.module)) {
     if (const math::function* function = math::identify(declaration)) {
       const routine scalar = find_routine(*work.machine, *function, declaration.getReturnType(), 1);

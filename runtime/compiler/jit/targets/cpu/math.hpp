@@ -12,6 +12,9 @@ namespace kiln::jit::cpu {
 llvm::Value* emit_vector_math(compilation& work, llvm::IRBuilderBase& builder,
                               llvm::Function& function, llvm::ArrayRef<llvm::Value*> arguments);
 
+/// Writes out the scalar calls of `rsqrt`, which no library has.
+void lower_reciprocal_roots(compilation& work);
+
 /// Binds the scalar calls that are left to routines that give the same results as the vector ones.
 /// Run after the last optimisation, with `work.machine` set. A routine is in libsleef if its name
 /// starts with `Sleef_`, and otherwise in libm.

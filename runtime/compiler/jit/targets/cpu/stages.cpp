@@ -174,7 +174,7 @@ Error simplify(compilation& work) {
   return run_passes(work, "function(" + passes + ",simplifycfg)");
 }
 
-constexpr stage first_stages[] = {
+constexpr stage to_vectors[] = {
     {"cpu-zeros", order_zeros},
     {"cpu-machine", select_machine},
     {"cpu-carry", carry_stored_values},
@@ -201,30 +201,40 @@ constexpr stage first_stages[] = {
     {"cpu-lower-atomics", on_functions<lower_local_atomics>},
     {"cpu-extrema", on_functions<read_extrema_first>}};
 
-constexpr stage stages[] = {{"cpu-pieces", on_functions<split_large_function>},
-                            {"cpu-simplify", simplify},
-                            {"cpu-masks", widen_masks},
-                            {"cpu-math", lower_math},
-                            {"cpu-blocks", on_functions<split_long_blocks>},
-                            {"cpu-emit", emit_object}};
+constexpr stage to_final_form[] = {{"cpu-pieces", on_functions<split_large_function>},
+                                   {"cpu-simplify", simplify},
+                                   {"cpu-masks", widen_masks},
+                                   {"cpu-blocks", on_functions<split_long_blocks>}};
+
+constexpr stage stages[] = {{"cpu-math", lower_math}, {"cpu-emit", emit_object}};
 
 } // namespace
 
-std::span<const stage> vectorizing_stages() { return first_stages; }
+std::span<const stage> vectorizing_stages() { return to_vectors; }
+
+std::span<const stage> optimizing_stages() {
+  static constexpr auto all = [] {
+    std::array<stage, std::size(to_vectors) + std::size(to_final_form)> joined{};
+    std::ranges::copy(to_final_form, std::ranges::copy(to_vectors, joined.begin()).out);
+    return joined;
+  }();
+  return all;
+}
+
+// Inlined, the library's code is vectorised with the kernel.
+bool prefers_library(const program::target& device, const math::function& function) {
+  return function.name != "rsqrt" || !processor_has_avx512(device.processor);
+}
 
 } // namespace cpu
 
 constinit const target_hooks cpu_hooks{
-    .first_stages = cpu::vectorizing_stages,
+    .first_stages = cpu::optimizing_stages,
     .stages = cpu::stages,
     .file_extension = ".o",
     .takes_closure_by_value = false,
     .has_fused_multiply_add =
         [](const program::target& device) { return processor_has_fma(device.processor); },
-    // Inlined, the library's code is vectorised with the kernel.
-    .prefers_library =
-        [](const program::target& device, const math::function& function) {
-          return function.name != "rsqrt" || !processor_has_avx512(device.processor);
-        }};
+    .prefers_library = cpu::prefers_library};
 
 } // namespace kiln::jit

@@ -7,9 +7,8 @@
 namespace kiln::jit {
 namespace {
 
-/// Makes the calls to `old` call the built-in, named as the SPIR-V translator expects.
-void redirect(llvm::Function& old, llvm::StringRef builtin) {
-  const std::string plain = ("__spirv_ocl_" + builtin).str();
+/// Makes the calls to `old` call the built-in.
+void redirect(llvm::Function& old, const std::string& plain) {
   std::string name = "_Z" + std::to_string(plain.size()) + plain;
   for (const llvm::Type* type : old.getFunctionType()->params()) {
     name += type->isFloatTy() ? "f" : type->isDoubleTy() ? "d" : "i";
@@ -25,12 +24,16 @@ void redirect(llvm::Function& old, llvm::StringRef builtin) {
 
 } // namespace
 
-llvm::Error lower_math_to_spirv(compilation& work) {
-  for (llvm::Function& declaration : llvm::make_early_inc_range(*work.module)) {
+void call_builtins_for_math(llvm::Module& module, llvm::StringRef prefix) {
+  for (llvm::Function& declaration : llvm::make_early_inc_range(module)) {
     if (const math::function* function = math::identify(declaration)) {
-      redirect(declaration, function->name);
+      redirect(declaration, (prefix + function->name).str());
     }
   }
+}
+
+llvm::Error lower_math_to_spirv(compilation& work) {
+  call_builtins_for_math(*work.module, "__spirv_ocl_");
   return llvm::Error::success();
 }
 

@@ -58,4 +58,7 @@ llvm::Error lower_math_to_spirv(compilation& work);
 /// Runs llvm-spirv as a child process: as a library, it calls `exit` on IR that it does not like.
 llvm::Error translate_to_spirv(compilation& work);
 
+/// Makes each maths call one to OpenCL's built-in, whose name follows `prefix`.
+void call_builtins_for_math(llvm::Module& module, llvm::StringRef prefix);
+
 } // namespace kiln::jit

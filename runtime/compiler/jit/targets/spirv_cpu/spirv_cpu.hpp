@@ -5,9 +5,6 @@
 
 namespace kiln::jit {
 
-/// Replaces the `native::entry` by the OpenCL kernel of `native::piece_arguments`.
-llvm::Error wrap_entry(compilation& work);
-
 /// Rewrites the operations that mix lanes or that SPIR-V has only on scalars: reductions, most
 /// bitcasts, and address arithmetic.
 llvm::Error lower_across_lanes(compilation& work);

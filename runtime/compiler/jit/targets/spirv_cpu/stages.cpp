@@ -4,11 +4,15 @@
 // PoCL, has faults. So each of the driver's work-items runs a whole piece of the launch.
 #include "jit/targets/cpu/stages.hpp"
 #include "jit/passes.hpp"
+#include "jit/targets/cpu/entry.hpp"
+#include "jit/targets/cpu/piece_kernel.hpp"
 #include "jit/targets/opencl/opencl.hpp"
 #include "jit/targets/processor.hpp"
 #include "jit/targets/spirv/spirv.hpp"
 #include "jit/targets/spirv_cpu/spirv_cpu.hpp"
 #include "jit/targets/targets.hpp"
+
+#include <llvm/IR/IntrinsicsX86.h>
 
 namespace kiln::jit {
 namespace {
@@ -16,6 +20,19 @@ namespace {
 /// Only what makes the translation shorter. The driver optimises the rest.
 llvm::Error tidy(compilation& work) {
   return run_kernel_passes(work, "sroa,early-cse<memssa>,simplifycfg,adce,loop-mssa(licm)");
+}
+
+llvm::Error wrap_entry(compilation& work) {
+  // It orders the stores that bypass the caches.
+  lower_calls(work, llvm::Intrinsic::getName(llvm::Intrinsic::x86_sse_sfence),
+              [](llvm::IRBuilder<>& builder, llvm::CallInst&) {
+                return builder.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
+              });
+  cpu::add_piece_kernel(work, {create_opencl_group_id, global_space});
+  cpu::inline_regions(work.kernel());
+  work.machine.reset();
+  declare_spirv_kernel(work, {1, 1, 1});
+  return llvm::Error::success();
 }
 
 constexpr stage stages[] = {{"spirv-tidy", tidy},

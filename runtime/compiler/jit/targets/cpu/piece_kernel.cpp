@@ -1,17 +1,14 @@
 // Builds the OpenCL kernel whose work-items each call the native entry on a piece of the launch.
-#include "jit/targets/cpu/entry.hpp"
+#include "jit/targets/cpu/piece_kernel.hpp"
+
 #include "jit/targets/cpu/loop_builder.hpp"
-#include "jit/targets/opencl/opencl.hpp"
-#include "jit/targets/spirv/spirv.hpp"
-#include "jit/targets/spirv_cpu/spirv_cpu.hpp"
 #include "jobs/piece_abi.hpp"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/IntrinsicsX86.h>
 
 #include <cstring>
 
-namespace kiln::jit {
+namespace kiln::jit::cpu {
 namespace {
 
 using llvm::Value;
@@ -31,13 +28,13 @@ native::layout take_layout(llvm::Module& module) {
 
 class wrapper_writer {
 public:
-  wrapper_writer(llvm::Function& kernel, const native::layout& layout)
-      : kernel_(kernel), layout_(layout), builder_(kernel, false) {}
+  wrapper_writer(llvm::Function& kernel, const native::layout& layout, const driver_dialect& driver)
+      : kernel_(kernel), layout_(layout), driver_(driver), builder_(kernel, false) {}
 
   /// The units are numbered along x, then y, then z, and each piece is a run of them. The entry
   /// takes boxes: the rest of a band, or as many whole bands as the piece has in one plane.
   void call_on_boxes(llvm::Function& entry) {
-    Value* piece = create_opencl_group_id(builder_, 0);
+    Value* piece = driver_.group_id(builder_, 0);
     Value* launch = address(argument(offsetof(piece_arguments, launch)));
     Value* arena = builder_.CreateAdd(
         argument(offsetof(piece_arguments, arenas)),
@@ -65,8 +62,8 @@ public:
         builder_.lesser(builder_.CreateSub(bands, band), builder_.CreateUDiv(left, columns));
     Value* down = builder_.CreateSelect(builder_.CreateICmpEQ(across, columns), whole_bands,
                                         builder_.getInt64(1));
-    const cpu::interval xs = scaled(column, across, layout_.unit_width, width);
-    const cpu::interval ys = scaled(band, down, layout_.unit_height, height);
+    const interval xs = scaled(column, across, layout_.unit_width, width);
+    const interval ys = scaled(band, down, layout_.unit_height, height);
     Value* local_memory = address(arena);
     builder_.CreateCall(
         &entry,
@@ -89,7 +86,8 @@ private:
 
   Value* address(Value* number) {
     return builder_.CreateAddrSpaceCast(
-        builder_.CreateIntToPtr(number, builder_.getPtrTy(global_space)), builder_.getPtrTy());
+        builder_.CreateIntToPtr(number, builder_.getPtrTy(driver_.global_space)),
+        builder_.getPtrTy());
   }
 
   Value* extent(Value* launch, unsigned coordinate) {
@@ -111,7 +109,7 @@ private:
     return builder_.CreateAdd(even, builder_.lesser(piece, builder_.CreateURem(units, pieces)));
   }
 
-  cpu::interval scaled(Value* first, Value* count, std::uint64_t unit, Value* limit) {
+  interval scaled(Value* first, Value* count, std::uint64_t unit, Value* limit) {
     Value* size = builder_.getInt64(unit);
     return {builder_.CreateMul(first, size),
             builder_.lesser(builder_.CreateMul(builder_.CreateAdd(first, count), size), limit)};
@@ -119,18 +117,14 @@ private:
 
   llvm::Function& kernel_;
   const native::layout& layout_;
-  cpu::loop_builder builder_;
+  const driver_dialect& driver_;
+  loop_builder builder_;
 };
 
 } // namespace
 
-llvm::Error wrap_entry(compilation& work) {
+void add_piece_kernel(compilation& work, const driver_dialect& driver) {
   llvm::StripDebugInfo(*work.module); // The failure sites have their stacks already.
-  // It orders the stores that bypass the caches.
-  lower_calls(work, llvm::Intrinsic::getName(llvm::Intrinsic::x86_sse_sfence),
-              [](llvm::IRBuilder<>& builder, llvm::CallInst&) {
-                return builder.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
-              });
   const native::layout layout = take_layout(*work.module);
   work.artifact.private_bytes =
       layout.slot_bytes + llvm::divideCeil(layout.fixed_bytes, piece_arguments::fewest_slots);
@@ -143,11 +137,7 @@ llvm::Error wrap_entry(compilation& work) {
       llvm::FunctionType::get(entry.getReturnType(), words, false), llvm::Function::ExternalLinkage,
       program::artifact::entry_name, *work.module);
   kernel.setDoesNotThrow();
-  wrapper_writer(kernel, layout).call_on_boxes(entry);
-  cpu::inline_regions(kernel);
-  work.machine.reset();
-  declare_spirv_kernel(work, {1, 1, 1});
-  return llvm::Error::success();
+  wrapper_writer(kernel, layout, driver).call_on_boxes(entry);
 }
 
-} // namespace kiln::jit
+} // namespace kiln::jit::cpu
