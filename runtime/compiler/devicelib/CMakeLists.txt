@@ -14,6 +14,7 @@ set(passes "function(lower-expect),cgscc(inline),globaldce"
 list(JOIN passes , passes)
 add_custom_command(OUTPUT devicelib.bc
                    COMMAND ${KILN_OPT} -passes=${passes} -inline-threshold=100000
+                           -inline-cold-callsite-threshold=100000
                            -phi-node-folding-threshold=100 -two-entry-phi-node-folding-threshold=100
                            $<TARGET_OBJECTS:kiln_devicelib_objects> -o devicelib.bc
                    DEPENDS kiln_devicelib_objects $<TARGET_OBJECTS:kiln_devicelib_objects> VERBATIM)

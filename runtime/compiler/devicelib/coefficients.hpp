@@ -38,10 +38,10 @@ struct coefficients<float> {
   /// asin(s) = s + s^3 P(s^2)
   static constexpr float asin[] = {0x1.5555cap-3F, 0x1.3301acp-4F, 0x1.74808cp-5F, 0x1.8c2538p-6F,
                                    0x1.59652cp-5F};
-  /// erfc(x) = exp(-x^2 - x P(x))
-  static constexpr float erf[] = {0x1.20dd76p+0F,   -0x1.741aeep-2F, 0x1.a5243p-4F,
-                                  -0x1.3cb924p-6F,  0x1.cb6718p-13F, 0x1.45a6ecp-10F,
-                                  -0x1.8c1616p-12F, 0x1.51e44ap-15F};
+  /// erfc(x)^(-1/8) = 1 + x P(x) / 8
+  static constexpr float erf[] = {0x1.20dd74p+0F,   0x1.6eb21p-1F,  0x1.91e7a4p-3F,
+                                  0x1.c1f826p-6F,   0x1.38059ap-7F, 0x1.c42654p-9F,
+                                  -0x1.47e9e4p-11F, 0x1.1352a8p-12F};
   /// (1 + 2 x) exp(x^2) erfc(x) = 1 + v P(2 v - 1), where v = x / (x + 3)
   static constexpr float erfc[] = {0x1.03148ep-1F,   -0x1.8df4ccp-1F, 0x1.5d3fap-1F,
                                    -0x1.b0fd78p-2F,  0x1.79a904p-3F,  -0x1.869b82p-5F,
@@ -104,16 +104,14 @@ struct coefficients<double> {
       0x1.555555555538fp-3, 0x1.333333336e26dp-4, 0x1.6db6db42dc67cp-5,  0x1.f1c72c11eeafep-6,
       0x1.6e89f85557e58p-6, 0x1.1c6ba0146a008p-6, 0x1.c70301f298704p-7,  0x1.8e9fc26940bb2p-7,
       0x1.ad039c008b9f5p-8, 0x1.3f20bef217577p-6, -0x1.08868a923d7cdp-6, 0x1.04fbc67cdbda1p-5};
-  /// erfc(x) = exp(-x^2 - x P(x))
+  /// erfc(x)^(-1/8) = 1 + x P(x) / 8
   static constexpr double erf[] = {
-      0x1.20dd750429b6dp+0,   -0x1.7419f246c6d16p-2,  0x1.a4f4e2a1932d5p-4,
-      -0x1.39668587978edp-6,  -0x1.b6b6db5e004b4p-13, 0x1.bca6c91b9a21bp-10,
-      -0x1.356868b47ce98p-11, 0x1.b38fe9115ae98p-16,  0x1.0d961648b968ep-14,
-      -0x1.eb7ce2be54f67p-16, 0x1.71f1702791b38p-19,  0x1.e41bc117118c2p-19,
-      -0x1.4ad3db630a33ep-19, 0x1.d6986f22d970bp-21,  -0x1.8ef86a44482f5p-23,
-      0x1.c0f4c1dadb57p-27,   0x1.b1d9014ea54acp-28,  -0x1.80c1606cc301p-29,
-      0x1.533036b2579f9p-31,  -0x1.7ec0bc3075acep-34, 0x1.17f43ce358f19p-37,
-      -0x1.e7b78134dc1c1p-42, 0x1.82398ce9199efp-47};
+      0x1.20dd750429b6cp+0,   0x1.6eb167b8303d6p-1,   0x1.9209b30f5b059p-3,   0x1.bd065ad8e2313p-6,
+      0x1.4d2ccba1f5e98p-7,   0x1.68816ffbea573p-9,   -0x1.e37d70fec2513p-13, 0x1.12c2b4eb8aeaep-13,
+      0x1.b9790a0f1e263p-15,  -0x1.bdb7d4f79c6b3p-16, 0x1.41f6a3fbeef4p-18,   0x1.95d395eded16bp-19,
+      -0x1.67fd42ca4c019p-19, 0x1.40a00b6e2463fp-20,  -0x1.898470876fabdp-22, 0x1.64e630fb98ffap-24,
+      -0x1.e13cdc60048a8p-27, 0x1.d79b408217ca7p-30,  -0x1.3dab84918b1ep-33,  0x1.06e026f456069p-37,
+      -0x1.90027c46f5266p-43};
   /// (1 + 2 x) exp(x^2) erfc(x) = 1 + v P(2 v - 1), where v = x / (x + 3)
   static constexpr double erfc[] = {
       0x1.03148b5f9261dp-1,   -0x1.8df4cdbd61a8bp-1,  0x1.5d40a2324c5ep-1,   -0x1.b0fdddbee4edbp-2,

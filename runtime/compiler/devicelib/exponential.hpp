@@ -11,9 +11,11 @@ inline constexpr T exp2_limit = bias<T> + fraction_bits<T> + 4;
 template <typename T>
 inline constexpr T exp_limit = exp2_limit<T> * ln2<T>.high;
 
+/// Limits an exponent to what `binary_exponent` takes; `unit` is the logarithm of two. At the lower
+/// limit its factors are zero, which spares the processor the slow steps of an underflow.
 template <typename T>
-T clamp_magnitude(T x, T limit) {
-  return at_least(at_most(x, limit), -limit);
+T clamp_exponent(T x, T unit) {
+  return at_least(at_most(x, exp2_limit<T> * unit), -2 * bias<T> * unit);
 }
 
 /// An integer `n`, close to `x * factor`, that can scale a number.
@@ -28,6 +30,11 @@ public:
   T scale(T x) const {
     const bits_of<T> both = to_bits(shifted_);
     return x * with_exponent<T>(both >> 1) * with_exponent<T>(both - (both >> 1));
+  }
+
+  /// `x * 2^n`, where both that and `x` are normal.
+  T scale_normal(T x) const {
+    return from_bits<T>(to_bits(x) + ((to_bits(shifted_) - 2 * bias<T>) << fraction_bits<T>));
   }
 
   /// `2^(n + more)`, which must be normal.
@@ -57,25 +64,28 @@ struct reduced_exp {
 
 template <typename T>
 T exp(T x) {
-  const reduced_exp<T> e(clamp_magnitude(x, exp_limit<T>));
+  const reduced_exp<T> e(clamp_exponent(x, ln2<T>.high));
   return e.n.scale(1 + e.fraction);
 }
 
-/// Errs by under half an ulp before its last rounding, so that a result that can be exact is.
+/// exp(x) = 2^n `significand`, for |x| up to 2 `bias` log(2). Errs by under half an ulp before its
+/// last rounding, so that a result that can be exact is.
 template <typename T>
-T long_exp(double_word<T> x) {
-  const T high = clamp_magnitude(x.high, exp_limit<T>);
-  const binary_exponent<T> n(high, std::numbers::log2e_v<T>);
-  const T r = fma(n.value(), -ln2<T>.high, high);
-  const T low = fma(n.value(), -ln2<T>.low, high == x.high ? x.low : 0);
-  const T p = polynomial(r, coefficients<T>::exp);
-  const T tail = fma(r * r, p, fma(low, fma(r * r, p, r), low));
-  return n.scale(1 + (r + tail));
-}
+struct long_exp {
+  explicit long_exp(double_word<T> x) : n(x.high, std::numbers::log2e_v<T>) {
+    const T r = fma(n.value(), -ln2<T>.high, x.high);
+    const T low = fma(n.value(), -ln2<T>.low, x.low);
+    const T p = polynomial(r, coefficients<T>::exp);
+    significand = 1 + (r + fma(r * r, p, fma(low, fma(r * r, p, r), low)));
+  }
+
+  binary_exponent<T> n;
+  T significand;
+};
 
 template <typename T>
 T exp2(T x) {
-  x = clamp_magnitude(x, exp2_limit<T>);
+  x = clamp_exponent(x, T{1});
   const binary_exponent<T> n(x, T{1});
   const T r = x - n.value();
   return n.scale(fma(r, polynomial(r, coefficients<T>::exp2), T{1}));
@@ -84,8 +94,10 @@ T exp2(T x) {
 template <typename T>
 T exp10(T x) {
   constexpr auto ln10 = split<T>(0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53);
+  x = clamp_exponent(x, ln2<T>.high / ln10.high);
   const T high = x * ln10.high;
-  return long_exp<T>({high, fma(x, ln10.low, fma(x, ln10.high, -high))});
+  const long_exp<T> e({high, fma(x, ln10.low, fma(x, ln10.high, -high))});
+  return e.n.scale(e.significand);
 }
 
 /// (exp(x) + addend) / 4, which is finite a little further than sinh and cosh are. Needs x > -80.
@@ -135,10 +147,16 @@ T tanh(T x) {
   return copysign(e / (e + 2), x);
 }
 
+/// With u = 1 / erfc(x) - 1, erf(x) = u / (1 + u). The polynomial gives that for the eighth root of
+/// erfc, times eight, and each step takes the square without forming the sum with one.
 template <typename T>
 T erf(T x) {
-  const T a = at_most(fabs(x), by_type<T>(4, 6));
-  return copysign(bounded_expm1(-a * (a + polynomial(a, coefficients<T>::erf))), x);
+  const T a = at_most(fabs(x), by_type<T>(4.2F, 6.1));
+  T u = a * polynomial(a, coefficients<T>::erf);
+  for (const T weight : {T{1} / 16, T{1} / 8, T{1} / 4}) {
+    u = fma(u * weight, u, u);
+  }
+  return copysign(u / (1 + u), x);
 }
 
 template <typename T>

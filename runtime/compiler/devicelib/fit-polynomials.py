@@ -120,8 +120,8 @@ def polynomials(is_double: bool) -> tuple[Polynomial, ...]:
          lambda z: z, 0, 1, 0.5),
         ("asin", "asin(s) = s + s^3 P(s^2)", of_root(lambda s: (asin(s) - s) / s**3),
          lambda z: z, 0, 0.25, 0.4),
-        ("erf", "erfc(x) = exp(-x^2 - x P(x))", lambda x: -log(erfcx(x)) / x,
-         lambda x: x * erfc(x) / (1 - erfc(x)), 0, 6 if is_double else 4, 1),
+        ("erf", "erfc(x)^(-1/8) = 1 + x P(x) / 8", lambda x: 8 * (erfc(x)**-0.125 - 1) / x,
+         lambda x: x * erfc(x)**1.125 / (1 - erfc(x)), 0, 6.1 if is_double else 4.2, 2),
         ("erfc", "(1 + 2 x) exp(x^2) erfc(x) = 1 + v P(2 v - 1), where v = x / (x + 3)", erfcx_tail,
          lambda t: (t + 1) / 2, -1, 0.81 if is_double else 0.55, 1),
     )  # fmt: skip

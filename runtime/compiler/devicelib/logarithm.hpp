@@ -154,24 +154,37 @@ double_word<T> long_log(T x) {
   T low = fma(fma(square.low, s, cube.low), two_thirds.high, term.low);
   low = fma(cube.high, rest, fma(fma(square.high, T{2}, T{2}), s_low, low));
 
-  const auto whole = exact_product(l.e, ln2<T>.high);
-  const auto first = exact_sum(whole.high, 2 * s);
+  // The factor is short, so that its product is exact.
+  constexpr T short_ln2 = by_type<T>(0x1.62e4p-1F, 0x1.62e42fefa38p-1);
+  constexpr T rest_of_ln2 = by_type<T>(0x1.7f7d1cp-20F, 0x1.ef35793c7673p-45);
+  const auto first = exact_sum(l.e * short_ln2, 2 * s);
   const auto second = exact_sum(first.high, term.high);
-  return exact_sum(second.high, low + (fma(l.e, ln2<T>.low, whole.low) + first.low + second.low));
+  return exact_sum(second.high, fma(l.e, rest_of_ln2, low + first.low + second.low));
 }
 
+/// The special cases are apart, since they are a third of the work.
 template <typename T>
 T pow(T x, T y) {
   const T a = fabs(x);
   const auto log_a = long_log(a);
-  const auto product = exact_product(y, with_log_limits(a, log_a.high));
-  const T general = long_exp<T>({product.high, fma(y, log_a.low, product.low)});
-  const T magnitude = y == 0 || a == 1 ? 1 : general;
-
-  const bool is_integer = rint(y) == y;
-  const bool is_odd = is_integer && 2 * rint(y / 2) != y;
-  const bool is_complex = !is_integer && x < 0 && x > -infinity<T>;
-  return is_complex ? not_a_number<T> : is_odd ? copysign(magnitude, x) : magnitude;
+  const auto product = exact_product(y, log_a.high);
+  const long_exp<T> e({product.high, fma(y, log_a.low, product.low)});
+  T value = e.n.scale_normal(e.significand);
+  const bool has_logarithm = x > 0 && x < infinity<T>;
+  const bool is_normal = fabs(product.high) < (bias<T> - 3) * ln2<T>.high;
+  if (!has_logarithm || !is_normal) [[unlikely]] {
+    const T exponent = y * with_log_limits(a, log_a.high);
+    const T beyond = exponent > 0 ? infinity<T> : exponent < 0 ? 0 : exponent;
+    const T scaled = e.n.scale(e.significand);
+    const T general = fabs(exponent) < exp_limit<T> ? scaled : beyond;
+    const T magnitude = (y == 0) || (a == 1) ? 1 : general;
+    const bool is_integer = rint(y) == y;
+    const bool is_odd = is_integer && (2 * rint(y / 2) != y);
+    const bool is_complex = !is_integer && (x < 0) && (x > -infinity<T>);
+    const T with_sign = is_odd ? copysign(magnitude, x) : magnitude;
+    value = is_complex ? not_a_number<T> : with_sign;
+  }
+  return value;
 }
 
 } // namespace kiln::devicelib::fused
