@@ -13,20 +13,23 @@ namespace detail {
 template <typename T>
 using at_least_float = std::conditional_t<is_floating<T> && sizeof(T) < sizeof(float), float, T>;
 
-/// The sign of `rounded - exact`, where `rounded` is the nearest floating-point number.
-template <typename To, typename From>
-int rounding_direction(To rounded, From exact) {
+/// Whether `rounded`, the nearest floating-point number, lies above `exact`, or else below it.
+template <bool Above, typename To, typename From>
+bool is_rounded_past(To rounded, From exact) {
   const at_least_float<To> value = rounded;
   if constexpr (std::is_integral_v<From>) {
     // Rounding may have left the integer's range, where converting back is undefined.
     constexpr From top_bit = From{1} << (std::numeric_limits<From>::digits - 1);
     constexpr auto limit = top_bit * at_least_float<To>{2};
-    if (value >= limit || value < -limit) {
-      return value > 0 ? 1 : -1;
+    if (value >= limit) {
+      return Above;
+    }
+    if (sizeof(To) < sizeof(float) && value < -limit) { // An infinity.
+      return !Above;
     }
   }
   const auto back = static_cast<From>(value);
-  return (back > exact) - (back < exact);
+  return Above ? back > exact : back < exact;
 }
 
 /// `automatic` rounds to nearest even, also from floating point to an integer: the conformance
@@ -49,14 +52,16 @@ To convert(From x) {
   } else if constexpr (is_floating<To> && is_directed &&
                        std::numeric_limits<From>::digits > std::numeric_limits<To>::digits) {
     const To nearest = static_cast<To>(x);
-    const int direction = detail::rounding_direction(nearest, x);
-    const int outwards = x < 0 ? -1 : 1;
-    const int forbidden = Mode == rounding_mode::rtz   ? outwards
-                          : Mode == rounding_mode::rtp ? -1
-                                                       : 1;
-    const int step = direction == forbidden ? -direction * outwards : 0;
+    const bool is_above = detail::is_rounded_past<true>(nearest, x);
+    const bool is_below = detail::is_rounded_past<false>(nearest, x);
+    // The next bit pattern is further from zero.
+    const bool grows = Mode == rounding_mode::rtp   ? is_below && x > 0
+                       : Mode == rounding_mode::rtn ? is_above && x < 0
+                                                    : false;
+    const bool shrinks = (Mode != rounding_mode::rtp && is_above && x > 0) ||
+                         (Mode != rounding_mode::rtn && is_below && x < 0);
     return __builtin_bit_cast(
-        To, static_cast<bits_of<To>>(__builtin_bit_cast(bits_of<To>, nearest) + step));
+        To, static_cast<bits_of<To>>(__builtin_bit_cast(bits_of<To>, nearest) + grows - shrinks));
   } else {
     return static_cast<To>(x);
   }
