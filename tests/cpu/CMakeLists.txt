@@ -5,8 +5,8 @@ kiln_unit_suite(native_loader loader.cpp $<FILTER:$<TARGET_OBJECTS:kiln_host>,IN
 target_link_libraries(test_native_loader PRIVATE kiln_program_layer kiln_lifecycle kiln_base)
 target_include_directories(test_native_loader PRIVATE $<TARGET_PROPERTY:kiln_host,INCLUDE_DIRECTORIES>)
 
-kiln_program(test_host_kernels host_kernels.cpp large_kernels.cpp lock_step.cpp steady_tests.cpp
-             waits.cpp)
+kiln_program(test_host_kernels host_kernels.cpp lane_forms.cpp large_kernels.cpp lock_step.cpp
+             steady_tests.cpp waits.cpp)
 target_link_libraries(test_host_kernels PRIVATE kiln_test_main)
 kiln_test(cpu.kernels env KILN_DEVICE=host $<TARGET_FILE:test_host_kernels>)
 kiln_test(cpu.kernels-scalar env KILN_DEVICE=host KILN_VECTORIZE=0 $<TARGET_FILE:test_host_kernels>)

@@ -26,7 +26,7 @@
 ; REMAINDER: urem i64
 ; REMAINDER: load <32 x float>
 ; MEMBERS: remarks: vectorised
-; MEMBERS: load <8 x float>
+; MEMBERS: load <16 x float>
 ; MEMBERS: shufflevector
 ; COLUMNS: remarks: vectorised, 32 lanes along axis 1
 ; COLUMNS: store <32 x float>

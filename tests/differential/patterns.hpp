@@ -33,6 +33,8 @@ static u32 count_by_swaps(u32* at) {
 static void meet() { __kiln_device_barrier(); }
 static void meet_lanes() { __kiln_device_sub_group_barrier(); }
 struct record { u32 a; u16 b; u8 c, d; };
+struct pixel { u8 r, g, b, a; };
+struct shorts { short x, y, z; };
 struct triple { u32 x, y, z; };
 struct packed { u32 low : 5; int middle : 11; u64 high : 37; };
 struct padded { u8 tag; double weight; packed bits; u16 marks[3]; u32x3 place; };
@@ -119,32 +121,38 @@ inline constexpr text indices[] = {"($t)$i",
                                    "(u8)($i + $u)",
                                    "(signed char)($i + $u) + 128",
                                    "($t)y * ($t)width + $u",
+                                   "(int)id % n * (m % 2 + 1) + (int)id / n * m % 2000",
+                                   "(int)id / n * (int)(zero + 1) + $u",
                                    "$u",
                                    "$v % 1000"};
 
 inline constexpr text simple_conditions[] = {"flag", "$v & 4", "$i < $u"};
 
-inline constexpr text conditions[] = {"$e < $e",
-                                      "$e & 1",
-                                      "$e % 7 == 0",
-                                      "(int)$i < $u",
-                                      "$i >= $u",
-                                      "$i == $u",
-                                      "flag",
-                                      "(u32)$i - $k < $u",
-                                      "(int)$i - $u < 0",
-                                      "$a != $u",
-                                      "$a > $a",
-                                      "$u > $u",
-                                      "y & 1",
-                                      "$c && $c",
-                                      "$c || $c",
-                                      "real < $u",
-                                      "y + 1 < height",
-                                      "(int)$e < 0",
-                                      "$f < $f",
-                                      "$f != $f",
-                                      "!($f >= $g)"};
+inline constexpr text conditions[] = {
+    "$e < $e",
+    "$e & 1",
+    "$e % 7 == 0",
+    "(int)$i < $u",
+    "$i >= $u",
+    "$i == $u",
+    "flag",
+    "(u32)$i - $k < $u",
+    "(int)$i - $u < 0",
+    "$a != $u",
+    "$a > $a",
+    "$u > $u",
+    "y & 1",
+    "$c && $c",
+    "$c || $c",
+    "real < $u",
+    "y + 1 < height",
+    "(int)$e < 0",
+    "$f < $f",
+    "$f != $f",
+    "__builtin_isnormal($f)",
+    "__builtin_isinf($f)",
+    "[](double value) { return value > 0 && value < __builtin_inf(); }($d)",
+    "!($f >= $g)"};
 
 inline constexpr text simple_expressions[] = {"$v", "$v",   "$i",        "$u",
                                               "u0", "tiny", "wide >> 7", "$p"};
@@ -160,6 +168,14 @@ inline constexpr text expressions[] = {
     "(int)$e / n",
     "$e % $p",
     "wide / ($e | 1)",
+    "(u64)$e * $u % ((u64)$e + 1)",
+    "(long)(int)$e / (long)($u + 1)",
+    "raw((float)(wide << ($e & 63))) + raw((double)(long)(wide << ($e & 63)))",
+    "(long)((double)(int)$e * 123456.75) >> 9",
+    "(u64)((float)$e * 4e9f) >> 30",
+    "[](pixel p) { return p.r * 3 + (p.g ^ p.a) - (signed char)p.b; }(read<pixel>(in, $a))",
+    "[](shorts s) { return s.x * s.y + s.z; }(read<shorts>(in, $a))",
+    "read<triple>(in, x + $u).x ^ read<triple>(in, x + $u).z",
     "$a",
     "$c ? $e : $e",
     "lesser($e, $e)",
@@ -268,6 +284,8 @@ inline constexpr text assignments[] = {
     "wide = wide * 33 + $e;",
     "flag = $c;",
     "tiny += $e;",
+    "switch ($e & 7) { case 0: ++v0; break; case 2: case 3: v1 += $e; break; case 5: --v3; }",
+    "for (int k = $i; k < $u * 9; k += width) $v += in[k];",
     "real = real * 0.5f + ($e & 1023);",
     "exact = exact / 3 + (int)$e / 4;",
     "first[$e % 5] += $e; $v += first[m % 5];",
@@ -333,6 +351,10 @@ inline constexpr text stores[] = {
     "add(out + 33000, add(out + 33001, 3));",
     "((triple*)(out + 43008))[id] = trio;",
     "((u32x4*)(out + 49152))[id] = four;",
+    "((pixel*)(out + 34816))[id] = {(u8)$e, tiny, (u8)$e, 7};",
+    "((shorts*)(out + 35840))[id] = {(short)$e, (short)$u, (short)$e};",
+    "((pair*)(out + 37888))[id] += read<pair>(in, id + $u) * $e;",
+    "((u32x4*)(out + 55296))[id] ^= read<u32x4>(in, id) * u32x4{1, (u32)n, 3, (u32)m} >> 3;",
     "{ u32* __restrict__ mine = out + 46080 + id; *mine += $e; }"};
 
 /// On a word of the item's own, or one that never changes.

@@ -26,6 +26,8 @@ llvm::Error fold_long_double(compilation& work);
 /// Holds each `__bf16` in an integer, and computes with it in float. Likewise each `half`, unless
 /// the target has them.
 llvm::Error lower_short_floats(compilation& work);
+/// That for each `half`. If the target `has_conversions` to and from float, it uses them.
+void lower_halves(llvm::Function& kernel, bool has_conversions);
 
 /// Gives each call to `__kiln_device_local_object`, and each local variable, a place ahead of the
 /// local accessors.

@@ -95,6 +95,25 @@ Value* to_half(builder_type& builder, Value* bits) {
   return builder.CreateOr(result, builder.CreateAnd(builder.CreateLShr(bits, 16), 0x8000));
 }
 
+Value* convert_from_half(builder_type& builder, Value* bits) {
+  Value* half = builder.CreateBitCast(builder.CreateTrunc(bits, shaped(bits, builder.getInt16Ty())),
+                                      shaped(bits, builder.getHalfTy()));
+  return builder.CreateBitCast(builder.CreateFPExt(half, shaped(bits, builder.getFloatTy())),
+                               bits->getType());
+}
+
+Value* convert_to_half(builder_type& builder, Value* bits) {
+  Value* half = builder.CreateFPTrunc(as_float(builder, bits), shaped(bits, builder.getHalfTy()));
+  return builder.CreateZExt(builder.CreateBitCast(half, shaped(bits, builder.getInt16Ty())),
+                            bits->getType());
+}
+
+/// Once the kernel's own conversions are gone, whether it is one of those two functions' steps.
+bool is_conversion(const Instruction& instruction) {
+  return llvm::isa<llvm::FPTruncInst, llvm::FPExtInst>(instruction) ||
+         (instruction.hasOneUse() && llvm::isa<llvm::FPExtInst>(instruction.user_back()));
+}
+
 struct short_format {
   llvm::Type* type;
   /// Between its bits and a float's, both in 32-bit integers. Narrowing rounds to nearest even.
@@ -204,8 +223,14 @@ Value* compute_in_float(Instruction& old, const short_format& format) {
       return nullptr;
     }
     Value* source = wide(old.getOperand(0));
-    value = format.holds(&old) ? round_to_odd(builder, source, llvm::isa<llvm::SIToFPInst>(cast))
-                               : builder.CreateCast(cast->getOpcode(), source, old.getType());
+    if (!format.holds(&old)) {
+      value = builder.CreateCast(cast->getOpcode(), source, old.getType());
+    } else if (format.type->isHalfTy() && source->getType()->isIntOrIntVectorTy()) {
+      // An integer that a float must round is too large for a half anyway.
+      value = builder.CreateCast(cast->getOpcode(), source, shaped(source, builder.getFloatTy()));
+    } else {
+      value = round_to_odd(builder, source, llvm::isa<llvm::SIToFPInst>(cast));
+    }
   } else if (const auto* test = llvm::dyn_cast<llvm::FCmpInst>(&old)) {
     value =
         builder.CreateFCmp(test->getPredicate(), wide(old.getOperand(0)), wide(old.getOperand(1)));
@@ -265,7 +290,7 @@ void lower(llvm::Function& kernel, const short_format& format) {
       address->setSourceElementType(bits);
       address->setResultElementType(bits);
     }
-    if (format.holds(&instruction)) {
+    if (format.holds(&instruction) && !is_conversion(instruction)) {
       instruction.clearSubclassOptionalData();
       instruction.mutateType(shaped(&instruction, bits));
     }
@@ -278,9 +303,15 @@ llvm::Error lower_short_floats(compilation& work) {
   lower(work.kernel(),
         {llvm::Type::getBFloatTy(work.context), from_bfloat, to_bfloat, from_bfloat});
   if (!work.job.target.has_fp16) {
-    lower(work.kernel(), {llvm::Type::getHalfTy(work.context), from_half, to_half, like_half});
+    lower_halves(work.kernel(), false);
   }
   return llvm::Error::success();
+}
+
+void lower_halves(llvm::Function& kernel, bool has_conversions) {
+  lower(kernel, {llvm::Type::getHalfTy(kernel.getContext()),
+                 has_conversions ? convert_from_half : from_half,
+                 has_conversions ? convert_to_half : to_half, like_half});
 }
 
 } // namespace kiln::jit

@@ -4,6 +4,8 @@
 // been measured alone: `./dev bench cpu` is the check on a change.
 #pragma once
 
+#include <cstddef>
+
 namespace kiln::jit::cpu::cost {
 
 // One instruction, scalar or for each register.
@@ -18,6 +20,14 @@ inline constexpr double division_by_constant = 5;
 inline constexpr double wide_multiplication = 4;
 /// To move an operand out of a vector and the result back, where an operation has no vector form.
 inline constexpr double lane_round_trip = 2;
+
+// A core, as Zen 3 and Skylake are. These are in cycles.
+
+/// Of floating-point arithmetic, and of an integer product.
+inline constexpr double arithmetic_latency = 4;
+/// The vector instructions that start in one cycle, and those among which it can choose.
+inline constexpr double vector_pipes = 3;
+inline constexpr std::size_t window = 48;
 
 // Control flow.
 

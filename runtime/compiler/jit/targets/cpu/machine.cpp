@@ -2,6 +2,7 @@
 #include "jit/targets/cpu/machine.hpp"
 
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
@@ -29,6 +30,8 @@ struct host_description {
   }
 };
 
+bool is_recent_zen(llvm::StringRef name) { return name.starts_with("znver") && name >= "znver3"; }
+
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>> create_machine(const std::string& requested) {
   static const auto* const host = new host_description;
   const std::string& triple = host->triple.str();
@@ -43,11 +46,14 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> create_machine(const std::s
   }
   // LLVM 19 swaps the operands of a masked comparison of halves, and not its predicate. Without
   // those instructions, a half is computed in float.
-  const std::string features =
+  std::string features =
       (requested.empty() ? host->features.getString() + "," : "") + "-avx512fp16";
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, requested.empty() ? host->processor : requested, features, {}, llvm::Reloc::PIC_,
-      llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+  const std::string& name = requested.empty() ? host->processor : requested;
+  // Or LLVM takes apart the gathers that the vectoriser has chosen.
+  features += is_recent_zen(name) ? ",+fast-gather" : "";
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, name, features, {}, llvm::Reloc::PIC_,
+                                  llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
 /// A machine serves one compilation at a time, and keeps tables that are slow to build.
@@ -70,6 +76,14 @@ llvm::Expected<std::shared_ptr<llvm::TargetMachine>> borrow_machine(const std::s
   }
   return std::shared_ptr<llvm::TargetMachine>(created->release(), give_back);
 }
+
+/// The one way to leave a pass out that sets none of LLVM's options.
+struct scheduler_gate final : llvm::OptPassGate {
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef) override {
+    return pass != "Machine Instruction Scheduler";
+  }
+};
 
 } // namespace
 
@@ -98,11 +112,13 @@ vector_unit vector_unit_of(const compilation& work) {
     unit.has_mask_registers = true;
     unit.has_fast_gather = !work.machine->getTargetCPU().starts_with("znver");
   }
+  unit.has_fast_masked_gather = unit.has_fast_gather || is_recent_zen(work.machine->getTargetCPU());
   unit.has_permutation = processor.checkFeatures("+avx2");
+  unit.converts_through_doubles = unit.has_permutation && !processor.checkFeatures("+avx512dq");
   unit.has_vector_maths = work.job.target.format == program::code_format::cpu;
   if (work.job.target.format == program::code_format::spirv) { // It cannot say these.
     unit.masked_element_bytes = UINT32_MAX;
-    unit.has_fast_gather = unit.has_permutation = false;
+    unit.has_fast_gather = unit.has_fast_masked_gather = unit.has_permutation = false;
   }
   return unit;
 }
@@ -116,12 +132,16 @@ void set_target_attributes(const compilation& work, llvm::Function& function) {
   function.addFnAttr(llvm::Attribute::NoUnwind);
 }
 
-llvm::Error emit_object(compilation& work) {
+llvm::Error emit_object(compilation& work, bool keeps_order) {
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream out(object);
   llvm::legacy::PassManager passes;
   if (work.machine->addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     return llvm::createStringError("LLVM cannot write object files for this processor");
+  }
+  static auto* const without_scheduler = new scheduler_gate;
+  if (keeps_order) {
+    work.context.setOptPassGate(*without_scheduler);
   }
   passes.run(*work.module);
   work.artifact.code = object.str();

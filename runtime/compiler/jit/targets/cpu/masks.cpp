@@ -52,7 +52,6 @@ public:
       Value* wide = widen(*mask);
       wide_[mask] = wide;
     }
-    SmallVector<Instruction*> dead;
     for (Instruction* mask : masks_) {
       if (auto* phi = dyn_cast<PHINode>(mask)) {
         for (const Use& incoming : phi->incoming_values()) {
@@ -64,12 +63,12 @@ public:
         narrow(use);
       }
       if (is_mask_logic(*mask)) {
-        dead.push_back(mask);
+        unused_.push_back(mask);
       }
     }
-    for (Instruction* mask : dead) {
-      mask->replaceAllUsesWith(PoisonValue::get(mask->getType()));
-      mask->eraseFromParent();
+    for (Instruction* each : unused_) {
+      each->replaceAllUsesWith(PoisonValue::get(each->getType()));
+      each->eraseFromParent();
     }
   }
 
@@ -157,6 +156,43 @@ private:
     return builder_.CreateSelect(builder_.CreateIsNeg(operand(0)), operand(1), operand(2));
   }
 
+  /// Whether the code generator sees the comparison together with its use, and at the same width.
+  static bool is_at_hand(const Use& use, const Value* lanes) {
+    const auto* compare = dyn_cast<CmpInst>(use);
+    return compare != nullptr &&
+           compare->getParent() == cast<Instruction>(use.getUser())->getParent() &&
+           compare->getOperand(0)->getType()->getScalarSizeInBits() ==
+               lanes->getType()->getScalarSizeInBits();
+  }
+
+  /// What turns booleans into numbers, or keeps some lanes of one, needs no look at the signs. Null
+  /// for any other use.
+  Value* use_whole_lanes(const Use& use, Value* lanes) {
+    auto* user = cast<Instruction>(use.getUser());
+    Type* type = user->getType();
+    if (!isa<SExtInst, ZExtInst, UIToFPInst, SelectInst>(user) || type->isPtrOrPtrVectorTy()) {
+      return nullptr;
+    }
+    Type* bits = VectorType::getInteger(cast<VectorType>(type));
+    const auto resized = [&] { return builder_.CreateSExtOrTrunc(lanes, bits); };
+    const auto keep = [&](Value* mask, Value* kept) {
+      return builder_.CreateBitCast(builder_.CreateAnd(mask, builder_.CreateBitCast(kept, bits)),
+                                    type);
+    };
+    if (isa<SExtInst, ZExtInst>(user)) {
+      return isa<SExtInst>(user) ? resized() : builder_.CreateNeg(resized());
+    }
+    if (isa<UIToFPInst>(user)) {
+      return keep(resized(), ConstantFP::get(type, 1));
+    }
+    if (user->getOperand(2) == Constant::getNullValue(type)) {
+      return keep(resized(), user->getOperand(1));
+    }
+    return user->getOperand(1) == Constant::getNullValue(type)
+               ? keep(builder_.CreateNot(resized()), user->getOperand(2))
+               : nullptr;
+  }
+
   /// Gives a use that needs booleans the sign bits, which is all that instructions look at.
   void narrow(Use& use) {
     auto* user = cast<Instruction>(use.getUser());
@@ -165,10 +201,17 @@ private:
     }
     builder_.SetInsertPoint(user);
     Value* lanes = wide_[use];
+    if (Value* direct = use_whole_lanes(use, lanes)) {
+      user->replaceAllUsesWith(direct);
+      unused_.push_back(user);
+      return;
+    }
     const auto* reduction = dyn_cast<IntrinsicInst>(user);
     const Intrinsic::ID id = reduction != nullptr ? reduction->getIntrinsicID() : 0;
     if (id != Intrinsic::vector_reduce_or && id != Intrinsic::vector_reduce_and) {
-      use = builder_.CreateIsNeg(lanes);
+      if (!is_at_hand(use, lanes)) {
+        use = builder_.CreateIsNeg(lanes);
+      }
       return;
     }
     const bool is_any = id == Intrinsic::vector_reduce_or;
@@ -190,6 +233,7 @@ private:
   unsigned register_bits_;
   IRBuilder<> builder_;
   SmallVector<Instruction*> masks_;
+  SmallVector<Instruction*> unused_;
   EquivalenceClasses<Value*> webs_;
   DenseMap<Value*, std::array<unsigned, 4>> votes_;
   DenseMap<Value*, Value*> wide_;

@@ -22,10 +22,17 @@ constexpr unsigned most_lanes = 64;
 constexpr unsigned scattered_band = 16;
 /// A region with more instructions is compiled once, with a mask, to keep compile time down.
 constexpr unsigned most_duplicated = 2000;
-/// A longer region has enough independent work of its own to hide latency.
-constexpr unsigned most_interleaved = 400;
-/// A loop in it does not, so there the limit is for the sake of compile time.
-constexpr unsigned most_interleaved_with_loop = 1200;
+/// For the sake of compile time, a longer region gets at most two registers for each value, and one
+/// that is longer still gets one.
+constexpr unsigned most_fully_interleaved = 400;
+constexpr unsigned most_interleaved = 1200;
+/// `profile::waiting` from which a second register, and four, are worth some spills. Below the
+/// first of these, a second gains nothing. They divide the HeCBench programs that were timed with
+/// each.
+constexpr double some_waiting = 1.5;
+constexpr double long_waiting = 1.75;
+constexpr double longest_waiting = 3;
+constexpr double waiting_overcommitment = 1.75;
 /// Up to this length, the loop round a bundle and its scalar work are a large part of the time.
 constexpr unsigned short_region = 100;
 /// In a divergent loop, more lanes than this wait longer for the slowest than they gain.
@@ -61,18 +68,28 @@ bool mostly_scatters(const profile& work) { return work.scattered * 3 > work.acc
 /// the values no longer fit in registers or too many lanes wait for the slowest.
 unsigned interleaving(const profile& work, unsigned natural, const vector_unit& unit) {
   const bool scatters = mostly_scatters(work);
-  if (work.varying_instructions > (work.has_loop ? most_interleaved_with_loop : most_interleaved) ||
-      (scatters && !work.has_loop)) {
+  if (work.varying_instructions > most_interleaved ||
+      (scatters && !work.has_loop && work.waiting < long_waiting) ||
+      ((scatters || work.has_divergent_loop) && work.waiting < some_waiting)) {
     return 1;
   }
-  const bool is_simple =
-      work.has_loop || (work.varying_instructions <= short_region && work.divergent_branches == 0);
-  const bool waits_long =
+  const auto fitting = [&](double share, unsigned most) {
+    return std::clamp(
+        bit_floor(static_cast<unsigned>(share * unit.registers / work.registers_in_use)), 1U, most);
+  };
+  const bool waits_for_slowest =
       work.has_divergent_loop && natural * full_interleaving > most_divergent_lanes;
-  const unsigned most =
-      is_simple && !scatters && !waits_long ? full_interleaving : light_interleaving;
-  return std::clamp(bit_floor(static_cast<unsigned>(unit.registers / work.registers_in_use)), 1U,
-                    most);
+  const unsigned most = scatters || waits_for_slowest ? light_interleaving : full_interleaving;
+  const bool is_long = work.varying_instructions > most_fully_interleaved;
+  const bool is_simple = work.has_loop || (work.varying_instructions <= short_region &&
+                                           work.divergent_branches == work.rare_branches);
+  const unsigned to_share_work = fitting(1, is_simple ? most : is_long ? 1 : light_interleaving);
+  const unsigned to_hide_latency =
+      work.waiting < long_waiting
+          ? 1
+          : fitting(waiting_overcommitment,
+                    work.waiting < longest_waiting || is_long ? light_interleaving : most);
+  return std::max(to_share_work, to_hide_latency);
 }
 
 unsigned largest_power_dividing(std::uint64_t size, unsigned limit) {
@@ -229,6 +246,8 @@ plan choose_plan(const compilation& work, Function& region, const item_space& sp
     // An index such as `i / 8` is regular only in a narrow row.
     fill(width, width);
   }
+  chosen.hides_latency =
+      fast.lanes() > width && estimate.waiting >= longest_waiting && !mostly_scatters(estimate);
   fast.may_bypass_caches = fast.rows == 1 && chosen.band == 0 && (row == 0 || space.size[1] == 1);
   return chosen;
 }

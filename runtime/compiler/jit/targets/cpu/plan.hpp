@@ -15,6 +15,8 @@ struct plan {
   /// touch the same cache lines.
   unsigned band = 0;
   static constexpr unsigned whole_box = UINT_MAX;
+  /// Its registers are there to hide latency, so their instructions must alternate.
+  bool hides_latency = false;
 };
 
 /// Whether it reads and writes local memory through volatile pointers, as code does that counts on

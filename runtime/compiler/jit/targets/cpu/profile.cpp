@@ -4,6 +4,7 @@
 #include "jit/math/math.hpp"
 #include "jit/targets/cpu/access_groups.hpp"
 #include "jit/targets/cpu/costs.hpp"
+#include "jit/targets/cpu/loops.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -53,6 +54,13 @@ bool follows_itself(const Instruction& load, const Loop& loop) {
   return reached.contains(&load);
 }
 
+double latency_of(const Instruction& instruction) {
+  const bool is_real = instruction.getType()->isFloatingPointTy();
+  const bool is_long = is_real ? !isa<SelectInst, PHINode, BitCastInst, UnaryOperator>(instruction)
+                               : instruction.getOpcode() == Instruction::Mul;
+  return std::max(basic_cost(instruction), is_long ? cost::arithmetic_latency : 0);
+}
+
 } // namespace
 
 bool is_vectorisable_alone(const Loop& loop) {
@@ -82,11 +90,21 @@ profile::profile(Function& region, const bundle& lanes, const vector_unit& unit)
       add_block(node);
     } else {
       has_loop = true;
-      has_divergent_loop |= shapes_.schedule().is_divergent(node.loop);
+      has_divergent_loop |= !stays_together(node.loop);
     }
   }
   wide_share /= std::max(typed_work_, 1.0);
   measure_pressure();
+  measure_waiting();
+}
+
+bool profile::stays_together(const Loop* loop) const {
+  if (loop == nullptr || !shapes_.schedule().is_divergent(loop)) {
+    return true;
+  }
+  const BasicBlock* exiting = loop->getExitingBlock();
+  return exiting != nullptr && exiting == loop->getLoopLatch() &&
+         shapes_[cast<BranchInst>(exiting->getTerminator())->getCondition()].is_strided;
 }
 
 bool profile::is_vector_work(const Instruction& instruction) const {
@@ -106,7 +124,11 @@ double profile::registers_for(const Value& value) const {
 void profile::add_block(const schedule::node& node) {
   const schedule& order = shapes_.schedule();
   const double weight = weight_of(node.loop);
-  const bool is_masked = node.mask_owner != 0 || lanes_.is_partial;
+  // Such a loop gets a copy for whole bundles.
+  const bool has_unmasked_copy =
+      node.loop != nullptr && stays_together(node.loop) && is_worth_copying(*node.loop) &&
+      node.mask_owner == order.node_of(node.loop->getHeader()).mask_owner;
+  const bool is_masked = (node.mask_owner != 0 && !has_unmasked_copy) || lanes_.is_partial;
   for (const access_group& group : find_access_groups(
            *node.block, [&](Instruction& access) { return is_vector_work(access); })) {
     for (const access_group::member& each : group.members) {
@@ -149,12 +171,12 @@ void profile::add_block(const schedule::node& node) {
   }
   if (order.is_divergent(node.block)) {
     ++divergent_branches;
+    rare_branches +=
+        any_of(successors(node.block), [](auto* next) { return is_rare(*next); }) ? 1 : 0;
     vector += cost::divergent_branch;
     scalar += cost::misprediction;
   }
-  vector_cost +=
-      weight * vector *
-      (node.loop != nullptr && order.is_divergent(node.loop) ? cost::divergent_loop_factor : 1);
+  vector_cost += weight * vector * (stays_together(node.loop) ? 1 : cost::divergent_loop_factor);
   scalar_cost += weight * scalar /
                  (node.loop != nullptr && is_vectorisable_alone(*node.loop)
                       ? unit_.bytes / cost::loop_vectorizer_lane_bytes
@@ -196,7 +218,8 @@ double profile::vector_cost_of(Instruction& instruction, bool is_masked) const {
                : cost::replicated_write * lanes_.lanes();
   }
   if (instruction.getType()->isIntegerTy() && instruction.getType()->getIntegerBitWidth() > 32) {
-    if (instruction.isIntDivRem() || instruction.getType()->getIntegerBitWidth() > 64) {
+    if (instruction.getType()->getIntegerBitWidth() > 64 ||
+        (instruction.isIntDivRem() && isa<Constant>(instruction.getOperand(1)))) {
       return (basic_cost(instruction) + cost::lane_round_trip) * lanes_.lanes();
     }
     if (instruction.getOpcode() == Instruction::Mul) {
@@ -204,6 +227,37 @@ double profile::vector_cost_of(Instruction& instruction, bool is_masked) const {
     }
   }
   return basic_cost(instruction) * registers_for(instruction);
+}
+
+/// Runs the instructions once, in order, on a core that looks only so far ahead.
+void profile::measure_waiting() {
+  DenseMap<const Value*, double> ready;
+  std::vector<double> retired{0};
+  double busy = 0;
+  double total = 0;
+  for (const schedule::node& node : shapes_.schedule().nodes()) {
+    if (node.block == nullptr || is_rare(*node.block)) {
+      continue;
+    }
+    for (const Instruction& instruction : *node.block) {
+      if (!is_vector_work(instruction)) {
+        continue;
+      }
+      double start = retired[retired.size() - std::min(retired.size(), cost::window)];
+      for (const Value* operand : instruction.operand_values()) {
+        start = std::max(start, ready.lookup(operand));
+      }
+      ready[&instruction] = start + latency_of(instruction);
+      if (!is_free(instruction)) {
+        const double issue = basic_cost(instruction) / cost::vector_pipes;
+        const double end = std::max(ready[&instruction], retired.back() + issue);
+        busy += weight_of(node.loop) * issue;
+        total += weight_of(node.loop) * (end - retired.back());
+        retired.push_back(end);
+      }
+    }
+  }
+  waiting = busy > 0 ? total / busy : 1;
 }
 
 /// A value is live from its definition to its last use. One that a loop only reads can stay in

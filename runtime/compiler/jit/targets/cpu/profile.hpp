@@ -18,12 +18,15 @@ public:
   unsigned varying_instructions = 0;
   double wide_share = 0;       ///< How much of the work is on 64-bit elements.
   double registers_in_use = 0; ///< The mean, where the time goes.
+  /// The time that its chains of dependent instructions take, over the time to issue them.
+  double waiting = 1;
 
   double accesses = 0;  ///< Those that differ between the lanes of a row.
   double scattered = 0; ///< Those whose lanes are not neighbours in memory.
   double shared = 0;    ///< The loads among `accesses` that all rows have in common.
 
   unsigned divergent_branches = 0;
+  unsigned rare_branches = 0; ///< Those among them that lanes hardly ever take.
   bool has_loop = false;
   bool has_divergent_loop = false;
   /// A loop writes along a row that is each item's own.
@@ -34,8 +37,11 @@ private:
   double vector_cost_of(llvm::Instruction& instruction, bool is_masked) const;
   double access_cost(llvm::Instruction& access, bool is_masked) const;
   double registers_for(const llvm::Value& value) const;
+  /// Whether the lanes leave it at about the same time, as for `for (i = id; i < n; i += step)`.
+  bool stays_together(const llvm::Loop* loop) const;
   bool is_vector_work(const llvm::Instruction& instruction) const;
   void measure_pressure();
+  void measure_waiting();
 
   const llvm::DataLayout& layout_;
   bundle lanes_;

@@ -4,6 +4,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 namespace kiln::jit::cpu {
 
@@ -40,6 +41,20 @@ FunctionCallee declare_first_lane(Module& module, Type* type) {
 }
 
 bool is_first_lane_call(const Value* value) { return asks(value, first_lane_name); }
+
+bool is_rare(const BasicBlock& block) {
+  // Between the weights of an ordinary branch and those of `[[unlikely]]`, which are 2000 to 1.
+  constexpr std::uint64_t odds = 256;
+  const BasicBlock* only = block.getSinglePredecessor();
+  std::uint64_t first = 0;
+  std::uint64_t second = 0;
+  if (only == nullptr || only->getTerminator()->getNumSuccessors() != 2 ||
+      !extractBranchWeights(*only->getTerminator(), first, second)) {
+    return false;
+  }
+  return only->getTerminator()->getSuccessor(0) == &block ? first * odds < second
+                                                          : second * odds < first;
+}
 
 schedule::schedule(Function& function) : dominators_(function), loops_(dominators_) {
   // In this tree, what follows a loop hangs from the loop's preheader, after the header.

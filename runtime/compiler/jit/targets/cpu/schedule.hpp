@@ -23,6 +23,9 @@ bool is_every_lane_call(const llvm::Value* value);
 llvm::FunctionCallee declare_first_lane(llvm::Module& module, llvm::Type* type);
 bool is_first_lane_call(const llvm::Value* value);
 
+/// Whether the only way to it is marked as unlikely.
+bool is_rare(const llvm::BasicBlock& block);
+
 /// Needs a reducible function without switches, with one return and loops in simplified form.
 class schedule {
 public:
@@ -55,6 +58,7 @@ public:
   unsigned index_of(const llvm::BasicBlock* block) const { return indices_.lookup(block); }
   const node& node_of(const llvm::BasicBlock* block) const { return nodes_[index_of(block)]; }
   unsigned end_of(const llvm::Loop* loop) const { return ends_.lookup(loop); }
+  const llvm::DominatorTree& dominators() const { return dominators_; }
   const llvm::LoopInfo& loops() const { return loops_; }
 
   /// The node that receives the lanes which leave node `from` for `successor`.

@@ -1,6 +1,7 @@
 // The stages that turn a kernel into native code for the host device.
 #include "jit/targets/cpu/stages.hpp"
 
+#include "jit/language/language.hpp"
 #include "jit/math/math.hpp"
 #include "jit/math/table.hpp"
 #include "jit/passes.hpp"
@@ -13,9 +14,11 @@
 #include "jit/targets/cpu/machine.hpp"
 #include "jit/targets/cpu/masks.hpp"
 #include "jit/targets/cpu/math.hpp"
+#include "jit/targets/cpu/number_classes.hpp"
 #include "jit/targets/cpu/pieces.hpp"
 #include "jit/targets/cpu/prepare.hpp"
 #include "jit/targets/cpu/waits.hpp"
+#include "jit/targets/cpu/words.hpp"
 #include "jit/targets/processor.hpp"
 #include "jit/targets/targets.hpp"
 
@@ -61,6 +64,12 @@ Error on_functions(compilation& work) {
 template <Error (*Stage)(compilation&)>
 Error unless_one_item(compilation& work) {
   return is_one_item(work) ? Error::success() : Stage(work);
+}
+
+/// LLVM takes a vector of halves apart for most operations, and calls a library for some.
+Error hold_halves_in_integers(compilation& work) {
+  lower_halves(work.kernel(), processor_converts_half(work.job.target.processor));
+  return Error::success();
 }
 
 Error remove_collectives(compilation& work) {
@@ -134,6 +143,13 @@ Error unroll_row_walks(compilation& work) {
       work, "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,simplifycfg");
 }
 
+Error join_words(compilation& work) {
+  if (const kernel_parts& parts = parts_of(work); parts.may_vectorize()) {
+    for_each(parts.graph.regions, [](const region& each) { join_narrow_accesses(*each.body); });
+  }
+  return Error::success();
+}
+
 Error plan_regions(compilation& work) {
   kernel_parts& parts = parts_of(work);
   for (const region& each : parts.graph.regions) {
@@ -174,10 +190,16 @@ Error simplify(compilation& work) {
   return run_passes(work, "function(" + passes + ",simplifycfg)");
 }
 
+Error emit(compilation& work) {
+  return emit_object(work, any_of(parts_of(work).plans, std::mem_fn(&plan::hides_latency)));
+}
+
 constexpr stage to_vectors[] = {
     {"cpu-zeros", order_zeros},
     {"cpu-machine", select_machine},
     {"cpu-carry", carry_stored_values},
+    {"cpu-halves", hold_halves_in_integers},
+    {"cpu-classes", on_functions<compare_for_classes>},
     {"cpu-hints", on_functions<remove_hints>},
     {"cpu-collectives", remove_collectives},
     {"cpu-copies", unless_one_item<on_functions<expand_memory_intrinsics>>},
@@ -194,6 +216,7 @@ constexpr stage to_vectors[] = {
     {"cpu-regions", cut_into_regions},
     {"cpu-tidy", tidy_regions},
     {"cpu-row-walks", unroll_row_walks},
+    {"cpu-words", join_words},
     {"cpu-plan", plan_regions},
     {"cpu-vectorize", vectorize_regions},
     {"cpu-entry", write_entry},
@@ -206,7 +229,7 @@ constexpr stage to_final_form[] = {{"cpu-pieces", on_functions<split_large_funct
                                    {"cpu-masks", widen_masks},
                                    {"cpu-blocks", on_functions<split_long_blocks>}};
 
-constexpr stage stages[] = {{"cpu-math", lower_math}, {"cpu-emit", emit_object}};
+constexpr stage stages[] = {{"cpu-math", lower_math}, {"cpu-emit", emit}};
 
 } // namespace
 

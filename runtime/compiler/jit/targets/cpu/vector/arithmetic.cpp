@@ -4,6 +4,7 @@
 #include "jit/math/math.hpp"
 #include "jit/targets/cpu/math.hpp"
 #include "jit/targets/cpu/vector/replicate.hpp"
+#include "jit/targets/cpu/vector/wide_integers.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -63,6 +64,9 @@ public:
       return builder_.CreateCmp(compare->getPredicate(), operands[0], operands[1]);
     }
     if (const auto* conversion = dyn_cast<CastInst>(&instruction)) {
+      if (Value* converted = convert_wide(values_, *conversion, operands[0])) {
+        return converted;
+      }
       // Processors convert signed numbers more cheaply.
       const bool is_signed = isa<UIToFPInst>(conversion) && conversion->hasNonNeg();
       return builder_.CreateCast(is_signed ? Instruction::SIToFP : conversion->getOpcode(),
@@ -102,9 +106,10 @@ private:
     }
     const bool is_signed = reads_signed(division, {});
     if (division.getType()->getIntegerBitWidth() > 32) {
-      return builder_.CreateBinOp(
-          division.getOpcode(), dividend,
-          builder_.blend(builder_.mask, divisor, ConstantInt::get(divisor->getType(), 1)));
+      divisor = builder_.blend(builder_.mask, divisor, ConstantInt::get(divisor->getType(), 1));
+      return division.getType()->isIntegerTy(64) && !shapes_[&division].is_strided
+                 ? divide_wide(values_, division, dividend, divisor)
+                 : builder_.CreateBinOp(division.getOpcode(), dividend, divisor);
     }
     // No vector unit divides integers. A double's quotient never rounds across a whole number,
     // because 32-bit operands keep it at least 2^-32 of its size away from one.

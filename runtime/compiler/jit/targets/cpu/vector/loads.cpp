@@ -3,9 +3,12 @@
 
 #include "jit/targets/cpu/access_groups.hpp"
 #include "jit/targets/cpu/costs.hpp"
+#include "jit/targets/cpu/likely_steps.hpp"
 #include "jit/targets/cpu/vector/access_writer.hpp"
 #include "jit/targets/cpu/vector/arithmetic.hpp"
 #include "jit/targets/cpu/vector/replicate.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
 
 namespace kiln::jit::cpu {
 
@@ -19,8 +22,10 @@ public:
 
   Value* widen_load(LoadInst& load) {
     const auto stride = element_stride(load);
-    if (!stride ||
-        std::abs(*stride) > (builder_.mask == nullptr ? cost::longest_spanned_stride : 1)) {
+    if (!stride) {
+      return load_irregular(load);
+    }
+    if (std::abs(*stride) > (builder_.mask == nullptr ? cost::longest_spanned_stride : 1)) {
       return gather(load);
     }
     Value* address = load.getPointerOperand();
@@ -74,18 +79,92 @@ private:
                                               in_order(builder_.row_of(builder_.mask, row))));
   }
 
+  Value* load_irregular(LoadInst& load) {
+    auto* address = dyn_cast<GetElementPtrInst>(load.getPointerOperand());
+    const bool is_element = address != nullptr && address->getNumIndices() == 1 &&
+                            layout_.getTypeAllocSize(address->getSourceElementType()) ==
+                                layout_.getTypeAllocSize(load.getType());
+    Value* index =
+        is_element && lanes_.rows == 1 && is_plain_access(load) ? narrow_index(*address) : nullptr;
+    const auto step = index != nullptr ? likely_step(shapes_, index) : std::nullopt;
+    return step == 0 || (step == 1 && (builder_.mask == nullptr || can_mask(load)))
+               ? load_if_regular(load, index, *step)
+               : gather(load);
+  }
+
+  /// For `array[index]`: tests whether the active lanes' indices grow by `step`, which is 0 or 1.
+  Value* load_if_regular(LoadInst& load, Value* index, std::int64_t step) {
+    Type* word = builder_.getInt32Ty();
+    // Where each lane would have the row start. An inactive lane may hold poison.
+    Value* starts = builder_.CreateSub(
+        builder_.CreateSExtOrTrunc(values_.vector(index), builder_.wide_type(word)),
+        builder_.steps(word, step));
+    Value* active = builder_.CreateBinaryIntrinsic(
+        Intrinsic::cttz, builder_.mask_bits(builder_.explicit_mask(builder_.mask)),
+        builder_.getTrue());
+    Value* start = builder_.CreateExtractElement(starts, active);
+    Value* agree = builder_.CreateICmpEQ(starts, builder_.splat(start, lanes_.width));
+    agree = builder_.blend(builder_.mask, agree, builder_.explicit_mask(nullptr));
+    Value* cannot_wrap = builder_.CreateICmpSLT(start, builder_.getInt32(INT32_MAX - lanes_.width));
+    const auto load_row = [&]() -> Value* {
+      Value* array = values_.scalar(cast<User>(load.getPointerOperand())->getOperand(0));
+      Value* first = builder_.CreateGEP(load.getType(), array, start);
+      Type* type = builder_.wide_type(load.getType());
+      if (step == 0) {
+        return builder_.splat(builder_.insert_copy(load, first), lanes_.width);
+      }
+      return builder_.mask != nullptr
+                 ? builder_.CreateMaskedLoad(type, first, Align(1), builder_.mask)
+                 : with_aliasing(builder_.CreateAlignedLoad(type, first, Align(1)), load);
+    };
+    return values_.choose(
+        builder_.CreateAnd(builder_.CreateAndReduce(agree), cannot_wrap), load_row,
+        [&] { return gather(load); }, false);
+  }
+
+  /// If only the last index differs between lanes, and 32 signed bits hold it: that, or what it was
+  /// extended from. A gather with longer indices takes twice the instructions.
+  Value* narrow_index(GetElementPtrInst& address) const {
+    const auto is_uniform = [&](const Value* each) { return shapes_[each].is_uniform(); };
+    Value* index = address.getOperand(address.getNumOperands() - 1);
+    if (!all_of(drop_end(address.operand_values()), is_uniform)) {
+      return nullptr;
+    }
+    const auto* extension = dyn_cast<ZExtInst>(index);
+    if (extension != nullptr && extension->hasNonNeg() && extension->getSrcTy()->isIntegerTy(32)) {
+      return extension->getOperand(0);
+    }
+    return ComputeMaxSignificantBits(index, layout_) <= 32 ? index : nullptr;
+  }
+
+  Value* with_signed_index(GetElementPtrInst& address, Value* index) {
+    value_list indices;
+    for (Value* each : drop_end(address.indices())) {
+      indices.push_back(values_.scalar(each));
+    }
+    indices.push_back(builder_.CreateSExtOrTrunc(values_.vector(index),
+                                                 builder_.wide_type(builder_.getInt32Ty())));
+    return builder_.CreateGEP(address.getSourceElementType(),
+                              values_.scalar(address.getPointerOperand()), indices);
+  }
+
   Value* gather(LoadInst& load) {
     Value* address = load.getPointerOperand();
     const std::uint64_t bytes = layout_.getTypeAllocSize(load.getType());
     if (!is_plain_access(load)) {
       return replicate(values_, load);
     }
-    if (unit_.has_fast_gather && lanes_.lanes() >= 4 && (bytes == 4 || bytes == 8)) {
+    auto* indexing = shapes_[address].is_exact() ? nullptr : dyn_cast<GetElementPtrInst>(address);
+    Value* narrow = indexing != nullptr ? narrow_index(*indexing) : nullptr;
+    const bool is_fast = unit_.has_fast_gather
+                             ? bytes == 4 || bytes == 8
+                             : unit_.has_fast_masked_gather && builder_.mask != nullptr &&
+                                   bytes == 4 && narrow != nullptr;
+    if (is_fast && lanes_.lanes() >= 4) {
       // The code generator finds a scalar base and narrow indices only next to the gather.
-      auto* indexing = dyn_cast<GetElementPtrInst>(address);
-      Value* addresses = indexing != nullptr && !shapes_[address].is_exact()
-                             ? widen(values_, *indexing)
-                             : values_.vector(address);
+      Value* addresses = narrow != nullptr     ? with_signed_index(*indexing, narrow)
+                         : indexing != nullptr ? widen(values_, *indexing)
+                                               : values_.vector(address);
       return builder_.CreateMaskedGather(builder_.wide_type(load.getType()), addresses,
                                          load.getAlign(), builder_.mask);
     }

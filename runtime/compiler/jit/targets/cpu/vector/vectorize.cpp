@@ -14,7 +14,6 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -23,20 +22,6 @@ namespace kiln::jit::cpu {
 using namespace llvm;
 
 namespace {
-
-bool is_rare(const BasicBlock& block) {
-  // Between the weights of an ordinary branch and those of `[[unlikely]]`, which are 2000 to 1.
-  constexpr std::uint64_t odds = 256;
-  const BasicBlock* only = block.getSinglePredecessor();
-  std::uint64_t first = 0;
-  std::uint64_t second = 0;
-  if (only == nullptr || only->getTerminator()->getNumSuccessors() != 2 ||
-      !extractBranchWeights(*only->getTerminator(), first, second)) {
-    return false;
-  }
-  return only->getTerminator()->getSuccessor(0) == &block ? first * odds < second
-                                                          : second * odds < first;
-}
 
 struct node_state {
   BasicBlock* start = nullptr;
@@ -128,6 +113,41 @@ private:
       for (const PHINode& phi : block->phis()) {
         for (AllocaInst* variable : phis_[&phi]) {
           builder_.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
+        }
+      }
+    }
+  }
+
+  /// If lanes reach a merge with one value on several edges, and the anchor has that value already,
+  /// the variable starts with it and those edges need no blend.
+  Value* usual_value(const PHINode& phi) const {
+    const schedule::node& node = schedule_.node_of(phi.getParent());
+    if (!node.is_merge || !node.is_deferred) {
+      return nullptr;
+    }
+    const BasicBlock* anchor = schedule_.nodes()[node.anchor].block;
+    SmallDenseMap<Value*, unsigned> counts;
+    Value* usual = nullptr;
+    unsigned most = 1;
+    for (Value* each : phi.incoming_values()) {
+      const auto* made = dyn_cast<Instruction>(each);
+      if (!isa<UndefValue>(each) && ++counts[each] > most &&
+          (made == nullptr || schedule_.dominators().dominates(made->getParent(), anchor))) {
+        usual = each;
+        most = counts[each];
+      }
+    }
+    return usual;
+  }
+
+  void store_usual_values(unsigned anchor) {
+    for (const unsigned later : states_[anchor].anchored) {
+      if (const BasicBlock* block = schedule_.nodes()[later].block) {
+        for (const PHINode& phi : block->phis()) {
+          if (Value* usual = usual_value(phi)) {
+            builder_.CreateStore(values_.vector(usual), phis_[&phi].front());
+            usual_values_[&phi] = usual;
+          }
         }
       }
     }
@@ -272,7 +292,7 @@ private:
     }
     for (PHINode& phi : successor->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(schedule_.nodes()[from].block);
-      if (merges && isa<UndefValue>(incoming)) {
+      if (merges && (isa<UndefValue>(incoming) || incoming == usual_values_.lookup(&phi))) {
         continue;
       }
       for (const auto [row, variable] : enumerate(phis_[&phi])) {
@@ -288,6 +308,7 @@ private:
 
   void emit_terminator(unsigned index) {
     BasicBlock* block = schedule_.nodes()[index].block;
+    store_usual_values(index);
     auto* branch = dyn_cast<BranchInst>(block->getTerminator());
     if (branch == nullptr || branch->isUnconditional() || schedule_.is_divergent(block)) {
       SmallVector<unsigned, 2> targets;
@@ -334,6 +355,7 @@ private:
   std::vector<node_state> states_;
   SmallVector<AllocaInst*> variables_;
   DenseMap<const PHINode*, SmallVector<AllocaInst*, 1>> phis_;
+  DenseMap<const PHINode*, Value*> usual_values_;
   BasicBlock* finished_ = nullptr;
   BasicBlock* declined_ = nullptr;
 };

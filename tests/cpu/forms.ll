@@ -1,0 +1,77 @@
+; What the code generator would take apart lane by lane has a vector form.
+; RUN: split-file %s %t
+; RUN: kiln-opt %t/pixels.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=PIXELS --implicit-check-not='load i8'
+; RUN: kiln-opt %t/pairs.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=PAIRS
+; RUN: kiln-opt %t/numbers.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=NUMBERS --implicit-check-not='{{call .*fpclass|fptosi|fcmp .*half}}'
+; RUN: kiln-opt %t/lookup.ll --processor=znver3 | llvm-objdump -d - | FileCheck %s --check-prefix=LOOKUP --implicit-check-not=vgatherq
+
+; PIXELS: remarks: vectorised
+; PIXELS: load <{{[0-9]+}} x i32>
+; PAIRS: [[BOTH:%.*]] = load <[[LANES:[0-9]+]] x double>
+; PAIRS: [[SQUARES:%.*]] = fmul <[[LANES]] x double> [[BOTH]], [[BOTH]]
+; PAIRS: store <[[LANES]] x double> [[SQUARES]]
+; NUMBERS-DAG: fdiv <{{[0-9]+}} x double>
+; NUMBERS-DAG: fptrunc <{{[0-9]+}} x float> {{.*}} x half>
+; LOOKUP: vgatherdps
+
+;--- pixels.ll
+declare i64 @__kiln_device_global_id(i32)
+define void @kiln.entry(ptr %closure) {
+  %data = load ptr, ptr %closure
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  %own = getelementptr [4 x i8], ptr %data, i64 %id
+  %red = load i8, ptr %own
+  %last = getelementptr i8, ptr %own, i64 3
+  %alpha = load i8, ptr %last
+  %product = mul i8 %red, %alpha
+  %word = zext i8 %product to i32
+  store i32 %word, ptr %own
+  ret void
+}
+;--- pairs.ll
+declare i64 @__kiln_device_global_id(i32)
+define void @kiln.entry(ptr %closure) {
+  %data = load ptr, ptr %closure
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  %own = getelementptr <2 x double>, ptr %data, i64 %id
+  %pair = load <2 x double>, ptr %own
+  %squares = fmul <2 x double> %pair, %pair
+  store <2 x double> %squares, ptr %own
+  ret void
+}
+;--- numbers.ll
+declare i64 @__kiln_device_global_id(i32)
+define void @kiln.entry(ptr %closure) {
+  %data = load ptr, ptr %closure
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  %own = getelementptr double, ptr %data, i64 %id
+  %real = load double, ptr %own
+  %is_positive = call i1 @llvm.is.fpclass(double %real, i32 384)
+  %short = fptrunc double %real to half
+  %is_small = fcmp olt half %short, 0xH4400
+  %is_both = and i1 %is_positive, %is_small
+  %whole = fptosi double %real to i64
+  %rest = urem i64 %id, %whole
+  %result = select i1 %is_both, i64 %rest, i64 0
+  store i64 %result, ptr %own
+  ret void
+}
+;--- lookup.ll
+declare i64 @__kiln_device_global_id(i32)
+define void @kiln.entry(ptr %closure) {
+  %data = load ptr, ptr %closure
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  %own = getelementptr i32, ptr %data, i64 %id
+  %index = load i32, ptr %own
+  %is_valid = icmp sgt i32 %index, 0
+  br i1 %is_valid, label %look, label %done
+look:
+  %wide = zext nneg i32 %index to i64
+  %entry = getelementptr float, ptr %data, i64 %wide
+  %found = load float, ptr %entry
+  %root = call float @llvm.sqrt.f32(float %found)
+  store float %root, ptr %own
+  br label %done
+done:
+  ret void
+}

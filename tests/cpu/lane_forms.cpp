@@ -1,0 +1,179 @@
+// The vector forms that replace an instruction give what the instruction gives, at its edges too.
+#include <boost/test/unit_test.hpp>
+#include <sycl/sycl.hpp>
+
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <vector>
+
+namespace {
+
+/// Compares the bits of what a kernel and the host make of each input.
+template <typename Input, typename Function>
+void check_same(const std::vector<Input>& inputs, Function function) {
+  using result = decltype(function(inputs[0]));
+  std::vector<result> results(inputs.size());
+  sycl::queue()
+      .parallel_for(inputs.size(), [in = inputs.data(), out = results.data(),
+                                    function](sycl::id<1> i) { out[i] = function(in[i]); })
+      .wait();
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    using bytes = std::array<unsigned char, sizeof(result)>;
+    BOOST_REQUIRE_MESSAGE(std::bit_cast<bytes>(results[i]) ==
+                              std::bit_cast<bytes>(function(inputs[i])),
+                          "input " << i << " gives another result");
+  }
+}
+
+/// Numbers of every length, with those next to a tie in a float or a double. They are in order of
+/// length, so that some bundles have only short ones.
+std::vector<std::uint64_t> long_integers() {
+  std::mt19937_64 random(1);
+  std::vector<std::uint64_t> numbers{0};
+  for (int top = 0; top < 64; ++top) {
+    const std::uint64_t power = std::uint64_t{1} << top;
+    for (const std::uint64_t tie :
+         {std::uint64_t{0}, power >> 24, 3 * (power >> 24), power >> 53}) {
+      numbers.insert(numbers.end(), {power + tie - 1, power + tie, power + tie + 1});
+    }
+    for (int count = 0; count < 20; ++count) {
+      numbers.push_back(power | (random() & (power - 1)));
+    }
+  }
+  return numbers;
+}
+
+template <typename T>
+std::vector<T> one_of_each_class() {
+  using limits = std::numeric_limits<T>;
+  std::vector<T> numbers;
+  for (const T size :
+       {T{0}, limits::denorm_min(), limits::min() - limits::denorm_min(), limits::min(), T{1},
+        limits::max(), limits::infinity(), limits::quiet_NaN()}) {
+    numbers.insert(numbers.end(), {size, -size, size, -size});
+  }
+  return numbers;
+}
+
+/// The bits of `Choice` stand for NaN, the three negative classes, zero and the three positive
+/// ones.
+template <unsigned Choice>
+bool is_in_classes(auto number) {
+  constexpr unsigned nan = (Choice & 1) * 3;
+  constexpr unsigned zero = (Choice >> 4 & 1) * 0x60;
+  return __builtin_isfpclass(number, nan | (Choice & 0xe) << 1 | zero | (Choice & 0xe0) << 2);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(long_integers_round_once) {
+  check_same(long_integers(), [](std::uint64_t number) {
+    const auto negative = static_cast<std::int64_t>(-number);
+    return std::array<double, 6>{
+        static_cast<float>(number),         static_cast<double>(number),
+        static_cast<float>(negative),       static_cast<double>(negative),
+        static_cast<float>(negative >> 40), static_cast<double>(number >> 1)};
+  });
+}
+
+BOOST_AUTO_TEST_CASE(reals_become_long_integers) {
+  std::vector<double> reals;
+  for (const std::uint64_t number : long_integers()) {
+    reals.push_back(static_cast<double>(number) * 0.4375);
+  }
+  check_same(reals, [](double real) {
+    return std::array{static_cast<std::int64_t>(real), static_cast<std::int64_t>(-real),
+                      static_cast<std::int64_t>(static_cast<float>(-real)),
+                      static_cast<std::int64_t>(static_cast<std::uint64_t>(2 * real))};
+  });
+}
+
+BOOST_AUTO_TEST_CASE(long_integers_divide_exactly) {
+  const std::vector numbers = long_integers();
+  std::vector<std::array<std::uint64_t, 2>> pairs;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const std::uint64_t divisor = numbers[i * 7 % (i + 1)];
+    const std::uint64_t multiple = divisor == 0 ? 0 : numbers[i] / divisor * divisor;
+    pairs.insert(pairs.end(), {{numbers[i], divisor},
+                               {multiple, divisor},
+                               {multiple - multiple % 2, 3},
+                               {multiple == 0 ? 0 : multiple - 1, divisor}});
+  }
+  check_same(pairs, [](const auto& pair) { return pair[1] == 0 ? 0 : pair[0] / pair[1]; });
+  check_same(pairs, [](const auto& pair) { return pair[1] == 0 ? 0 : pair[0] % pair[1]; });
+  check_same(pairs, [](const auto& pair) {
+    const auto dividend = static_cast<std::int64_t>(pair[0]);
+    const auto divisor = static_cast<std::int64_t>(pair[1]);
+    return divisor == 0 || divisor == -1 ? 0 : (dividend / divisor) ^ (dividend % divisor);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(every_set_of_classes_is_told_apart) {
+  const auto test_all = [](auto number) {
+    std::array<std::uint64_t, 4> found{};
+    [&]<unsigned... Choice>(std::integer_sequence<unsigned, Choice...>) {
+      ((found[Choice / 64] |= std::uint64_t{is_in_classes<Choice>(number)} << Choice % 64), ...);
+    }(std::make_integer_sequence<unsigned, 256>());
+    return found;
+  };
+  check_same(one_of_each_class<float>(), test_all);
+  check_same(one_of_each_class<double>(), test_all);
+}
+
+BOOST_AUTO_TEST_CASE(halves_round_as_on_the_host) {
+  std::vector<double> reals;
+  for (unsigned bits = 0; bits < 0x7c00; bits += 7) {
+    const double low = std::bit_cast<sycl::half>(static_cast<std::uint16_t>(bits));
+    const double tie = (low + std::bit_cast<sycl::half>(static_cast<std::uint16_t>(bits + 1))) / 2;
+    reals.insert(reals.end(), {std::nextafter(tie, 0), tie, -std::nextafter(tie, 1e9)});
+  }
+  check_same(reals, [](double real) {
+    const sycl::half x = real;
+    const sycl::half whole = static_cast<std::int64_t>(real * real * real);
+    return std::array<sycl::half, 4>{x, whole, x > sycl::half(2) ? x / sycl::half(3) : -x,
+                                     sycl::fmax(x, sycl::half(0.5))};
+  });
+}
+
+BOOST_AUTO_TEST_CASE(members_that_are_computed_alike_keep_their_places) {
+  std::vector<sycl::float4> points;
+  std::vector<sycl::half2> pairs;
+  for (int i = 0; i < 1000; ++i) {
+    points.emplace_back(i, -i, i % 7, 3);
+    pairs.emplace_back(i % 50, -i % 13);
+  }
+  const float scale = points[3].x();
+  check_same(points,
+             [=](sycl::float4 p) { return sycl::fabs(p * sycl::float4(1, scale, 3, 4) + p); });
+  check_same(points, [](sycl::float4 p) { return p / (p.w() + p.z()); });
+  check_same(points, [](sycl::float4 p) { return p * sycl::float4(p.w(), p.z(), p.y(), p.x()); });
+  check_same(points, [](sycl::float4 p) { return p.convert<short>(); });
+  check_same(pairs, [](sycl::half2 p) { return p * p + p; });
+}
+
+BOOST_AUTO_TEST_CASE(coordinates_of_a_flat_id_find_their_elements_at_any_stride) {
+  std::vector<int> ids(4000);
+  std::iota(ids.begin(), ids.end(), 0);
+  std::vector<int> results(1000);
+  for (const auto [width, stride] : {std::pair{64, 1}, {50, 1}, {3, 1}, {64, 2}, {64, 0}}) {
+    const auto sum = [width, stride, in = ids.data()](int id) {
+      int total = 0;
+      for (int tap = -stride; tap < 3; ++tap) {
+        const int column = id % width * stride + tap;
+        total += column >= 0 && column < width
+                     ? in[id / width * width + column] * in[id / width + tap + 2]
+                     : 1;
+      }
+      return total;
+    };
+    sycl::queue()
+        .parallel_for(results.size(),
+                      [sum, out = results.data()](sycl::id<1> i) { out[i] = sum(i); })
+        .wait();
+    for (int id = 0; id < std::ssize(results); ++id) {
+      BOOST_REQUIRE(results[id] == sum(id));
+    }
+  }
+}
