@@ -4,6 +4,7 @@
 ; RUN: kiln-opt %t/pairs.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=PAIRS
 ; RUN: kiln-opt %t/numbers.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=NUMBERS --implicit-check-not='{{call .*fpclass|fptosi|fcmp .*half}}'
 ; RUN: kiln-opt %t/lookup.ll --processor=znver3 | llvm-objdump -d - | FileCheck %s --check-prefix=LOOKUP --implicit-check-not=vgatherq
+; RUN: kiln-opt %t/warps.ll --processor=haswell --small-indices --until=cpu-simplify | FileCheck %s --check-prefix=WARPS --implicit-check-not='load float'
 
 ; PIXELS: remarks: vectorised
 ; PIXELS: load <{{[0-9]+}} x i32>
@@ -13,6 +14,9 @@
 ; NUMBERS-DAG: fdiv <{{[0-9]+}} x double>
 ; NUMBERS-DAG: fptrunc <{{[0-9]+}} x float> {{.*}} x half>
 ; LOOKUP: vgatherdps
+; A quotient by a multiple of the width needs no guess, so it keeps its shape through a loop.
+; WARPS: remarks: vectorised
+; WARPS: load <{{[0-9]+}} x float>
 
 ;--- pixels.ll
 declare i64 @__kiln_device_global_id(i32)
@@ -73,5 +77,30 @@ look:
   store float %root, ptr %own
   br label %done
 done:
+  ret void
+}
+;--- warps.ll
+declare i64 @__kiln_device_global_id(i32)
+define void @kiln.entry(ptr %closure) {
+start:
+  %data = load ptr, ptr %closure
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  %own = getelementptr float, ptr %data, i64 %id
+  store float 0.0, ptr %own
+  fence acquire
+  %warp = lshr i64 %id, 6
+  %lane = and i64 %id, 63
+  br label %loop
+loop:
+  %row = phi i64 [ %warp, %start ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %start ], [ %more, %loop ]
+  %at = getelementptr [999 x float], ptr %data, i64 %row, i64 %lane
+  %term = load float, ptr %at
+  %more = fadd float %sum, %term
+  %next = add i64 %row, 7
+  %goes_on = icmp ult i64 %next, 1000
+  br i1 %goes_on, label %loop, label %done
+done:
+  store float %more, ptr %own
   ret void
 }

@@ -1,8 +1,9 @@
-// The rules that give an instruction's shape from its operands', and their fixed point.
+// Finds the fixed point of the rules that give each instruction's shape from its operands'.
 #include "jit/targets/cpu/shapes.hpp"
 
+#include "jit/targets/cpu/stride_rules.hpp"
+
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -12,199 +13,6 @@ namespace kiln::jit::cpu {
 using namespace llvm;
 
 namespace {
-
-/// The stride of an instruction whose operands are all strided, at least one of them by more than
-/// 0.
-struct inference {
-  std::optional<std::int64_t> stride;
-  guard condition = guard::none;
-  bool no_signed_wrap = false;
-  bool no_unsigned_wrap = false;
-};
-
-class stride_rules {
-public:
-  stride_rules(const shape_analysis& shapes, Instruction& instruction, unsigned width)
-      : shapes_(shapes), instruction_(instruction), width_(width),
-        a_(shapes[instruction.getOperand(0)]),
-        b_(instruction.getNumOperands() > 1 ? shapes[instruction.getOperand(1)] : shape{}) {
-    if (instruction.getNumOperands() > 1) {
-      const auto* constant = dyn_cast<ConstantInt>(instruction.getOperand(1));
-      constant_ = constant != nullptr ? constant->getValue().trySExtValue() : std::nullopt;
-    }
-  }
-
-  inference infer() const {
-    switch (instruction_.getOpcode()) {
-    case Instruction::Add:
-      return arithmetic(a_.stride + b_.stride);
-    case Instruction::Sub:
-      return arithmetic(a_.stride - b_.stride);
-    case Instruction::Mul:
-      return constant_ ? arithmetic(product(a_.stride, *constant_)) : inference{};
-    case Instruction::Shl:
-      return has_shift_amount() ? arithmetic(product(a_.stride, std::int64_t{1} << *constant_))
-                                : inference{};
-    case Instruction::Or:
-    case Instruction::And:
-    case Instruction::Xor:
-      return bitwise();
-    case Instruction::LShr:
-    case Instruction::AShr:
-      return has_shift_amount() && a_.stride % (std::int64_t{1} << *constant_) == 0
-                 ? rescale(a_.stride >> *constant_)
-                 : divide(has_shift_amount() ? std::optional(1LL << *constant_) : std::nullopt);
-    case Instruction::UDiv:
-    case Instruction::SDiv:
-    case Instruction::URem:
-    case Instruction::SRem:
-      return divide(constant_);
-    case Instruction::SExt:
-    case Instruction::ZExt:
-      return rescale(a_.stride);
-    case Instruction::Trunc:
-      return truncate(cast<TruncInst>(instruction_));
-    case Instruction::PtrToInt:
-    case Instruction::IntToPtr:
-      return bits(instruction_.getOperand(0)) == bits(&instruction_) ? inference{a_.stride}
-                                                                     : inference{};
-    case Instruction::Freeze:
-      return {a_.stride, guard::none, a_.no_signed_wrap, a_.no_unsigned_wrap};
-    case Instruction::GetElementPtr:
-      return {address_stride(cast<GetElementPtrInst>(instruction_))};
-    case Instruction::ICmp:
-      return {0, cast<ICmpInst>(instruction_).isEquality() && a_.stride == b_.stride
-                     ? guard::none
-                     : guard::same_result};
-    case Instruction::Select:
-      return pick(b_, shapes_[instruction_.getOperand(2)]);
-    default:
-      return isa<MinMaxIntrinsic>(instruction_) && (a_.stride == 0 || b_.stride == 0) ? pick(a_, b_)
-                                                                                      : inference{};
-    }
-  }
-
-  /// Whether a stride is so small that a row can wrap round at most once.
-  bool fits(std::int64_t stride) const {
-    constexpr unsigned row_bits = 8;
-    const unsigned available = std::min(bits(&instruction_), 56U);
-    return stride == 0 || (available == 8 && std::abs(stride) == 1) ||
-           (available > row_bits && isIntN(available - row_bits, stride));
-  }
-
-private:
-  unsigned bits(const Value* value) const {
-    return instruction_.getDataLayout().getTypeSizeInBits(value->getType());
-  }
-
-  bool has_shift_amount() const { return constant_ && *constant_ >= 0 && *constant_ < 56; }
-
-  static std::optional<std::int64_t> product(std::int64_t a, std::int64_t b) {
-    std::int64_t result = 0;
-    return MulOverflow(a, b, result) != 0 ? std::nullopt : std::optional(result);
-  }
-
-  inference arithmetic(std::optional<std::int64_t> stride) const {
-    const bool is_disjoint = isa<PossiblyDisjointInst>(instruction_);
-    // Read as unsigned, a negative factor is not the one that the stride was multiplied by.
-    const bool flips = instruction_.getOpcode() == Instruction::Mul && *constant_ < 0;
-    // `sub nuw` may have been hoisted above the test that makes it true.
-    const bool may_borrow = instruction_.getOpcode() == Instruction::Sub;
-    return {stride, guard::none,
-            (is_disjoint || instruction_.hasNoSignedWrap()) && a_.no_signed_wrap &&
-                b_.no_signed_wrap,
-            (is_disjoint || instruction_.hasNoUnsignedWrap()) && a_.no_unsigned_wrap &&
-                b_.no_unsigned_wrap && !flips && !may_borrow};
-  }
-
-  inference truncate(const TruncInst& trunc) const {
-    // With both flags the operand is not negative, so the two ways to wrap are the same.
-    const bool is_small = trunc.hasNoSignedWrap() && trunc.hasNoUnsignedWrap() &&
-                          (a_.no_signed_wrap || a_.no_unsigned_wrap);
-    return {a_.stride, guard::none, is_small || (trunc.hasNoSignedWrap() && a_.no_signed_wrap),
-            is_small || (trunc.hasNoUnsignedWrap() && a_.no_unsigned_wrap)};
-  }
-
-  inference rescale(std::int64_t stride) const {
-    const bool is_signed = reads_signed(instruction_, a_);
-    const bool stays_positive = !isa<SExtInst, AShrOperator>(instruction_);
-    return {stride, a_.has_no_wrap(is_signed) ? guard::none : guard::no_wrap, constant_ != 0,
-            stays_positive};
-  }
-
-  /// Whether a row usually lies within one period of this length.
-  bool is_long_period(std::uint64_t period) const {
-    const std::uint64_t span = std::abs(a_.stride) * width_;
-    return period >= (isPowerOf2_64(period) ? span : 4 * span);
-  }
-
-  inference divide(std::optional<std::int64_t> divisor) const {
-    if (!b_.is_uniform_in_row() || (divisor && (*divisor <= 0 || !is_long_period(*divisor)))) {
-      return {};
-    }
-    return is_contained({Instruction::URem, Instruction::SRem}, instruction_.getOpcode())
-               ? inference{a_.stride, guard::same_period, true, true}
-               : inference{0, guard::same_result};
-  }
-
-  inference bitwise() const {
-    if (const auto* join = dyn_cast<PossiblyDisjointInst>(&instruction_);
-        join != nullptr && join->isDisjoint()) {
-      return arithmetic(a_.stride + b_.stride);
-    }
-    if (instruction_.getOpcode() == Instruction::Xor && constant_ == -1) {
-      return {-a_.stride, guard::none, a_.no_signed_wrap, a_.no_unsigned_wrap};
-    }
-    if (a_.stride != 0 && b_.stride != 0) {
-      return {};
-    }
-    const std::int64_t stride = a_.stride + b_.stride;
-    const inference kept{stride, guard::spares_low_bits, true, true};
-    if (!constant_) {
-      return kept;
-    }
-    // The bits that differ in an aligned row.
-    const std::uint64_t low = (PowerOf2Ceil(std::abs(stride) * width_) - 1) & -(stride & -stride);
-    const bool is_and = instruction_.getOpcode() == Instruction::And;
-    if ((*constant_ & low) == (is_and ? low : 0)) {
-      return kept;
-    }
-    return is_and && (*constant_ & low) == 0 ? inference{0, guard::spares_low_bits} : inference{};
-  }
-
-  std::optional<std::int64_t> address_stride(const GetElementPtrInst& address) const {
-    std::int64_t stride = a_.stride;
-    for (auto index = gep_type_begin(address); index != gep_type_end(address); ++index) {
-      if (const std::int64_t step = shapes_[index.getOperand()].stride; step != 0) {
-        const auto bytes = product(step, index.getSequentialElementStride(address.getDataLayout()));
-        if (!bytes || !fits(*bytes) || !index.getOperand()->getType()->isIntegerTy(64)) {
-          return std::nullopt;
-        }
-        stride += *bytes;
-      }
-    }
-    return stride;
-  }
-
-  static inference pick(const shape& first, const shape& second) {
-    if (first.stride == second.stride) {
-      return {first.stride, guard::none, first.no_signed_wrap && second.no_signed_wrap,
-              first.no_unsigned_wrap && second.no_unsigned_wrap};
-    }
-    if (first.stride != 0 && second.stride != 0) {
-      return {};
-    }
-    const shape& kept = first.stride != 0 ? first : second;
-    return {kept.stride, guard::keeps_operand, kept.no_signed_wrap, kept.no_unsigned_wrap};
-  }
-
-  const shape_analysis& shapes_;
-  Instruction& instruction_;
-  unsigned width_;
-  shape a_;
-  shape b_;
-  std::optional<std::int64_t> constant_;
-};
 
 shape meet(const shape& a, const shape& b) {
   if (!a.is_exact() || !b.is_exact() || a.stride != b.stride) {
@@ -236,21 +44,6 @@ SmallPtrSet<const Value*, 32> find_steering_values(Function& item) {
 }
 
 } // namespace
-
-bool reads_signed(const Instruction& instruction, const shape& operand) {
-  if (const auto* compare = dyn_cast<ICmpInst>(&instruction)) {
-    return compare->isSigned();
-  }
-  if (const auto* bound = dyn_cast<MinMaxIntrinsic>(&instruction)) {
-    return bound->isSigned();
-  }
-  if (isa<ZExtInst>(instruction)) {
-    return instruction.hasNonNeg() && !operand.no_unsigned_wrap;
-  }
-  return is_contained<unsigned>(
-      {Instruction::SExt, Instruction::AShr, Instruction::SDiv, Instruction::SRem},
-      instruction.getOpcode());
-}
 
 shape_analysis::shape_analysis(Function& item, const bundle& lanes)
     : lanes_(lanes), schedule_(item) {
@@ -402,9 +195,8 @@ shape shape_analysis::transfer(Instruction& instruction) {
   }
   guard condition = guard::none;
   if (!is_flat) {
-    const stride_rules rules(*this, instruction, lanes_->width);
-    const inference found = rules.infer();
-    if (!found.stride || !rules.fits(*found.stride)) {
+    const inference found = infer_stride(*this, instruction, lanes_->width);
+    if (!found.stride) {
       return shape::varying(result.same_rows);
     }
     result.stride = *found.stride;

@@ -8,6 +8,8 @@
 #include "jit/targets/cpu/vector/arithmetic.hpp"
 #include "jit/targets/cpu/vector/replicate.hpp"
 
+#include <kiln/abi/intrinsics.hpp>
+
 #include <llvm/Analysis/ValueTracking.h>
 
 namespace kiln::jit::cpu {
@@ -51,12 +53,21 @@ public:
     return values_.choose(
         is_regular, [&] { return load_rows(is_masked ? builder_.mask : nullptr); },
         [&] {
-          return made.is_doubtful && !made.is_in_long_chain ? gather(load)
-                                                            : replicate(values_, load);
+          return made.is_doubtful && !made.is_in_long_chain && !is_crowded(load)
+                     ? gather(load)
+                     : replicate(values_, load);
         });
   }
 
 private:
+  /// Whether lanes written out for each failed guess would be most of the time to compile, as in a
+  /// library's scan over warps.
+  bool is_crowded(const LoadInst& load) const {
+    constexpr unsigned most_lane_instructions = 400 * 32;
+    return !unit_.has_fast_gather && lanes_.lanes() >= abi::warp_size &&
+           load.getFunction()->getInstructionCount() * lanes_.lanes() > most_lane_instructions;
+  }
+
   Value* load_row(LoadInst& load, unsigned row) {
     const std::int64_t stride = *element_stride(load);
     Value* address = load.getPointerOperand();

@@ -81,6 +81,12 @@ void emit_collective(lane_values& values, CallInst& call) {
     values.set_bases(&call, {builder.CreateExtractElement(offered, sources)});
     return;
   }
+  if (const auto* fixed = dyn_cast<ConstantDataVector>(sources)) {
+    SmallVector<int> picks;
+    ShuffleVectorInst::getShuffleMask(fixed, picks);
+    values.set_vector(&call, builder.CreateShuffleVector(offered, picks));
+    return;
+  }
   // LLVM would take each lane through memory, in a block that is slow to compile too.
   if (const vector_unit unit = vector_unit_of(values.work());
       unit.has_permutation && builder.lanes().width >= narrowest_permutation &&
