@@ -16,6 +16,7 @@ struct run_entry {
   bool is_watched = false;
   bool previous_is_watched = false;
   bool is_timed = false;
+  bool needs_check = false; ///< The stream sets it, to be given the entry in `check_run`.
   // From `monotonic_nanoseconds`, if it is timed. The stream sets the last two.
   std::uint64_t submit_time = 0;
   std::uint64_t start_time = 0;
@@ -58,6 +59,8 @@ public:
   /// Called once for each timed entry that has finished, in order. The last chance to set its
   /// times.
   virtual void read_times(run_entry& /*done*/) {}
+  /// Called once for each finished entry that `needs_check`, in order. Throws if it failed.
+  virtual void check_run(const run_entry& /*done*/) {}
 
   /// Every operation up to this ticket is known to have finished, unless it is still in `start`.
   std::uint64_t finished() const {

@@ -26,7 +26,8 @@ bool visit_allocation(const std::byte* pointer, const reach_visitor& visit) {
   return true;
 }
 
-bool visit_launch(const prepared_launch& launch, bool skips_results, const reach_visitor& visit) {
+bool visit_launch(const prepared_launch& launch, bool skips_results, const reach_visitor& visit,
+                  const auto& is_elsewhere) {
   const program::artifact& code = launch.code->artifact;
   return !code.may_follow_any_pointer &&
          std::ranges::all_of(code.followed_pointers, [&](std::uint32_t offset) {
@@ -39,18 +40,20 @@ bool visit_launch(const prepared_launch& launch, bool skips_results, const reach
                launch.scratch && pointer >= launch.scratch->data &&
                pointer <= launch.scratch->data + sycl::detail::kernel_scratch::counter_bytes;
            return pointer == nullptr || (skips_results && is_result) || is_scratch ||
-                  visit_allocation(pointer, visit);
+                  visit_allocation(pointer, visit) || (is_elsewhere && is_elsewhere(pointer));
          });
 }
 
 } // namespace
 
-bool for_each_reach(const operation& work, const reach_visitor& visit) {
+bool for_each_reach(const operation& work, const reach_visitor& visit,
+                    const std::function<bool(const std::byte*)>& is_elsewhere) {
   const bool is_single = std::holds_alternative<prepared_launch>(work);
   bool is_known = !std::holds_alternative<native_operation>(work);
   for_each_step(work,
                 overloaded{[&](const prepared_launch& launch) {
-                             is_known = is_known && visit_launch(launch, is_single, visit);
+                             is_known =
+                                 is_known && visit_launch(launch, is_single, visit, is_elsewhere);
                            },
                            [&](const copy_operation& copy) {
                              visit(copy.source.start, copy.source.at(copy.bytes - 1));

@@ -99,7 +99,7 @@ int doctor(const arguments& words) {
   checks.add_file("the compiler of text", program::front_end_path(),
                   "codelet::from_source needs it");
   checks.add_file("the SPIR-V translator", spirv_translator_path(),
-                  "PoCL and Intel's devices need it", false);
+                  "Intel's devices and other OpenCL drivers need it", false);
   checks.add_file("libdevice", program::libdevice_path(),
                   "maths on NVIDIA's GPUs needs it; set KILN_LIBDEVICE", false);
   for (const char* kind : {"codelet", "cuda"}) {

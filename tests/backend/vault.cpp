@@ -23,7 +23,7 @@ runtime::device_info describe(int index) {
   d.max_compute_units = 1;
   d.max_work_group_size = 1024;
   d.max_local_size.fill(d.max_work_group_size);
-  d.sub_group_size = host::this_processor().sub_group_size;
+  d.sub_group_size = runtime::this_processor().sub_group_size;
   d.sub_group_sizes = {d.sub_group_size};
   d.global_mem_size = d.max_mem_alloc_size = capacity;
   d.local_mem_size = 65536;

@@ -168,6 +168,26 @@ BOOST_AUTO_TEST_CASE(a_buffer_lies_over_shared_memory) {
   BOOST_TEST(values[n - 1] == n);
 }
 
+BOOST_AUTO_TEST_CASE(a_kernel_over_a_buffer_borrows_nothing) {
+  sycl::buffer<int> data(n);
+  const int before = unmappings(other);
+  q.submit([&](sycl::handler& group) {
+    group.parallel_for(n, [cells = sycl::accessor(data, group)](sycl::id<1> i) { cells[i] = i; });
+  });
+  BOOST_TEST(sycl::host_accessor(data)[5] == 5);
+  BOOST_TEST(unmappings(other) == before);
+}
+
+BOOST_AUTO_TEST_CASE(a_native_command_may_allocate) {
+  int* fresh = nullptr;
+  q.submit([&](sycl::handler& group) {
+     group.ext_codeplay_enqueue_native_command(
+         [&](const sycl::interop_handle&) { fresh = sycl::malloc_host<int>(100 * n, q); });
+   }).wait();
+  BOOST_TEST(fresh != nullptr);
+  sycl::free(fresh, q);
+}
+
 BOOST_AUTO_TEST_CASE(a_reduction_adds_to_its_variable) {
   *other = 5;
   q.parallel_for(sycl::range<1>(n), sycl::reduction(other, sycl::plus<>()),

@@ -14,7 +14,7 @@ using runtime::aspect;
 namespace info = runtime::info;
 
 runtime::device_info describe() {
-  const processor& cpu = this_processor();
+  const runtime::processor& cpu = runtime::this_processor();
   runtime::device_info d;
   d.version = d.driver_version = d.backend_version = KILN_VERSION;
   d.device_type = info::device_type::cpu;
@@ -62,7 +62,7 @@ class host_device final : public runtime::device {
 public:
   explicit host_device(runtime::platform& owner) : device(owner, describe(), loader_) {}
 
-  std::uint32_t clock_megahertz() const override { return host::clock_megahertz(); }
+  std::uint32_t clock_megahertz() const override { return runtime::clock_megahertz(); }
 
   std::unique_ptr<runtime::allocation> allocate(runtime::memory_kind, std::size_t bytes,
                                                 std::size_t alignment) override {

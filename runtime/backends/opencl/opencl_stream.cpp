@@ -56,13 +56,36 @@ runtime::start_cost opencl_stream::predict(const runtime::operation& next) const
              : runtime::start_cost::long_lasting;
 }
 
+// Submission waits here on purpose: the program cannot know which of its memory to leave alone.
+void opencl_stream::with_host_memory(const runtime::operation& work, const auto& enqueue) {
+  const auto loan = device_.memory().lend(work, native());
+  const on_scope_exit even_on_failure([&] {
+    if (loan && std::uncaught_exceptions() != 0) {
+      driver_of(native()).clFinish(native());
+    }
+  });
+  enqueue();
+  if (loan) {
+    KILN_CL(clFinish, native());
+  }
+}
+
 void opencl_stream::start(const runtime::operation& next, runtime::run_entry& entry) {
   if (bytes_on_host(next) != 0) {
     run_on_host(next, entry);
     return;
   }
+  const on_scope_exit even_without_a_loan(
+      [&] { last_ticket_.store(entry.ticket, std::memory_order_release); });
+  with_host_memory(next, [&] { start_on_device(next, entry); });
+}
+
+void opencl_stream::start_on_device(const runtime::operation& next, runtime::run_entry& entry) {
   const std::lock_guard lock(mutex_);
-  const on_scope_exit even_on_failure([&] { last_ticket_ = entry.ticket; });
+  const on_scope_exit even_on_failure([&] {
+    last_ticket_ = entry.ticket;
+    entry.needs_check = !first_launches_.empty() && first_launches_.back().ticket == entry.ticket;
+  });
   if (entry.previous_is_watched) {
     fence_last_command();
   }
@@ -81,10 +104,8 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
                             entry.ticket % fence_interval == 0;
   current_ = {wants_events ? entry.ticket : 0, entry.is_timed ? monotonic_nanoseconds() : 0};
   if (!std::holds_alternative<std::monostate>(next)) {
-    with_host_memory(next, [&] {
-      device_.claim_shared_memory(next, [&](const runtime::operation& ready) {
-        runtime::for_each_step(ready, [&](const auto& step) { enqueue(step); });
-      });
+    device_.claim_shared_memory(next, [&](const runtime::operation& ready) {
+      runtime::for_each_step(ready, [&](const auto& step) { enqueue(step); });
     });
   } else if (entry.is_timed) {
     KILN_CL(clEnqueueMarkerWithWaitList, native(), 0, nullptr, next_event());
@@ -95,28 +116,22 @@ void opencl_stream::start(const runtime::operation& next, runtime::run_entry& en
   if (!device_.traits.flushes_itself) {
     KILN_CL(clFlush, native());
   }
-  check_first_launches();
 }
 
-void opencl_stream::with_host_memory(const runtime::operation& work, const auto& enqueue) {
-  const auto loan = device_.memory().lend(work, native());
-  if (!loan) {
-    enqueue();
-    return;
-  }
-  // A failure is left for whoever waits for the command.
-  const on_scope_exit finish([&] { driver_of(native()).clFinish(native()); });
-  enqueue();
-}
-
-void opencl_stream::check_first_launches() {
-  while (!first_launches_.empty() && first_launches_.front().ticket <= finished()) {
-    const first_launch done = std::move(first_launches_.front());
-    first_launches_.pop_front();
-    if (query<cl_int>(done.event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) < 0) {
-      fail_build(device_.id(), concat("kernel '", done.code->name, "' for its launch"), "");
+void opencl_stream::check_run(const runtime::run_entry& done) {
+  std::vector<first_launch> own;
+  {
+    const std::lock_guard lock(mutex_);
+    for (; !first_launches_.empty() && first_launches_.front().ticket <= done.ticket;
+         first_launches_.pop_front()) {
+      own.push_back(std::move(first_launches_.front()));
     }
-    static_cast<opencl_code&>(*done.code).has_run = true;
+  }
+  for (const auto& [ticket, code, event] : own) {
+    if (query<cl_int>(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) < 0) {
+      fail_build(device_.id(), concat("kernel '", code->name, "' for its launch"), "");
+    }
+    static_cast<opencl_code&>(*code).has_run = true;
   }
 }
 
@@ -134,10 +149,6 @@ void opencl_stream::run_on_host(const runtime::operation& next, runtime::run_ent
   last_ticket_ = entry.ticket;
   finish_through(entry.ticket);
   check("clFinish", status);
-  {
-    const std::lock_guard lock(mutex_);
-    check_first_launches();
-  }
   entry.start_time = monotonic_nanoseconds();
   runtime::for_each_step(next, overloaded{[](const runtime::prepared_launch&) {},
                                           [](const auto& transfer) {
@@ -260,10 +271,6 @@ void opencl_stream::wait(std::uint64_t ticket) {
   const cl_icd_dispatch& driver = driver_of(native());
   const cl_int status = event ? driver.clWaitForEvents(1, &awaited) : driver.clFinish(native());
   finish_through(reached);
-  if (device_.traits.is_pocl) {
-    lock.lock();
-    check_first_launches();
-  }
   check("wait for a command", status);
 }
 
@@ -278,11 +285,9 @@ void opencl_stream::poll(std::uint64_t ticket) {
     const auto status = query<cl_int>(point->last.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
     if (status < 0) {
       finish_through(point->ticket);
-      check_first_launches();
       fail_call("command", status);
     }
   }
-  check_first_launches();
 }
 
 void opencl_stream::read_times(runtime::run_entry& done) {

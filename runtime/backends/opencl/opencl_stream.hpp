@@ -25,6 +25,7 @@ public:
   void wait(std::uint64_t ticket) override;
   void poll(std::uint64_t ticket) override;
   void read_times(runtime::run_entry& done) override;
+  void check_run(const runtime::run_entry& done) override;
 
 private:
   /// The events of the first and the last call that a command made.
@@ -51,6 +52,7 @@ private:
 
   /// The size of a copy or a fill that Kiln does itself, or else zero.
   std::size_t bytes_on_host(const runtime::operation& next) const;
+  void start_on_device(const runtime::operation& next, runtime::run_entry& entry);
   void run_on_host(const runtime::operation& next, runtime::run_entry& entry);
   /// If the device has to borrow memory for it, the work ends before this returns.
   void with_host_memory(const runtime::operation& work, const auto& enqueue);
@@ -65,8 +67,6 @@ private:
   void fence_last_command();
   const fence* first_fence_from(std::uint64_t ticket) const;
   bool has_passed(const fence& point);
-  /// Throws errc::build if one that has finished did not run. Needs the mutex.
-  void check_first_launches();
 
   opencl_device& device_;
   const owned<cl_command_queue> queue_;

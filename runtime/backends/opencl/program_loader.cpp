@@ -4,6 +4,7 @@
 #include "base/cache/disk_cache.hpp"
 #include "base/error.hpp"
 #include "base/lifecycle/libraries.hpp"
+#include "device/processor.hpp"
 #include "opencl/opencl_device.hpp"
 
 #include <csignal>
@@ -77,7 +78,9 @@ void check_build(cl_int status, cl_program program, cl_device_id device, std::st
 std::string program_loader::identity() const {
   const runtime::device_info& info = device_.info;
   return concat(device_.platform.info.version, '\n', info.name, '\n', info.version, '\n',
-                info.driver_version);
+                info.driver_version, '\n',
+                // A driver's name for a processor covers many, and the vector code is for this one.
+                target_.is_cpu ? runtime::this_processor().identity : "");
 }
 
 std::unique_ptr<program::executable> program_loader::load(program::artifact& compiled,

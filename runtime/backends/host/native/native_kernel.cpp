@@ -60,7 +60,7 @@ std::uint64_t total_cache_bytes() {
   constexpr std::uint64_t threads_per_cache = 16;
   constexpr std::uint64_t cluster_cache_bytes = std::uint64_t{32} << 20;
   static const std::uint64_t total =
-      std::max(this_processor().cache_bytes,
+      std::max(runtime::this_processor().cache_bytes,
                divide_up(sysconf(_SC_NPROCESSORS_ONLN), threads_per_cache) * cluster_cache_bytes) *
       3 / 2;
   return total;
@@ -136,7 +136,9 @@ private:
 
 } // namespace
 
-native_loader::native_loader() { target_.sub_group_size = this_processor().sub_group_size; }
+native_loader::native_loader() {
+  target_.sub_group_size = runtime::this_processor().sub_group_size;
+}
 
 std::unique_ptr<program::executable> native_loader::load(program::artifact& compiled,
                                                          const std::string& name) {

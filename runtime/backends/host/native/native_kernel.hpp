@@ -1,7 +1,7 @@
 // Loads the JIT's native code and runs any part of a launch on the calling thread.
 #pragma once
 
-#include "host/native/processor.hpp"
+#include "device/processor.hpp"
 #include "program/executable.hpp"
 
 namespace kiln::host {
@@ -26,7 +26,7 @@ public:
   native_loader();
 
   const program::target& target() const override { return target_; }
-  std::string identity() const override { return this_processor().identity; }
+  std::string identity() const override { return runtime::this_processor().identity; }
   std::unique_ptr<program::executable> load(program::artifact& compiled,
                                             const std::string& name) override;
 

@@ -11,56 +11,90 @@
 #include <set>
 
 namespace kiln::opencl {
-namespace {
 
-using mapped_block = svm_list::mapped_block;
-
-/// What this thread has unmapped. Only its own kernels are told of them.
-thread_local const std::vector<mapped_block>* borrowed = nullptr;
-
-cl_int map(cl_command_queue queue, const mapped_block& block) {
-  return driver_of(queue).clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, block.padded,
-                                          block.padded_bytes, 0, nullptr, nullptr);
-}
-
-class loan {
+/// It is mapped while nothing borrows it. Each call needs the list's `mapping`.
+class mapped_block {
 public:
-  loan(std::unique_lock<std::mutex> lock, cl_command_queue queue)
-      : lock_(std::move(lock)), queue_(queue) {
-    borrowed = &blocks_;
-  }
-  loan(const loan&) = delete;
-  ~loan() {
-    borrowed = nullptr;
-    for (const mapped_block& block : blocks_) {
-      warn_unless_success("mapping shared memory", map(queue_, block));
+  mapped_block(opencl_device& owner, void* start, std::size_t size)
+      : padded(start), bytes(size), context_(owner.context()), queue_(owner.copy_queue()) {}
+  mapped_block(const mapped_block&) = delete;
+  ~mapped_block() {
+    if (may_release()) {
+      warn_unless_success("unmapping shared memory", loans_ == 0 ? unmap() : CL_SUCCESS);
+      driver_of(context_).clSVMFree(context_, padded);
     }
   }
 
-  void take(const mapped_block& block) {
-    KILN_CL(clEnqueueSVMUnmap, queue_, block.padded, 0, nullptr, nullptr);
-    blocks_.push_back(block);
+  void borrow() {
+    check("clEnqueueSVMUnmap", loans_ == 0 ? unmap() : CL_SUCCESS);
+    ++loans_;
+  }
+  /// A new block counts as borrowed once.
+  cl_int give_back() {
+    const cl_int status =
+        loans_ > 1 ? CL_SUCCESS
+                   : driver_of(queue_).clEnqueueSVMMap(queue_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                                       padded, bytes, 0, nullptr, nullptr);
+    loans_ -= status == CL_SUCCESS ? 1 : 0;
+    return status;
   }
 
+  void* const padded;
+  const std::size_t bytes;
+
 private:
-  std::unique_lock<std::mutex> lock_;
+  cl_int unmap() {
+    const cl_int status = driver_of(queue_).clEnqueueSVMUnmap(queue_, padded, 0, nullptr, nullptr);
+    return status != CL_SUCCESS ? status : driver_of(queue_).clFinish(queue_);
+  }
+
+  cl_context context_;
   cl_command_queue queue_;
-  std::vector<mapped_block> blocks_;
+  int loans_ = 1;
+};
+
+namespace {
+
+class loan {
+public:
+  /// This thread's latest. Only its own kernels are told of the blocks.
+  static inline thread_local const loan* current = nullptr;
+
+  explicit loan(svm_list& list) : list_(list), outer_(std::exchange(current, this)) {}
+  loan(const loan&) = delete;
+  ~loan() {
+    current = outer_;
+    const std::lock_guard lock(list_.mapping);
+    for (const auto& block : blocks) {
+      warn_unless_success("mapping shared memory", block->give_back());
+    }
+  }
+
+  std::vector<std::shared_ptr<mapped_block>> blocks;
+
+private:
+  svm_list& list_;
+  const loan* outer_;
 };
 
 /// The starts of the mapped allocations that `work` can touch.
-std::set<const std::byte*> reached_by(const runtime::operation& work, const svm_list& list) {
+std::set<const std::byte*> reached_by(const runtime::operation& work, svm_list& list) {
   std::set<const std::byte*> starts;
   const auto add = [&](const void* address) {
     const auto after = list.mapped.upper_bound(static_cast<const std::byte*>(address));
     if (after != list.mapped.begin()) {
       const auto& [start, block] = *std::prev(after);
-      if (address < static_cast<std::byte*>(block.padded) + block.padded_bytes) {
+      if (address < static_cast<std::byte*>(block->padded) + block->bytes) {
         starts.insert(start);
       }
     }
   };
-  if (!runtime::for_each_reach(work, [&](const std::byte* first, auto) { add(first); })) {
+  const auto is_device_block = [&](const std::byte* pointer) { // As a buffer's copy is.
+    const std::shared_lock lock(list.mutex);
+    return std::ranges::find(list.blocks, pointer) != list.blocks.end();
+  };
+  if (!runtime::for_each_reach(
+          work, [&](const std::byte* first, auto) { add(first); }, is_device_block)) {
     // The others are free, or hold other launches' failures.
     for (const auto& [start, block] : list.mapped) {
       if (runtime::usm_table::get().find(start)) {
@@ -93,58 +127,54 @@ public:
     if (kind == runtime::memory_kind::device) {
       return listed_svm::allocate(kind, bytes, alignment);
     }
-    const mapped_block made{allocate_padded(0, bytes, alignment), bytes + padding_for(alignment)};
-    if (made.padded == nullptr) {
+    void* padded = allocate_padded(0, bytes, alignment);
+    if (padded == nullptr) {
       return nullptr;
     }
-    if (map(device_.copy_queue(), made) != CL_SUCCESS) {
-      free(made.padded);
+    auto made = std::make_shared<mapped_block>(device_, padded, bytes + padding_for(alignment));
+    if (made->give_back() != CL_SUCCESS) {
       return nullptr;
     }
     // It does not count as the host's memory, so that Kiln's own copies borrow it too.
-    block result = adopt(made.padded, alignment, false, [this, made] { release(made); });
-    const std::lock_guard lock(list().lending);
-    list().mapped.emplace(result->data, made);
+    block result = adopt(padded, alignment, false, [this, padded] { release(padded); });
+    const std::lock_guard lock(list().mapping);
+    list().mapped.emplace(result->data, std::move(made));
     return result;
   }
 
   std::shared_lock<std::shared_mutex> expose_to(cl_kernel kernel, std::uint64_t& told) override {
     std::vector<void*> more;
-    if (borrowed != nullptr) {
-      std::ranges::transform(*borrowed, std::back_inserter(more), &mapped_block::padded);
+    if (loan::current != nullptr) {
+      std::ranges::transform(loan::current->blocks, std::back_inserter(more),
+                             &mapped_block::padded);
     }
     return expose_with(std::move(more), kernel, told);
   }
 
   std::shared_ptr<void> lend(const runtime::operation& work, cl_command_queue queue) override {
-    std::unique_lock lock(list().lending);
-    if (reached_by(work, list()).empty()) {
+    std::unique_lock lock(list().mapping);
+    const bool is_needed = !reached_by(work, list()).empty();
+    lock.unlock();
+    if (!is_needed) {
       return nullptr;
     }
     if (queue != nullptr) { // The host keeps its memory while earlier commands run.
-      lock.unlock();
       KILN_CL(clFinish, queue);
-      lock.lock();
     }
-    auto lent = std::make_shared<loan>(std::move(lock), device_.copy_queue());
+    auto lent = std::make_shared<loan>(list());
+    const std::lock_guard until_borrowed(list().mapping);
     for (const std::byte* start : reached_by(work, list())) {
-      lent->take(list().mapped.at(start));
+      list().mapped.at(start)->borrow();
+      lent->blocks.push_back(list().mapped.at(start));
     }
-    KILN_CL(clFinish, device_.copy_queue());
     return lent;
   }
 
 private:
-  void release(const mapped_block& made) noexcept try {
-    {
-      const std::lock_guard lock(list().lending);
-      list().mapped.erase(list().mapped.lower_bound(static_cast<std::byte*>(made.padded)));
-    }
-    KILN_CL(clEnqueueSVMUnmap, device_.copy_queue(), made.padded, 0, nullptr, nullptr);
-    KILN_CL(clFinish, device_.copy_queue());
-    free(made.padded);
-  } catch (...) {
-    print_error("a block of memory is lost", std::current_exception());
+  /// If a command that takes everything has the block, it goes when that gives it back.
+  void release(void* padded) {
+    const std::lock_guard lock(list().mapping);
+    list().mapped.erase(list().mapped.lower_bound(static_cast<std::byte*>(padded)));
   }
 };
 

@@ -35,6 +35,8 @@ protected:
   opencl_device& device_;
 };
 
+class mapped_block;
+
 /// The allocations of one OpenCL context, any of which a kernel on any of its devices may reach.
 struct svm_list {
   std::shared_mutex mutex;
@@ -42,13 +44,10 @@ struct svm_list {
   std::vector<void*> blocks;
   std::uint64_t changes = 0;
 
-  /// A coarse block that is the host's between the commands that use it. It is not in `blocks`.
-  struct mapped_block {
-    void* padded;
-    std::size_t padded_bytes;
-  };
-  std::mutex lending; ///< Guards `mapped`, and is held while any of those is unmapped.
-  std::map<const std::byte*, mapped_block> mapped; ///< By the start of the allocation.
+  std::mutex mapping; ///< Guards `mapped`, and the blocks' loans.
+  /// The coarse blocks that are the host's between commands, by the starts of their allocations.
+  /// They are not in `blocks`.
+  std::map<const std::byte*, std::shared_ptr<mapped_block>> mapped;
 };
 
 /// Device memory is coarse, and never mapped, since the host does not touch it. Host and shared

@@ -11,6 +11,7 @@
 #include "jit/targets/targets.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace kiln::jit {
 namespace {
@@ -35,10 +36,21 @@ void declare_kernel(Function& kernel) {
                      MDNode::get(context, {integer(1), integer(1), integer(1)}));
 }
 
+/// PoCL inlines into the kernel each function that has an `unreachable`.
+void return_where_unreachable(Function& function) {
+  Type* result = function.getReturnType();
+  for (UnreachableInst* end : all_of_kind<UnreachableInst>(function)) {
+    ReplaceInstWithInst(
+        end, ReturnInst::Create(function.getContext(),
+                                result->isVoidTy() ? nullptr : PoisonValue::get(result)));
+  }
+}
+
 Error wrap_entry(compilation& work) {
   // PoCL's compiler for work-groups takes a kernel apart, and leaves alone what that calls.
   work.kernel().addFnAttr(Attribute::NoInline);
   work.kernel().setLinkage(Function::InternalLinkage);
+  for_each(*work.module, return_where_unreachable);
   cpu::add_piece_kernel(work, {create_opencl_group_id, 0});
   declare_kernel(work.kernel());
   return Error::success();

@@ -44,8 +44,10 @@ public:
   void store(ArrayRef<member> members) {
     Value* word = nullptr;
     for (const member& each : members) {
-      Value* part = builder_.CreateShl(builder_.CreateZExt(each.access->getOperand(0), type_),
-                                       shift_of(each));
+      // One member's poison must not spread to the others.
+      Value* part = builder_.CreateShl(
+          builder_.CreateZExt(builder_.CreateFreeze(each.access->getOperand(0)), type_),
+          shift_of(each));
       word = word != nullptr ? builder_.CreateOr(word, part) : part;
     }
     describe(*builder_.CreateAlignedStore(word, address_, Align(1)), members);

@@ -1,5 +1,5 @@
 // Reads the processor's description from cpuid and from the kernel.
-#include "host/native/processor.hpp"
+#include "device/processor.hpp"
 
 #include "base/text.hpp"
 
@@ -11,7 +11,7 @@
 #include <memory>
 #include <unistd.h>
 
-namespace kiln::host {
+namespace kiln::runtime {
 namespace {
 
 struct registers {
@@ -134,4 +134,4 @@ std::uint32_t clock_megahertz() {
   return kilohertz > 0 ? kilohertz / 1000 : scan_file("/proc/cpuinfo", "cpu MHz : %lf");
 }
 
-} // namespace kiln::host
+} // namespace kiln::runtime

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace kiln::host {
+namespace kiln::runtime {
 
 struct processor {
   std::string name;
@@ -28,4 +28,4 @@ const processor& this_processor();
 /// Zero if it is not known. Slow to find out, so not a part of `processor`.
 std::uint32_t clock_megahertz();
 
-} // namespace kiln::host
+} // namespace kiln::runtime
