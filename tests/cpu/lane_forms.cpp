@@ -177,3 +177,24 @@ BOOST_AUTO_TEST_CASE(coordinates_of_a_flat_id_find_their_elements_at_any_stride)
     }
   }
 }
+
+BOOST_AUTO_TEST_CASE(rows_that_run_across_groups_visit_each_item_once) {
+  for (const sycl::range<3> local : {sycl::range<3>(1, 16, 16), {2, 3, 8}, {4, 4, 5}}) {
+    const sycl::range<3> global = local * sycl::range<3>(2, 3, 11);
+    std::vector<std::size_t> cells(global.size(), 1);
+    sycl::queue()
+        .parallel_for(sycl::nd_range<3>(global, local),
+                      [out = cells.data()](sycl::nd_item<3> item) {
+                        out[item.get_global_linear_id()] +=
+                            1000 * item.get_group(2) + item.get_local_linear_id();
+                      })
+        .wait();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::size_t x = i % global[2];
+      const std::size_t y = i / global[2] % local[1];
+      const std::size_t z = i / global[2] / global[1] % local[0];
+      BOOST_REQUIRE(cells[i] ==
+                    1 + 1000 * (x / local[2]) + (z * local[1] + y) * local[2] + x % local[2]);
+    }
+  }
+}

@@ -30,6 +30,10 @@ enum entry_argument : unsigned {
   entry_arguments
 };
 
+const bundle& widest_bundle(const region_code& code) {
+  return code.fast.function != nullptr ? code.fast.lanes : code.careful.lanes;
+}
+
 class entry_writer {
 public:
   entry_writer(compilation& work, const item_space& space, const region_graph& graph,
@@ -39,7 +43,7 @@ public:
         // LLVM's loop vectoriser is for a scalar item's own loops, and for groups of one item.
         builder_(entry_, space.is_one_item()) {
     for (const region_code& each : code) {
-      const bundle& widest = each.fast.function != nullptr ? each.fast.lanes : each.careful.lanes;
+      const bundle& widest = widest_bundle(each);
       most_lanes_ = std::max(most_lanes_, widest.lanes());
       if (!space.has_groups) {
         layout_.unit_width = widest.width;
@@ -59,6 +63,10 @@ public:
       at(item_argument::group_z) = entry_.getArg(z_index);
       builder_.loop(ys, 1, [&](Value* y) {
         at(item_argument::group_y) = y;
+        if (may_mix_groups() && code_.front().streams) {
+          sweep_groups(code_.front(), xs);
+          return;
+        }
         builder_.loop(xs, 1, [&](Value* x) {
           at(item_argument::group_x) = x;
           run_group();
@@ -112,6 +120,13 @@ private:
     }
     read_sizes();
     at(item_argument::cached_bytes) = entry_.getArg(cached_bytes);
+    if (!space_.has_groups && work_.job.dimensions > 1) {
+      // The ends of a row often get ordinary stores, and so near those the others are very slow.
+      constexpr std::uint64_t shortest_bypassing_row = 1024;
+      at(item_argument::cached_bytes) =
+          builder_.CreateSelect(builder_.CreateICmpULT(sizes_[0], number(shortest_bypassing_row)),
+                                number(UINT64_MAX), entry_.getArg(cached_bytes));
+    }
 
     at(item_argument::slots) = number(most_lanes_);
     if (!memory_.is_per_lane()) {
@@ -150,6 +165,28 @@ private:
     if (space_.is_flat) {
       sizes_ = {items_, number(1), number(1)};
     }
+  }
+
+  /// Whether the items of a group share nothing, and never wait.
+  bool may_mix_groups() const {
+    return graph_.regions.size() == 1 && graph_.regions.front().successors.size() <= 1 &&
+           !graph_.next_regions && memory_.is_per_lane() && !work_.artifact.uses_local_memory;
+  }
+
+  /// Runs each row of items through all of `groups` before the next, since a processor fetches
+  /// ahead only along long rows.
+  void sweep_groups(const region_code& code, interval groups) {
+    const bundle& lanes = widest_bundle(code);
+    builder_.loop({number(0), sizes_[2]}, 1, [&](Value* z) {
+      at(item_argument::z) = z;
+      builder_.loop({number(0), sizes_[1]}, lanes.rows, [&](Value* y) {
+        builder_.loop(groups, 1, [&](Value* group) {
+          at(item_argument::group_x) = group;
+          builder_.loop({number(0), sizes_[0]}, lanes.width,
+                        [&](Value* x) { run_bundle(code, {x, sizes_[0]}, {y, sizes_[1]}); });
+        });
+      });
+    });
   }
 
   void run_group() {
@@ -246,17 +283,9 @@ private:
 
   /// Runs one region for a box of items.
   void sweep(const region_code& code, interval xs, interval ys) {
-    const version& fast = code.fast;
-    const version& careful = code.careful;
     const auto plane = [&] {
-      traverse(fast.function != nullptr ? fast.lanes : careful.lanes, code.band, xs, ys,
-               [&](Value* x, Value* y) {
-                 if (fast.function != nullptr) {
-                   try_fast(fast, careful, {x, xs.end}, {y, ys.end});
-                 } else {
-                   call(careful, x, y, xs.end);
-                 }
-               });
+      traverse(widest_bundle(code), code.band, xs, ys,
+               [&](Value* x, Value* y) { run_bundle(code, {x, xs.end}, {y, ys.end}); });
     };
     if (!space_.has_groups) {
       plane();
@@ -266,6 +295,15 @@ private:
       at(item_argument::z) = z;
       plane();
     });
+  }
+
+  /// The first of a box.
+  void run_bundle(const region_code& code, interval xs, interval ys) {
+    if (code.fast.function != nullptr) {
+      try_fast(code.fast, code.careful, xs, ys);
+    } else {
+      call(code.careful, xs.begin, ys.begin, xs.end);
+    }
   }
 
   void traverse(const bundle& lanes, unsigned band, interval xs, interval ys,

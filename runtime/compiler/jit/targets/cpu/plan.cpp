@@ -211,6 +211,8 @@ plan choose_plan(const compilation& work, Function& region, const item_space& sp
   if (required == 0 && chosen.band == 0 && one_row.cost_per_item > estimate.scalar_cost) {
     return chosen;
   }
+  chosen.streams = space.has_groups && space.size[1] != 1 && space.axis[0] == 0 &&
+                   !estimate.has_loop && !mostly_scatters(estimate);
   chosen.careful = {.width = width, .is_partial = row == 0 || row % width != 0};
   if (region.getInstructionCount() > most_duplicated || (row != 0 && row < width)) {
     return chosen;

@@ -15,6 +15,8 @@ struct plan {
   /// touch the same cache lines.
   unsigned band = 0;
   static constexpr unsigned whole_box = UINT_MAX;
+  /// It gains from running along whole rows of the launch, across the groups.
+  bool streams = false;
   /// Its registers are there to hide latency, so their instructions must alternate.
   bool hides_latency = false;
 };

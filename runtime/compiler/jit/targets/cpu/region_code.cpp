@@ -30,7 +30,7 @@ Function& copy_of(Function& body) {
 
 region_code compile(compilation& work, const item_space& space, Function& body,
                     const plan& chosen) {
-  region_code code{.careful = {&body}, .band = chosen.band};
+  region_code code{.careful = {&body}, .band = chosen.band, .streams = chosen.streams};
   if (chosen.fast) {
     Function& copy = copy_of(body);
     add_unmasked_loops(copy, *chosen.fast);

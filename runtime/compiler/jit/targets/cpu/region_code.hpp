@@ -16,7 +16,9 @@ struct region_code {
   /// Null if `careful` runs every item. It returns false if it declines.
   version fast;
   version careful;
-  unsigned band = 0; ///< As in `plan`.
+  // As in `plan`.
+  unsigned band = 0;
+  bool streams = false;
   bool has_nontemporal_stores = false;
 };
 

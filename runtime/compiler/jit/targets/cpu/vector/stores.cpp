@@ -10,6 +10,12 @@ namespace kiln::jit::cpu {
 
 using namespace llvm;
 
+namespace {
+
+constexpr unsigned line_bytes = 64;
+
+} // namespace
+
 store_writer::store_writer(lane_values& values, const vector_unit& unit, Function& item)
     : access_writer(values, unit) {
   find_fills(item);
@@ -18,8 +24,14 @@ store_writer::store_writer(lane_values& values, const vector_unit& unit, Functio
 void store_writer::find_fills(Function& item) {
   // Each takes one of the few buffers in which a core combines writes.
   constexpr unsigned most_fills = 4;
-  constexpr unsigned line_bytes = 64;
-  if (!lanes_.may_bypass_caches) {
+  // The ends of rows often get ordinary stores, and so near those the others are very slow. A flat
+  // id that is taken apart has rows of unknown length.
+  const auto finds_row = [&](const Instruction& each) {
+    return (each.isIntDivRem() || isa<LShrOperator, AShrOperator>(each)) &&
+           shapes_[each.getOperand(0)].stride != 0 &&
+           (each.isIntDivRem() || shapes_[&each].stride == 0);
+  };
+  if (!lanes_.may_bypass_caches || any_of(instructions(item), finds_row)) {
     return;
   }
   MapVector<const Value*, SmallVector<Instruction*, 2>> arrays;
@@ -66,8 +78,9 @@ void store_writer::store_row(StoreInst& store, Value* values, unsigned row, bool
   } else if (!fills_.contains(&store)) {
     with_aliasing(builder_.CreateAlignedStore(stored, lowest, alignment), store);
   } else {
-    // Bypassing the caches saves reading each line before it is overwritten.
-    constexpr std::uint64_t needed = 16;
+    // Bypassing the caches saves reading each line before it is overwritten. Where rows have
+    // ends, a line must not be shared with a bundle that stores in the ordinary way.
+    const std::uint64_t needed = values_.work().job.dimensions == 1 ? 16 : line_bytes;
     Value* overflows = builder_.CreateICmpULT(builder_.argument(item_argument::cached_bytes),
                                               builder_.getInt64(item_bytes_));
     Value* obstacles = builder_.CreateAnd(
