@@ -5,6 +5,7 @@
 ; RUN: kiln-opt %t/numbers.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=NUMBERS --implicit-check-not='{{call .*fpclass|fptosi|fcmp .*half}}'
 ; RUN: kiln-opt %t/lookup.ll --processor=znver3 | llvm-objdump -d - | FileCheck %s --check-prefix=LOOKUP --implicit-check-not=vgatherq
 ; RUN: kiln-opt %t/warps.ll --processor=haswell --small-indices --until=cpu-simplify | FileCheck %s --check-prefix=WARPS --implicit-check-not='load float'
+; RUN: kiln-opt %t/grid.ll --processor=haswell --small-indices --until=cpu-simplify | FileCheck %s --check-prefix=GRID
 
 ; PIXELS: remarks: vectorised
 ; PIXELS: load <{{[0-9]+}} x i32>
@@ -14,6 +15,8 @@
 ; NUMBERS-DAG: fdiv <{{[0-9]+}} x double>
 ; NUMBERS-DAG: fptrunc <{{[0-9]+}} x float> {{.*}} x half>
 ; LOOKUP: vgatherdps
+; GRID: remarks: vectorised
+; GRID: store <{{[0-9]+}} x float>
 ; A quotient by a multiple of the width needs no guess, so it keeps its shape through a loop.
 ; WARPS: remarks: vectorised
 ; WARPS: load <{{[0-9]+}} x float>
@@ -102,5 +105,27 @@ loop:
   br i1 %goes_on, label %loop, label %done
 done:
   store float %more, ptr %own
+  ret void
+}
+;--- grid.ll
+declare i64 @__kiln_device_global_id(i32)
+declare i64 @__kiln_device_global_size(i32)
+define void @kiln.entry(ptr %closure) {
+start:
+  %data = load ptr, ptr %closure
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  %step = call i64 @__kiln_device_global_size(i32 0)
+  br label %loop
+loop:
+  %counter = phi i64 [ %id, %start ], [ %next, %loop ]
+  %high = shl i64 %counter, 32
+  %index = ashr exact i64 %high, 32
+  %at = getelementptr float, ptr %data, i64 %index
+  store float 1.0, ptr %at
+  %next = add i64 %index, %step
+  %low = trunc i64 %next to i32
+  %goes_on = icmp slt i32 %low, 1000000
+  br i1 %goes_on, label %loop, label %done
+done:
   ret void
 }

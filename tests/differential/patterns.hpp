@@ -292,6 +292,11 @@ inline constexpr text assignments[] = {
     "tiny += $e;",
     "switch ($e & 7) { case 0: ++v0; break; case 2: case 3: v1 += $e; break; case 5: --v3; }",
     "for (int k = $i; k < $u * 9; k += width) $v += in[k];",
+    "for (int k = id; k < (int)total * 2 - $u; k += total) out[k < (int)total ? 2048 + k : 3072 + "
+    "k - total] += $e;",
+    "for (u32 k = $i - $u; k + 300 < 300 + (u64)$u * 9; k += width) out[2048 + id] += in[k + 300];",
+    "for (int k = (int)x - $u; (u64)(k + 256) < width + 300; k += width) out[2048 + id] ^= in[k + "
+    "256];",
     "real = real * 0.5f + ($e & 1023);",
     "exact = exact / 3 + (int)$e / 4;",
     "first[$e % 5] += $e; $v += first[m % 5];",

@@ -14,6 +14,7 @@
 #include "jit/targets/cpu/machine.hpp"
 #include "jit/targets/cpu/masks.hpp"
 #include "jit/targets/cpu/math.hpp"
+#include "jit/targets/cpu/narrow_counters.hpp"
 #include "jit/targets/cpu/number_classes.hpp"
 #include "jit/targets/cpu/pieces.hpp"
 #include "jit/targets/cpu/prepare.hpp"
@@ -206,6 +207,7 @@ constexpr stage to_vectors[] = {
     {"cpu-scalarize", unless_one_item<on_functions<split_vectors>>},
     {"cpu-sink-loads", unless_one_item<on_functions<sink_loads>>},
     {"cpu-control-flow", unless_one_item<order_control_flow>},
+    {"cpu-counters", unless_one_item<on_functions<cut_counters_at_uses>>},
     {"cpu-waits", unless_one_item<pause_at_waits>},
     {"cpu-item", make_item},
     {"cpu-relax-atomics", on_functions<relax_local_atomics>},
