@@ -1,7 +1,8 @@
 # The host device's compiler and loader.
 kiln_run_lines(cpu *.ll)
 
-kiln_unit_suite(native_loader loader.cpp $<FILTER:$<TARGET_OBJECTS:kiln_host>,INCLUDE,/native/>)
+kiln_unit_suite(native_loader loader.cpp $<FILTER:$<TARGET_OBJECTS:kiln_host>,INCLUDE,/native/>
+                ${PROJECT_SOURCE_DIR}/runtime/device/processor.cpp)
 target_link_libraries(test_native_loader PRIVATE kiln_program_layer kiln_lifecycle kiln_base)
 target_include_directories(test_native_loader PRIVATE $<TARGET_PROPERTY:kiln_host,INCLUDE_DIRECTORIES>)
 

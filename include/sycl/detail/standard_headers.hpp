@@ -25,7 +25,7 @@
 #include <sstream>
 #include <unordered_map>
 
-// It adds a sixth to the time that all the others take, so only --dpcpp asks for it.
+// It is slow to parse, so only --dpcpp asks for it.
 #ifdef KILN_FILESYSTEM_HEADER
 #include <filesystem>
 #endif

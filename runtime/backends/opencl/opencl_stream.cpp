@@ -4,6 +4,7 @@
 #include "base/on_scope_exit.hpp"
 #include "base/overloaded.hpp"
 #include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "memory/host_memory.hpp"
 
 #include <bit>
