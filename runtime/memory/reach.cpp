@@ -13,12 +13,13 @@ namespace {
 
 /// Programs move pointers out of their allocations, to count from one, though C++ forbids it. So
 /// only one that is an allocation's start is taken to stay inside it.
-bool visit_allocation(const std::byte* pointer, const reach_visitor& visit) {
-  const auto block = usm_table::get().find(pointer);
-  if (!block || block->start != pointer) {
+bool visit_allocation(const std::byte* pointer, const reach_visitor& visit,
+                      const auto& is_elsewhere) {
+  if (const auto block = usm_table::get().find(pointer); block && block->start == pointer) {
+    visit(pointer, pointer + block->bytes - 1);
+  } else if (!is_elsewhere || !is_elsewhere(pointer)) {
     return false;
   }
-  visit(pointer, pointer + block->bytes - 1);
   // It may as well be the end of the one before.
   if (const auto before = usm_table::get().find(pointer - 1)) {
     visit(before->start, pointer - 1);
@@ -40,7 +41,7 @@ bool visit_launch(const prepared_launch& launch, bool skips_results, const reach
                launch.scratch && pointer >= launch.scratch->data &&
                pointer <= launch.scratch->data + sycl::detail::kernel_scratch::counter_bytes;
            return pointer == nullptr || (skips_results && is_result) || is_scratch ||
-                  visit_allocation(pointer, visit) || (is_elsewhere && is_elsewhere(pointer));
+                  visit_allocation(pointer, visit, is_elsewhere);
          });
 }
 

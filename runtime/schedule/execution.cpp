@@ -158,10 +158,10 @@ void poll_stream(stream& running, command& asked) {
 }
 
 void retire_from_stream(command& done) {
-  if (done.entry.needs_check) {
-    reporting_to(done, [&] { done.owner->stream->check_run(done.entry); });
-  }
   reporting_to(done, [&] {
+    if (done.entry.needs_check) {
+      done.owner->stream->check_run(done.entry);
+    }
     if (done.entry.is_timed) {
       const default_float_environment modes;
       done.owner->stream->read_times(done.entry);

@@ -198,3 +198,27 @@ BOOST_AUTO_TEST_CASE(rows_that_run_across_groups_visit_each_item_once) {
     }
   }
 }
+
+BOOST_AUTO_TEST_CASE(a_loop_with_an_aligned_end_may_test_its_counter) {
+  std::vector<unsigned> terms(8192);
+  std::iota(terms.begin(), terms.end(), 0);
+  std::vector<unsigned> results(256);
+  for (const std::size_t bound : {37, 300, 700}) {
+    const auto sum = [bound, in = terms.data()](std::size_t id) {
+      unsigned total = 0;
+      for (std::size_t i = id; i < 8192; i += 256) {
+        if (i < bound) {
+          total = total * 3 + in[i];
+        }
+      }
+      return total;
+    };
+    sycl::queue()
+        .parallel_for(results.size(),
+                      [sum, out = results.data()](sycl::id<1> i) { out[i] = sum(i); })
+        .wait();
+    for (std::size_t id = 0; id < results.size(); ++id) {
+      BOOST_REQUIRE(results[id] == sum(id));
+    }
+  }
+}

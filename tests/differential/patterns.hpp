@@ -297,6 +297,8 @@ inline constexpr text assignments[] = {
     "for (u32 k = $i - $u; k + 300 < 300 + (u64)$u * 9; k += width) out[2048 + id] += in[k + 300];",
     "for (int k = (int)x - $u; (u64)(k + 256) < width + 300; k += width) out[2048 + id] ^= in[k + "
     "256];",
+    "for (u64 k = x; k < 1024; k += 64) if (k < (u64)$u * 3) $v = $v * 3 + in[k];",
+    "for (int k = x % 128; k < 1024; k += 128) if (k + m < $u * 3) $v = $v * 3 + in[k];",
     "real = real * 0.5f + ($e & 1023);",
     "exact = exact / 3 + (int)$e / 4;",
     "first[$e % 5] += $e; $v += first[m % 5];",

@@ -119,6 +119,11 @@ void opencl_stream::start_on_device(const runtime::operation& next, runtime::run
   }
 }
 
+bool opencl_stream::is_first_launch(cl_event event) const {
+  return std::ranges::any_of(first_launches_,
+                             [&](const first_launch& each) { return each.event.get() == event; });
+}
+
 void opencl_stream::check_run(const runtime::run_entry& done) {
   std::vector<first_launch> own;
   {
@@ -266,13 +271,14 @@ void opencl_stream::wait(std::uint64_t ticket) {
   const fence* point = first_fence_from(ticket);
   const std::uint64_t reached = point != nullptr ? point->ticket : last_ticket_.load();
   const owned<cl_event> event = point != nullptr ? point->last : owned<cl_event>();
+  const bool is_checked_later = is_first_launch(event.get());
   lock.unlock();
 
   cl_event awaited = event.get();
   const cl_icd_dispatch& driver = driver_of(native());
   const cl_int status = event ? driver.clWaitForEvents(1, &awaited) : driver.clFinish(native());
   finish_through(reached);
-  check("wait for a command", status);
+  check("wait for a command", is_checked_later ? CL_SUCCESS : status);
 }
 
 void opencl_stream::poll(std::uint64_t ticket) {
@@ -286,7 +292,7 @@ void opencl_stream::poll(std::uint64_t ticket) {
     const auto status = query<cl_int>(point->last.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
     if (status < 0) {
       finish_through(point->ticket);
-      fail_call("command", status);
+      check("command", is_first_launch(point->last.get()) ? CL_SUCCESS : status);
     }
   }
 }

@@ -20,22 +20,23 @@ public:
   mapped_block(const mapped_block&) = delete;
   ~mapped_block() {
     if (may_release()) {
-      warn_unless_success("unmapping shared memory", loans_ == 0 ? unmap() : CL_SUCCESS);
+      warn_unless_success("unmapping shared memory", unmap());
       driver_of(context_).clSVMFree(context_, padded);
     }
   }
 
   void borrow() {
-    check("clEnqueueSVMUnmap", loans_ == 0 ? unmap() : CL_SUCCESS);
+    check("clEnqueueSVMUnmap", unmap());
     ++loans_;
   }
-  /// A new block counts as borrowed once.
+  /// A new block counts as borrowed once. After a failure, the next loan's end tries again.
   cl_int give_back() {
-    const cl_int status =
-        loans_ > 1 ? CL_SUCCESS
-                   : driver_of(queue_).clEnqueueSVMMap(queue_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                                       padded, bytes, 0, nullptr, nullptr);
-    loans_ -= status == CL_SUCCESS ? 1 : 0;
+    if (--loans_ > 0) {
+      return CL_SUCCESS;
+    }
+    const cl_int status = driver_of(queue_).clEnqueueSVMMap(
+        queue_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, padded, bytes, 0, nullptr, nullptr);
+    is_mapped_ = status == CL_SUCCESS;
     return status;
   }
 
@@ -44,13 +45,18 @@ public:
 
 private:
   cl_int unmap() {
+    if (!is_mapped_) {
+      return CL_SUCCESS;
+    }
     const cl_int status = driver_of(queue_).clEnqueueSVMUnmap(queue_, padded, 0, nullptr, nullptr);
+    is_mapped_ = status != CL_SUCCESS;
     return status != CL_SUCCESS ? status : driver_of(queue_).clFinish(queue_);
   }
 
   cl_context context_;
   cl_command_queue queue_;
   int loans_ = 1;
+  bool is_mapped_ = false;
 };
 
 namespace {

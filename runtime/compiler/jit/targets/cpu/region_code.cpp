@@ -28,13 +28,21 @@ Function& copy_of(Function& body) {
   return copy;
 }
 
+Function& copy_with_faster_loops(Function& body, const bundle& lanes) {
+  Function& copy = copy_of(body);
+  add_unmasked_loops(copy, lanes);
+  if (add_steady_loops(copy, lanes)) {
+    return copy;
+  }
+  copy.eraseFromParent();
+  return copy_of(body);
+}
+
 region_code compile(compilation& work, const item_space& space, Function& body,
                     const plan& chosen) {
   region_code code{.careful = {&body}, .band = chosen.band, .streams = chosen.streams};
   if (chosen.fast) {
-    Function& copy = copy_of(body);
-    add_unmasked_loops(copy, *chosen.fast);
-    add_steady_loops(copy, *chosen.fast);
+    Function& copy = copy_with_faster_loops(body, *chosen.fast);
     const vector_function fast = vectorize(work, copy, *chosen.fast);
     copy.eraseFromParent();
     code.fast = {fast.function, *chosen.fast};

@@ -148,7 +148,7 @@ shape shape_analysis::merge(const PHINode& phi) const {
   }
   std::optional<shape> result;
   const auto include = [&](const Value* value) {
-    if (!isa<UndefValue>(value) && (!isa<Instruction>(value) || shapes_.contains(value))) {
+    if (!isa<UndefValue>(value) && !is_pending(value)) {
       result = meet((*this)[value], result.value_or((*this)[value]));
     }
   };

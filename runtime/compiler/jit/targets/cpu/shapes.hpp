@@ -64,6 +64,10 @@ public:
   explicit shape_analysis(llvm::Function& item, const block_set& out_of_step = {});
 
   shape operator[](const llvm::Value* value) const;
+  /// Whether the analysis has yet to reach it, round a loop. It will then look at its users again.
+  bool is_pending(const llvm::Value* value) const {
+    return llvm::isa<llvm::Instruction>(value) && !shapes_.contains(value);
+  }
   guard guard_of(const llvm::Instruction& instruction) const {
     return guards_.lookup(&instruction);
   }

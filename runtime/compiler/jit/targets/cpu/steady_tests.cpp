@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 namespace kiln::jit::cpu {
@@ -242,7 +243,7 @@ private:
 
 } // namespace
 
-void add_steady_loops(Function& region, const bundle& lanes) {
+bool add_steady_loops(Function& region, const bundle& lanes) {
   const shape_analysis shapes(region, lanes);
   const schedule& order = shapes.schedule();
   SmallVector<std::pair<const Loop*, test_list>, 1> chosen;
@@ -256,9 +257,15 @@ void add_steady_loops(Function& region, const bundle& lanes) {
   for (const auto& [loop, tests] : chosen) {
     steady_loop_writer(*loop).write(tests);
   }
-  if (!chosen.empty()) {
-    restore_loop_forms(region);
+  if (chosen.empty()) {
+    return true;
   }
+  restore_loop_forms(region);
+  const shape_analysis after(region, lanes);
+  return all_of(instructions(region), [&](const Instruction& each) {
+    return !is_first_lane_call(&each) ||
+           (after[each.getOperand(0)].is_exact() && after[each.getOperand(0)].same_rows);
+  });
 }
 
 } // namespace kiln::jit::cpu

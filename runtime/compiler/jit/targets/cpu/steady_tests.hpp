@@ -8,7 +8,8 @@ namespace kiln::jit::cpu {
 /// A stencil's `i + k < n` masks what it guards, though it has one result for all lanes and for
 /// nearly the whole loop. This gives such a loop a copy in which those tests are constants, and
 /// runs that up to the next iteration at which one may change. Only for a bundle that is not
-/// partial.
-void add_steady_loops(llvm::Function& region, const bundle& lanes);
+/// partial. Returns false if the copies hide a stride that they rely on: the region is then
+/// useless.
+[[nodiscard]] bool add_steady_loops(llvm::Function& region, const bundle& lanes);
 
 } // namespace kiln::jit::cpu

@@ -1,6 +1,7 @@
 // What each operation does to a stride, and what must hold for that.
 #include "jit/targets/cpu/stride_rules.hpp"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -12,55 +13,57 @@ using namespace llvm;
 
 namespace {
 
-/// Finds how many low bits of an exact integer's base are zero, since x starts at a multiple of the
-/// width.
-struct base_alignment {
-  const shape_analysis& shapes;
-  Function& item;
-  unsigned width;
+/// Proves that low bits of an exact integer's base are zero, since x starts at a multiple of the
+/// width. Each step only adds claims that must hold too, so one that comes up again counts as true.
+class base_alignment {
+public:
+  base_alignment(const shape_analysis& shapes, Function& item, unsigned width)
+      : shapes_(shapes), item_(item), width_(width) {}
 
-  unsigned zeros_of(const Value* value, unsigned depth = 0) const {
-    constexpr unsigned deepest = 8;
-    if (value == argument(item, item_argument::x)) {
-      return Log2_32(width);
+  bool has_zeros(const Value* value, std::uint64_t count) {
+    constexpr unsigned most_claims = 64;
+    if (value == argument(item_, item_argument::x)) {
+      return count <= Log2_32(width_);
     }
-    if (!shapes[value].is_exact() || !value->getType()->isIntegerTy()) {
-      return 0;
+    if (count == 0 || shapes_.is_pending(value) || !claims_.insert({value, count}).second) {
+      return true;
     }
-    if (shapes[value].stride == 0) {
-      return computeKnownBits(value, item.getDataLayout()).countMinTrailingZeros();
+    if (!shapes_[value].is_exact() || !value->getType()->isIntegerTy()) {
+      return false;
+    }
+    if (shapes_[value].stride == 0) {
+      return computeKnownBits(value, item_.getDataLayout()).countMinTrailingZeros() >= count;
     }
     const auto* operation = dyn_cast<Instruction>(value);
-    if (operation == nullptr || depth == deepest) {
-      return 0;
+    if (operation == nullptr || claims_.size() > most_claims) {
+      return false;
     }
-    const auto of = [&](const Value* each) { return zeros_of(each, depth + 1); };
     switch (operation->getOpcode()) {
     case Instruction::Trunc:
     case Instruction::SExt:
     case Instruction::ZExt:
     case Instruction::And:
-      return of(operation->getOperand(0));
+      return has_zeros(operation->getOperand(0), count);
     case Instruction::Add:
     case Instruction::Sub:
     case Instruction::Or:
     case Instruction::URem:
-      return std::min(of(operation->getOperand(0)), of(operation->getOperand(1)));
+    case Instruction::PHI:
+      return all_of(operation->operand_values(),
+                    [&](const Value* each) { return has_zeros(each, count); });
     case Instruction::Shl:
-      return of(operation->getOperand(0)) +
-             cast<ConstantInt>(operation->getOperand(1))->getZExtValue();
-    case Instruction::PHI: {
-      BinaryOperator* advance = nullptr;
-      Value* start = nullptr;
-      Value* step = nullptr;
-      const bool counts = matchSimpleRecurrence(cast<PHINode>(operation), advance, start, step) &&
-                          advance->getOpcode() == Instruction::Add;
-      return counts ? std::min(of(start), of(step)) : 0;
-    }
+      return has_zeros(operation->getOperand(0),
+                       count - cast<ConstantInt>(operation->getOperand(1))->getLimitedValue(count));
     default:
-      return 0;
+      return false;
     }
   }
+
+private:
+  const shape_analysis& shapes_;
+  Function& item_;
+  unsigned width_;
+  SmallDenseSet<std::pair<const Value*, std::uint64_t>, 16> claims_;
 };
 
 class stride_rules {
@@ -175,10 +178,10 @@ private:
   /// that block's size. Otherwise zero.
   std::int64_t block() const {
     const std::int64_t span = a_.stride * width_;
-    const base_alignment alignment{shapes_, *instruction_.getFunction(), width_};
+    base_alignment alignment(shapes_, *instruction_.getFunction(), width_);
     return a_.stride > 0 && isPowerOf2_64(span) &&
                    Log2_64(span) < bits(instruction_.getOperand(0)) &&
-                   alignment.zeros_of(instruction_.getOperand(0)) >= Log2_64(span)
+                   alignment.has_zeros(instruction_.getOperand(0), Log2_64(span))
                ? span
                : 0;
   }

@@ -12,6 +12,8 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 
+#include <llvm/IR/InstIterator.h>
+
 namespace kiln::jit::cpu {
 
 using namespace llvm;
@@ -65,7 +67,8 @@ private:
   bool is_crowded(const LoadInst& load) const {
     constexpr unsigned most_lane_instructions = 400 * 32;
     return !unit_.has_fast_gather && lanes_.lanes() >= abi::warp_size &&
-           load.getFunction()->getInstructionCount() * lanes_.lanes() > most_lane_instructions;
+           hasNItemsOrMore(instructions(load.getFunction()),
+                           most_lane_instructions / lanes_.lanes());
   }
 
   Value* load_row(LoadInst& load, unsigned row) {
