@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import multiprocessing
+import os
 import pickle
 import subprocess
 import sys
@@ -262,8 +263,8 @@ class Process(unittest.TestCase):
         assert_array_equal(view, 6 * floats().reshape(2, 4))
 
     def test_another_thread_runs_while_a_launch_waits(self) -> None:
-        if kiln.default_queue().device.is_gpu:
-            self.skipTest("a GPU's kernel works on a copy")
+        if kiln.default_queue().device.is_gpu or "KILN_SEPARATE_MEMORY" in os.environ:
+            self.skipTest("a kernel with memory of its own works on a copy")
         flags = np.zeros(2, np.int32)
         waiter = threading.Thread(target=SOURCE.kernel("await_flag"), args=(1, 1, flags))
         waiter.start()
