@@ -250,10 +250,14 @@ class Launches(unittest.TestCase):
         assert_array_equal(x, [0, 0, 1, 0])
 
 
+def has_own_memory() -> bool:
+    return kiln.default_queue().device.is_gpu or "KILN_SEPARATE_MEMORY" in os.environ
+
+
 class Process(unittest.TestCase):
     def test_an_array_on_a_cpu_is_shared_through_dlpack(self) -> None:
-        if kiln.default_queue().device.is_gpu:
-            self.skipTest("NumPy cannot reach a GPU's memory")
+        if has_own_memory():
+            self.skipTest("NumPy cannot reach the device's memory")
         x = kiln.Array(floats().reshape(2, 4))
         view = np.from_dlpack(x)
         SCALE(8, 4, x, 2)
@@ -263,8 +267,8 @@ class Process(unittest.TestCase):
         assert_array_equal(view, 6 * floats().reshape(2, 4))
 
     def test_another_thread_runs_while_a_launch_waits(self) -> None:
-        if kiln.default_queue().device.is_gpu or "KILN_SEPARATE_MEMORY" in os.environ:
-            self.skipTest("a kernel with memory of its own works on a copy")
+        if has_own_memory():
+            self.skipTest("the kernel works on a copy")
         flags = np.zeros(2, np.int32)
         waiter = threading.Thread(target=SOURCE.kernel("await_flag"), args=(1, 1, flags))
         waiter.start()
