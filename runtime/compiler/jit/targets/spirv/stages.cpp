@@ -1,6 +1,7 @@
 // The pipeline to SPIR-V for a driver that runs the work-items and the groups, as a GPU's does.
 #include "jit/common/stages.hpp"
 #include "jit/math/math.hpp"
+#include "jit/math/table.hpp"
 #include "jit/targets/opencl/opencl.hpp"
 #include "jit/targets/spirv/spirv.hpp"
 #include "jit/targets/targets.hpp"
@@ -33,8 +34,10 @@ constinit const target_hooks spirv_hooks{
     .takes_closure_by_value = true,
     .has_fused_multiply_add = [](const program::target&) { return true; },
     // OpenCL has every function, but PoCL's sinpi, cospi, tanpi and atanpi give zeros of the wrong
-    // sign.
-    .prefers_library = [](const program::target& device,
-                          const math::function&) { return device.is_pocl; }};
+    // sign. Intel's native division has 12 bits, and CUDA's `__fdividef` promises 2 ulp.
+    .prefers_library =
+        [](const program::target& device, const math::function& function) {
+          return device.is_pocl || function.name == "native_divide";
+        }};
 
 } // namespace kiln::jit
