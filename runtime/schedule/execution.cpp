@@ -158,16 +158,16 @@ void poll_stream(stream& running, command& asked) {
 }
 
 void retire_from_stream(command& done) {
-  reporting_to(done, [&] {
-    if (done.entry.needs_check) {
-      done.owner->stream->check_run(done.entry);
-    }
-    if (done.entry.is_timed) {
+  if (done.entry.needs_check) {
+    reporting_to(done, [&] { done.owner->stream->check_run(done.entry); });
+  }
+  if (done.entry.is_timed) {
+    reporting_to(done, [&] {
       const default_float_environment modes;
       done.owner->stream->read_times(done.entry);
       trace(done);
-    }
-  });
+    });
+  }
   if (const prepared_launch* launch = done.action.launch()) {
     reporting_to(done, [&] { finish_run(*launch); });
   } else if (const auto* sequence =

@@ -25,6 +25,10 @@ cl_ulong time_of(cl_event event, cl_profiling_info name) {
   return time;
 }
 
+bool has_failed(const owned<cl_event>& event) {
+  return query<cl_int>(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) < 0;
+}
+
 } // namespace
 
 opencl_stream::opencl_stream(opencl_device& owner, owned<cl_command_queue> queue)
@@ -119,9 +123,14 @@ void opencl_stream::start_on_device(const runtime::operation& next, runtime::run
   }
 }
 
-bool opencl_stream::is_first_launch(cl_event event) const {
-  return std::ranges::any_of(first_launches_,
-                             [&](const first_launch& each) { return each.event.get() == event; });
+std::vector<owned<cl_event>> opencl_stream::first_launches_of(std::uint64_t ticket) const {
+  std::vector<owned<cl_event>> events;
+  for (const first_launch& each : first_launches_) {
+    if (each.ticket == ticket) {
+      events.push_back(each.event);
+    }
+  }
+  return events;
 }
 
 void opencl_stream::check_run(const runtime::run_entry& done) {
@@ -134,7 +143,7 @@ void opencl_stream::check_run(const runtime::run_entry& done) {
     }
   }
   for (const auto& [ticket, code, event] : own) {
-    if (query<cl_int>(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) < 0) {
+    if (has_failed(event)) {
       fail_build(device_.id(), concat("kernel '", code->name, "' for its launch"), "");
     }
     static_cast<opencl_code&>(*code).has_run = true;
@@ -271,14 +280,14 @@ void opencl_stream::wait(std::uint64_t ticket) {
   const fence* point = first_fence_from(ticket);
   const std::uint64_t reached = point != nullptr ? point->ticket : last_ticket_.load();
   const owned<cl_event> event = point != nullptr ? point->last : owned<cl_event>();
-  const bool is_checked_later = is_first_launch(event.get());
+  const std::vector<owned<cl_event>> checked_later = first_launches_of(reached);
   lock.unlock();
 
   cl_event awaited = event.get();
   const cl_icd_dispatch& driver = driver_of(native());
   const cl_int status = event ? driver.clWaitForEvents(1, &awaited) : driver.clFinish(native());
   finish_through(reached);
-  check("wait for a command", is_checked_later ? CL_SUCCESS : status);
+  check("wait for a command", std::ranges::any_of(checked_later, has_failed) ? CL_SUCCESS : status);
 }
 
 void opencl_stream::poll(std::uint64_t ticket) {
@@ -292,7 +301,9 @@ void opencl_stream::poll(std::uint64_t ticket) {
     const auto status = query<cl_int>(point->last.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
     if (status < 0) {
       finish_through(point->ticket);
-      check("command", is_first_launch(point->last.get()) ? CL_SUCCESS : status);
+      const bool is_checked_later =
+          std::ranges::any_of(first_launches_of(point->ticket), has_failed);
+      check("command", is_checked_later ? CL_SUCCESS : status);
     }
   }
 }
@@ -309,7 +320,7 @@ void opencl_stream::read_times(runtime::run_entry& done) {
     return;
   }
   done.start_time = done.end_time = done.submit_time;
-  if (own.ticket == done.ticket && own.host_time != 0) {
+  if (own.ticket == done.ticket && own.host_time != 0 && !has_failed(own.last)) {
     cl_event first = own.first ? own.first.get() : own.last.get();
     const cl_ulong queued = time_of(first, CL_PROFILING_COMMAND_QUEUED);
     const cl_ulong start = time_of(first, CL_PROFILING_COMMAND_START);

@@ -64,8 +64,8 @@ private:
   std::byte* reserve(reused_block& block, std::size_t bytes);
   cl_event* next_event();
 
-  /// If so, `check_run` reports its failure, with the cause.
-  bool is_first_launch(cl_event event) const;
+  /// The launches of a command whose failure `check_run` reports, with the cause.
+  std::vector<owned<cl_event>> first_launches_of(std::uint64_t ticket) const;
   void fence_last_command();
   const fence* first_fence_from(std::uint64_t ticket) const;
   bool has_passed(const fence& point);
