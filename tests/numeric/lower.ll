@@ -11,6 +11,8 @@
 ; SCALAR: call float @Sleef_finz_tgammaf1_u10purecfma
 ; SPIRV: OpExtInst %float {{.*}} tgamma
 ; SPIRV: OpExtInst %float {{.*}} remainder
+; A driver's native division may have only 12 bits.
+; SPIRV: OpFDiv
 define void @kiln.entry(ptr %closure) {
   %out = load ptr, ptr %closure
   %i = call i64 @__kiln_device_global_id(i32 0)
@@ -24,7 +26,8 @@ define void @kiln.entry(ptr %closure) {
   %d = call float @__kiln_math_native_powr_f32(float %c, float %x)
   %e = call float @__kiln_math_native_recip_f32(float %d)
   %f = call float @__kiln_math_native_tan_f32(float %e)
-  store float %f, ptr %at
+  %g = call float @__kiln_math_native_divide_f32(float %f, float %x)
+  store float %g, ptr %at
   ret void
 }
 
@@ -37,3 +40,4 @@ declare float @__kiln_math_rsqrt_f32(float)
 declare float @__kiln_math_native_powr_f32(float, float)
 declare float @__kiln_math_native_recip_f32(float)
 declare float @__kiln_math_native_tan_f32(float)
+declare float @__kiln_math_native_divide_f32(float, float)
