@@ -10,6 +10,8 @@
 ; RUN: kiln-opt %t/counter.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=COUNTER
 ; RUN: kiln-opt %t/taps.ll --processor=haswell --until=cpu-sink-loads | FileCheck %s --check-prefix=TAPS
 ; RUN: kiln-opt %t/search.ll --processor=haswell --until=cpu-simplify | FileCheck %s --check-prefix=SEARCH
+; RUN: kiln-opt %t/sevenths.ll --processor=haswell --small-indices --until=cpu-simplify | FileCheck %s --check-prefix=SEVENTHS
+; RUN: kiln-opt %t/blocks.ll --processor=haswell --nd-range --local=64 --until=cpu-simplify | FileCheck %s --check-prefix=BLOCKS --implicit-check-not='load float'
 
 ; AVX2: remarks: vectorised, 32 lanes
 ; AVX2-DAG: load <32 x float>
@@ -42,6 +44,10 @@
 ; SEARCH: load atomic i64
 ; SEARCH: br i1
 ; SEARCH: atomicrmw umax
+; A division that gives only data makes no rows, so the stores may still bypass the caches.
+; SEVENTHS: store <{{[0-9]+}} x i32> {{.*}} !nontemporal
+; An `int` index that starts at a multiple of the width cannot wrap in a bundle, so needs no test.
+; BLOCKS: load <{{[0-9]+}} x float>
 
 ;--- copy.ll
 declare i64 @__kiln_device_global_id(i32)
@@ -139,5 +145,35 @@ loop:
   br i1 %is_root, label %done, label %loop
 done:
   %old = atomicrmw umax ptr %out, i64 %node monotonic
+  ret void
+}
+;--- sevenths.ll
+declare i64 @__kiln_device_global_id(i32)
+define void @kiln.entry(ptr %closure) {
+  %out = load ptr, ptr %closure
+  %id = call i64 @__kiln_device_global_id(i32 0)
+  %int = trunc i64 %id to i32
+  %day = urem i32 %int, 7
+  %to = getelementptr i32, ptr %out, i64 %id
+  store i32 %day, ptr %to
+  ret void
+}
+;--- blocks.ll
+declare i64 @__kiln_device_local_id(i32)
+declare i64 @__kiln_device_group_id(i32)
+define void @kiln.entry(ptr %closure) {
+  %data = load ptr, ptr %closure
+  %second = getelementptr ptr, ptr %closure, i64 1
+  %flag = load ptr, ptr %second
+  store float 1.0, ptr %flag
+  %own = call i64 @__kiln_device_local_id(i32 0)
+  %group = call i64 @__kiln_device_group_id(i32 0)
+  %start = mul i64 %group, 512
+  %wide = add i64 %start, %own
+  %int = trunc i64 %wide to i32
+  %at = getelementptr float, ptr %data, i32 %int
+  %value = load float, ptr %at
+  %square = fmul float %value, %value
+  store float %square, ptr %at
   ret void
 }

@@ -22,7 +22,8 @@ shape meet(const shape& a, const shape& b) {
           a.no_unsigned_wrap && b.no_unsigned_wrap};
 }
 
-/// The instructions that addresses and branches are computed from.
+} // namespace
+
 SmallPtrSet<const Value*, 32> find_steering_values(Function& item) {
   SmallVector<const Value*> pending;
   for (Instruction& instruction : instructions(item)) {
@@ -42,8 +43,6 @@ SmallPtrSet<const Value*, 32> find_steering_values(Function& item) {
   }
   return found;
 }
-
-} // namespace
 
 shape_analysis::shape_analysis(Function& item, const bundle& lanes)
     : lanes_(lanes), schedule_(item) {

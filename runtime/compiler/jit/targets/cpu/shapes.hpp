@@ -95,6 +95,9 @@ private:
   llvm::SmallPtrSet<const llvm::Instruction*, 16> speculated_;
 };
 
+/// The instructions that addresses and branches are computed from.
+llvm::SmallPtrSet<const llvm::Value*, 32> find_steering_values(llvm::Function& item);
+
 /// Whether an extension, shift, division, comparison, minimum or maximum reads signed numbers.
 bool reads_signed(const llvm::Instruction& instruction, const shape& operand);
 

@@ -170,8 +170,8 @@ private:
   inference rescale(std::int64_t stride) const {
     const bool is_signed = reads_signed(instruction_, a_);
     const bool stays_positive = !isa<SExtInst, AShrOperator>(instruction_);
-    return {stride, a_.has_no_wrap(is_signed) ? guard::none : guard::no_wrap, constant_ != 0,
-            stays_positive};
+    const bool may_wrap = !a_.has_no_wrap(is_signed) && block() == 0;
+    return {stride, may_wrap ? guard::no_wrap : guard::none, constant_ != 0, stays_positive};
   }
 
   /// If the first operand's row is certain to lie in one aligned block of numbers, and to fill it:

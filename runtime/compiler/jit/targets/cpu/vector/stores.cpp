@@ -26,8 +26,10 @@ void store_writer::find_fills(Function& item) {
   constexpr unsigned most_fills = 4;
   // The ends of rows often get ordinary stores, and so near those the others are very slow. A flat
   // id that is taken apart has rows of unknown length.
+  const auto steering = find_steering_values(item);
   const auto finds_row = [&](const Instruction& each) {
-    return (each.isIntDivRem() || isa<LShrOperator, AShrOperator>(each)) &&
+    return steering.contains(&each) &&
+           (each.isIntDivRem() || isa<LShrOperator, AShrOperator>(each)) &&
            shapes_[each.getOperand(0)].stride != 0 &&
            (each.isIntDivRem() || shapes_[&each].stride == 0);
   };
