@@ -123,6 +123,9 @@ inline constexpr text indices[] = {"($t)$i",
                                    "x + 1 == width ? 0 : ($t)x + 1",
                                    "(u8)($i + $u)",
                                    "(signed char)($i + $u) + 128",
+                                   "(u8)($i + 224)",
+                                   "(signed char)($i * 2 + 96) + 128",
+                                   "((long)(int)($i + 0x7fffffe0) >> 24) + 128",
                                    "($t)y * ($t)width + $u",
                                    "(int)id % n * (m % 2 + 1) + (int)id / n * m % 2000",
                                    "(int)id / n * (int)(zero + 1) + $u",
@@ -303,6 +306,10 @@ inline constexpr text assignments[] = {
     "exact = exact / 3 + (int)$e / 4;",
     "first[$e % 5] += $e; $v += first[m % 5];",
     "second[$u % 5] = $e; $v += second[$e % 5];",
+    "{ u32 t[8]; for (int k = 0; k < 8; ++k) { u32 h = in[id + k] + $v; for (int j = 0; j < 6; "
+    "++j) "
+    "h = (h ^ h >> 7) * 9 + j; t[k * 3 % 8] = h; } for (int k = 0; k < 8; ++k) $v = $v * 3 + t[k]; "
+    "}",
     "large[$e % 40] ^= $e; $v += large[n % 40];",
     "records[$e % 3] = read<record>(in, $a); $v += records[m % 3].c;",
     "two = two.yx * 3 + read<pair>(in, $a);",

@@ -2,6 +2,7 @@
 #include "jit/common/bit_counts.hpp"
 #include "jit/common/chosen_variables.hpp"
 #include "jit/common/dividers.hpp"
+#include "jit/common/small_arrays.hpp"
 #include "jit/common/stages.hpp"
 #include "jit/kernel_ir.hpp"
 #include "jit/passes.hpp"
@@ -53,6 +54,11 @@ llvm::Error simplify(compilation& work) {
     pipeline += "," + memory.str();
   }
   llvm::Error error = run_after_tidying(work, pipeline + ",adce,simplifycfg");
+  // A GPU has room for larger arrays, and its own compiler or stages see to them.
+  if (!error && work.job.target.is_cpu && has_variables(work.kernel()) &&
+      mark_loops_over_small_arrays(work.kernel())) {
+    error = run_after_tidying(work, loops.str() + "," + memory.str() + ",adce,simplifycfg");
+  }
   if (!error && count_cleared_bits(work.kernel())) {
     error = run_after_tidying(work,
                               "adce,loop(indvars,loop-deletion)," + combine.str() + ",simplifycfg");
