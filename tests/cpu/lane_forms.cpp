@@ -222,3 +222,23 @@ BOOST_AUTO_TEST_CASE(a_loop_with_an_aligned_end_may_test_its_counter) {
     }
   }
 }
+
+BOOST_AUTO_TEST_CASE(a_sine_is_right_whether_or_not_its_angle_has_a_small_bound) {
+  const auto angles = [](int i) {
+    const auto step = static_cast<float>(i & 255);
+    return std::array{step * 100, step * -100 - 7, step * 1e4F, step / 1e-20F, step * -1e36F};
+  };
+  std::vector<std::array<float, 5>> sines(256);
+  sycl::queue()
+      .parallel_for(sines.size(),
+                    [angles, out = sines.data()](sycl::id<1> i) {
+                      const auto [a, b, c, d, e] = angles(static_cast<int>(i));
+                      out[i] = {std::sin(a), std::sin(b), std::sin(c), std::sin(d), std::sin(e)};
+                    })
+      .wait();
+  for (int i = 0; i < std::ssize(sines); ++i) {
+    for (std::size_t kind = 0; kind < sines[i].size(); ++kind) {
+      BOOST_REQUIRE(std::abs(sines[i][kind] - std::sin(double{angles(i)[kind]})) < 1e-6);
+    }
+  }
+}

@@ -12,6 +12,7 @@
 #include "jit/targets/cpu/local_atomics.hpp"
 #include "jit/targets/cpu/loops.hpp"
 #include "jit/targets/cpu/machine.hpp"
+#include "jit/targets/cpu/magnitudes.hpp"
 #include "jit/targets/cpu/masks.hpp"
 #include "jit/targets/cpu/math.hpp"
 #include "jit/targets/cpu/narrow_counters.hpp"
@@ -201,6 +202,7 @@ constexpr stage to_vectors[] = {
     {"cpu-carry", carry_stored_values},
     {"cpu-halves", hold_halves_in_integers},
     {"cpu-classes", on_functions<compare_for_classes>},
+    {"cpu-magnitudes", on_functions<settle_magnitude_tests>},
     {"cpu-hints", on_functions<remove_hints>},
     {"cpu-collectives", remove_collectives},
     {"cpu-copies", unless_one_item<on_functions<expand_memory_intrinsics>>},
