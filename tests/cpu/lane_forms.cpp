@@ -242,3 +242,29 @@ BOOST_AUTO_TEST_CASE(a_sine_is_right_whether_or_not_its_angle_has_a_small_bound)
     }
   }
 }
+
+BOOST_AUTO_TEST_CASE(an_extension_that_rows_share_is_right_when_the_first_row_is_inactive) {
+  constexpr std::size_t rows = 8;
+  constexpr std::size_t columns = 256;
+  const std::array<int, rows> is_active{0, 1, 0, 1, 0, 0, 0, 1};
+  const auto check = [&](auto extend) {
+    std::vector<std::int64_t> cells(rows * columns);
+    sycl::queue()
+        .parallel_for(
+            sycl::nd_range<2>({rows, columns}, {8, 8}),
+            [extend, is_active = is_active.data(), out = cells.data()](sycl::nd_item<2> item) {
+              out[item.get_global_linear_id()] = 1;
+              if (is_active[item.get_global_id(0)] != 0) {
+                out[item.get_global_linear_id()] = extend(item.get_global_id(1));
+              }
+            })
+        .wait();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      BOOST_REQUIRE(cells[i] == (is_active[i / columns] != 0 ? extend(i % columns) : 1));
+    }
+  };
+  check([](std::size_t x) { return std::int64_t{static_cast<std::int32_t>(x + 0x7fffff80)}; });
+  check([](std::size_t x) { return std::int64_t{static_cast<std::int16_t>(x + 0x7f80)}; });
+  check([](std::size_t x) { return std::int64_t{static_cast<std::uint32_t>(x - 64)}; });
+  check([](std::size_t x) { return std::int64_t{static_cast<std::int32_t>(x) + 0x7fffff00}; });
+}

@@ -123,8 +123,7 @@ public:
     }
     // Only the active lanes are known not to wrap round, so go by way of the first of them.
     Value* first = builder_.CreateBinaryIntrinsic(
-        Intrinsic::cttz, builder_.mask_bits(builder_.row_of(builder_.mask, row)),
-        builder_.getFalse());
+        Intrinsic::cttz, builder_.mask_bits(lanes_that_use_base(form, row)), builder_.getFalse());
     const auto distance = [&](Value* value) {
       return builder_.CreateMul(builder_.CreateZExtOrTrunc(first, value->getType()),
                                 ConstantInt::getSigned(value->getType(), shapes_[value].stride));
@@ -135,6 +134,15 @@ public:
   }
 
 private:
+  /// A base that all rows share serves a lane that is active in any of them.
+  Value* lanes_that_use_base(const shape& form, unsigned row) {
+    Value* active = builder_.row_of(builder_.mask, row);
+    for (unsigned other = 0; form.same_rows && other < lanes_.rows; ++other) {
+      active = builder_.CreateOr(active, builder_.row_of(builder_.mask, other));
+    }
+    return active;
+  }
+
   void record_guess(Instruction& instruction, Value* holds) {
     // Longer than usual index arithmetic. The ring of bench/latency/large_kernels.cpp compiles more
     // slowly with half as much or twice as much.
