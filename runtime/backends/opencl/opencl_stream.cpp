@@ -320,7 +320,8 @@ void opencl_stream::read_times(runtime::run_entry& done) {
     return;
   }
   done.start_time = done.end_time = done.submit_time;
-  if (own.ticket == done.ticket && own.host_time != 0 && !has_failed(own.last)) {
+  if (own.ticket == done.ticket && own.host_time != 0 && !has_failed(own.last) &&
+      !(own.first && has_failed(own.first))) {
     cl_event first = own.first ? own.first.get() : own.last.get();
     const cl_ulong queued = time_of(first, CL_PROFILING_COMMAND_QUEUED);
     const cl_ulong start = time_of(first, CL_PROFILING_COMMAND_START);
