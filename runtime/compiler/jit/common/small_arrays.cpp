@@ -16,10 +16,10 @@ using loop_set = SmallPtrSet<Loop*, 8>;
 
 /// On a CPU each element takes a vector register, and more would only be spilled.
 constexpr std::uint64_t most_bytes = 128;
-/// The instructions that all the unrolled loops may have: about a tenth of a second of compiling.
-constexpr std::uint64_t most_instructions = 1500;
-/// What a maths function comes to, once it is inlined.
-constexpr std::uint64_t math_instructions = 30;
+constexpr std::uint64_t most_trips = 16;
+/// The weight that all the unrolled loops may have, for the sake of compile time.
+constexpr std::uint64_t most_weight = 1500;
+constexpr std::uint64_t too_heavy = most_weight + 1;
 
 /// Collects the loops that must be unrolled for every index into an array to be a constant.
 class loop_finder {
@@ -66,40 +66,48 @@ private:
   SmallPtrSet<const Value*, 16> visited_;
 };
 
-/// Too many if `loop` cannot be unrolled, has a pragma or a barrier, or holds a loop that stays.
-std::uint64_t size_when_unrolled(Loop& loop, const loop_set& unrolled, loop_analyses& found) {
-  constexpr std::uint64_t too_many = most_instructions + 1;
-  const std::uint64_t trips = found.evolution.getSmallConstantTripCount(&loop);
-  if (trips == 0 || !unrolled.contains(&loop) || hasUnrollTransformation(&loop) != TM_Unspecified) {
-    return too_many;
+/// About how many instructions it comes to in vector code.
+std::uint64_t weight_of(const Instruction& step) {
+  constexpr std::uint64_t expanded = 30;
+  const auto* call = dyn_cast<CallInst>(&step);
+  if (call != nullptr && call->isConvergent()) {
+    return too_heavy;
   }
-  std::uint64_t size = 0;
+  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  const bool expands = (callee != nullptr && is_math_function(*callee)) ||
+                       (step.isIntDivRem() && !isa<Constant>(step.getOperand(1)));
+  const auto* vector = dyn_cast<FixedVectorType>(step.getType());
+  return (expands ? expanded : 1) * (vector != nullptr ? vector->getNumElements() : 1);
+}
+
+/// Too heavy if `loop` is not short and counted, has a pragma, or holds a loop that stays.
+std::uint64_t weight_when_unrolled(Loop& loop, const loop_set& unrolled, loop_analyses& found) {
+  const std::uint64_t trips = found.evolution.getSmallConstantTripCount(&loop);
+  if (trips == 0 || trips > most_trips || !unrolled.contains(&loop) ||
+      hasUnrollTransformation(&loop) != TM_Unspecified) {
+    return too_heavy;
+  }
+  std::uint64_t weight = 0;
   for (Loop* inner : loop) {
-    size += size_when_unrolled(*inner, unrolled, found);
+    weight += weight_when_unrolled(*inner, unrolled, found);
   }
   for (BasicBlock* block : loop.blocks()) {
-    if (found.loops.getLoopFor(block) != &loop) {
-      continue;
-    }
-    for (const Instruction& step : *block) {
-      const auto* call = dyn_cast<CallInst>(&step);
-      const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      size += callee == nullptr           ? 1
-              : call->isConvergent()      ? too_many
-              : is_math_function(*callee) ? math_instructions
-                                          : 1;
+    if (found.loops.getLoopFor(block) == &loop) {
+      for (const Instruction& step : *block) {
+        weight += weight_of(step);
+      }
     }
   }
-  return std::min(size * trips, too_many);
+  return std::min(weight * trips, too_heavy);
 }
 
 bool is_affordable(const loop_set& unrolled, loop_analyses& found) {
-  std::uint64_t size = 0;
+  std::uint64_t weight = 0;
   for (Loop* loop : unrolled) {
-    size +=
-        unrolled.contains(loop->getParentLoop()) ? 0 : size_when_unrolled(*loop, unrolled, found);
+    weight +=
+        unrolled.contains(loop->getParentLoop()) ? 0 : weight_when_unrolled(*loop, unrolled, found);
   }
-  return size <= most_instructions;
+  return weight <= most_weight;
 }
 
 } // namespace

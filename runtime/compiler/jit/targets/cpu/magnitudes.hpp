@@ -5,7 +5,7 @@
 
 namespace kiln::jit::cpu {
 
-/// An angle such as `2 * pi * i / 512` never needs the slow path of `sin`. Though never taken, its
+/// An angle such as `(i & 255) * 0.1f` never needs the slow path of `sin`. Though never taken, its
 /// call would divide the code into blocks, and make it spill what lives across them.
 void settle_magnitude_tests(llvm::Function& function);
 
