@@ -46,6 +46,8 @@ function(sanitize kind is_slow)
   list(APPEND KILN_TEST_ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1
        LSAN_OPTIONS=suppressions=${rules}
        TSAN_OPTIONS=allocator_may_return_null=1:suppressions=${rules})
+  # A system's driver may use RTLD_DEEPBIND, as Intel's for GPUs does, and the sanitizers refuse that.
+  list(APPEND KILN_TEST_ENVIRONMENT OCL_ICD_VENDORS=${LLVM_INSTALL_PREFIX}/etc/OpenCL/vendors/pocl.icd)
   foreach(suite IN ITEMS core program runtime extensions replay driver_faults)
     set(copy test_${suite}_${kind})
     add_executable(${copy})
