@@ -368,4 +368,29 @@ BOOST_AUTO_TEST_CASE(a_vector_keeps_the_lanes_that_are_used) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(sixteen_characters_compare_at_any_address) {
+  constexpr int length = 16;
+  constexpr int places = 40;
+  using characters = char __attribute__((vector_size(length)));
+  std::vector<char> text(places + length, 'a');
+  text[20] = 'b';
+  const device_array<char> in(text);
+  const device_array<int> out(places);
+  test_queue().parallel_for(places, [in = in.get(), out = out.get()](int i) {
+    characters first;
+    characters here;
+    std::memcpy(&first, in, length);
+    std::memcpy(&here, in + i, length);
+    const characters changes = first ^ here;
+    char difference = 0;
+    for (int k = 0; k < length; ++k) {
+      difference = static_cast<char>(difference | changes[k]);
+    }
+    out[i] = difference != 0 ? 1 : 0;
+  });
+  std::vector<int> expected(places);
+  std::fill_n(expected.begin() + 20 - (length - 1), length, 1);
+  BOOST_TEST(out.read() == expected);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

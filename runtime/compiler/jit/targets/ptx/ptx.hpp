@@ -39,6 +39,10 @@ llvm::Error unroll_small_loops(compilation& work);
 /// Run after unrolling, and before the atomics' orderings are gone.
 llvm::Error load_early(compilation& work);
 
+/// Splits the loads of 16 or more bytes that the code generator would take as aligned. Run after
+/// the optimiser, which makes them.
+llvm::Error split_byte_loads(compilation& work);
+
 /// Makes each loop branch back when its test is true. Run last, since the optimiser undoes it.
 llvm::Error turn_latches(compilation& work);
 
