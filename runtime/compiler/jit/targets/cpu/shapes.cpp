@@ -1,6 +1,7 @@
 // Finds the fixed point of the rules that give each instruction's shape from its operands'.
 #include "jit/targets/cpu/shapes.hpp"
 
+#include "jit/targets/cpu/poison.hpp"
 #include "jit/targets/cpu/stride_rules.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -18,8 +19,12 @@ shape meet(const shape& a, const shape& b) {
   if (!a.is_exact() || !b.is_exact() || a.stride != b.stride) {
     return shape::varying(a.same_rows && b.same_rows);
   }
-  return {true, a.stride, a.same_rows && b.same_rows, a.no_signed_wrap && b.no_signed_wrap,
-          a.no_unsigned_wrap && b.no_unsigned_wrap};
+  return {true,
+          a.stride,
+          a.same_rows && b.same_rows,
+          a.no_signed_wrap && b.no_signed_wrap,
+          a.no_unsigned_wrap && b.no_unsigned_wrap,
+          a.excepts_poison || b.excepts_poison};
 }
 
 } // namespace
@@ -45,7 +50,8 @@ SmallPtrSet<const Value*, 32> find_steering_values(Function& item) {
 }
 
 shape_analysis::shape_analysis(Function& item, const bundle& lanes)
-    : lanes_(lanes), schedule_(item) {
+    : lanes_(lanes), schedule_(item),
+      poison_free_(find_poison_free_values(item, schedule_.loops())) {
   const bool one_row = lanes.rows == 1;
   shapes_[argument(item, item_argument::x)] = shape::strided(1, true);
   shapes_[argument(item, item_argument::y)] = shape::strided(0, one_row);
@@ -69,6 +75,13 @@ shape_analysis::shape_analysis(Function& item, const block_set& out_of_step)
 shape shape_analysis::operator[](const Value* value) const {
   const auto found = shapes_.find(value);
   return found != shapes_.end() ? found->second : shape::strided(0, true);
+}
+
+bool shape_analysis::has_no_wrap(const Use& operand, bool is_signed) const {
+  const shape form = (*this)[operand];
+  return (is_signed ? form.no_signed_wrap : form.no_unsigned_wrap) &&
+         (!form.excepts_poison ||
+          (poison_free_.contains(operand.getUser()) && propagatesPoison(operand)));
 }
 
 /// A function can decline only before its first effect. Once it has entered a loop, a wrong guess
@@ -175,12 +188,14 @@ shape shape_analysis::transfer(Instruction& instruction) {
 
   shape result = shape::strided(0, true);
   bool is_flat = true;
+  bool excepts_poison = instruction.hasPoisonGeneratingFlags();
   for (const Value* operand : instruction.operand_values()) {
     const shape each = (*this)[operand];
     result.is_strided &= each.is_strided;
     is_flat &= each.stride == 0;
     result.same_rows &= each.same_rows;
     result.is_guarded |= each.is_guarded;
+    excepts_poison |= each.excepts_poison;
   }
   if (!result.is_strided) {
     return shape::varying(result.same_rows);
@@ -201,6 +216,8 @@ shape shape_analysis::transfer(Instruction& instruction) {
     result.stride = *found.stride;
     result.no_signed_wrap = found.no_signed_wrap || result.stride == 0;
     result.no_unsigned_wrap = found.no_unsigned_wrap || result.stride == 0;
+    result.excepts_poison =
+        excepts_poison && result.stride != 0 && !poison_free_.contains(&instruction);
     condition = guards_[&instruction] = found.condition;
   }
   const bool unites_rows = isa<ICmpInst>(instruction) && !result.same_rows;

@@ -28,6 +28,8 @@ struct shape {
   /// The active lanes do not wrap round between each other, as signed or as unsigned numbers.
   bool no_signed_wrap = false;
   bool no_unsigned_wrap = false;
+  /// That leaves out lanes that overflowed and will discard the result. The base may be theirs.
+  bool excepts_poison = false;
   /// All this is a guess that a scalar test can confirm, as for `i % n` or `min(i, n)`.
   bool is_guarded = false;
 
@@ -39,7 +41,6 @@ struct shape {
   bool is_exact() const { return is_strided && !is_guarded; }
   bool is_uniform_in_row() const { return is_exact() && stride == 0; }
   bool is_uniform() const { return is_uniform_in_row() && same_rows; }
-  bool has_no_wrap(bool is_signed) const { return is_signed ? no_signed_wrap : no_unsigned_wrap; }
   bool operator==(const shape&) const = default;
 };
 
@@ -68,6 +69,8 @@ public:
   bool is_pending(const llvm::Value* value) const {
     return llvm::isa<llvm::Instruction>(value) && !shapes_.contains(value);
   }
+  /// Whether an operand is certain not to wrap round between the lanes that run its user.
+  bool has_no_wrap(const llvm::Use& operand, bool is_signed) const;
   guard guard_of(const llvm::Instruction& instruction) const {
     return guards_.lookup(&instruction);
   }
@@ -91,6 +94,7 @@ private:
   cpu::schedule schedule_;
   llvm::DenseMap<const llvm::Value*, shape> shapes_;
   llvm::DenseMap<const llvm::Instruction*, guard> guards_;
+  llvm::SmallPtrSet<const llvm::Value*, 32> poison_free_;
   llvm::SmallPtrSet<const llvm::Instruction*, 16> guessable_;
   llvm::SmallPtrSet<const llvm::Instruction*, 16> speculated_;
 };

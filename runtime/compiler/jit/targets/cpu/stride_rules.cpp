@@ -113,7 +113,7 @@ public:
       return bits(instruction_.getOperand(0)) == bits(&instruction_) ? inference{a_.stride}
                                                                      : inference{};
     case Instruction::Freeze:
-      return {a_.stride, guard::none, a_.no_signed_wrap, a_.no_unsigned_wrap};
+      return {a_.stride, guard::none, has_no_wrap(true), has_no_wrap(false)};
     case Instruction::GetElementPtr:
       return {address_stride(cast<GetElementPtrInst>(instruction_))};
     case Instruction::ICmp:
@@ -139,6 +139,10 @@ private:
     return instruction_.getDataLayout().getTypeSizeInBits(value->getType());
   }
 
+  bool has_no_wrap(bool is_signed) const {
+    return shapes_.has_no_wrap(instruction_.getOperandUse(0), is_signed);
+  }
+
   bool has_shift_amount() const { return constant_ && *constant_ >= 0 && *constant_ < 56; }
 
   static std::optional<std::int64_t> product(std::int64_t a, std::int64_t b) {
@@ -150,13 +154,11 @@ private:
     const bool is_disjoint = isa<PossiblyDisjointInst>(instruction_);
     // Read as unsigned, a negative factor is not the one that the stride was multiplied by.
     const bool flips = instruction_.getOpcode() == Instruction::Mul && *constant_ < 0;
-    // `sub nuw` may have been hoisted above the test that makes it true.
-    const bool may_borrow = instruction_.getOpcode() == Instruction::Sub;
     return {stride, guard::none,
             (is_disjoint || instruction_.hasNoSignedWrap()) && a_.no_signed_wrap &&
                 b_.no_signed_wrap,
             (is_disjoint || instruction_.hasNoUnsignedWrap()) && a_.no_unsigned_wrap &&
-                b_.no_unsigned_wrap && !flips && !may_borrow};
+                b_.no_unsigned_wrap && !flips};
   }
 
   inference truncate(const TruncInst& trunc) const {
@@ -170,7 +172,7 @@ private:
   inference rescale(std::int64_t stride) const {
     const bool is_signed = reads_signed(instruction_, a_);
     const bool stays_positive = !isa<SExtInst, AShrOperator>(instruction_);
-    const bool may_wrap = !a_.has_no_wrap(is_signed) && block() == 0;
+    const bool may_wrap = !has_no_wrap(is_signed) && block() == 0;
     return {stride, may_wrap ? guard::no_wrap : guard::none, constant_ != 0, stays_positive};
   }
 

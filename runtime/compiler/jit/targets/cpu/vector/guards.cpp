@@ -94,9 +94,9 @@ public:
   }
 
 private:
-  Value* test_no_wrap(Value* value, unsigned row, bool is_signed) {
+  Value* test_no_wrap(const Use& value, unsigned row, bool is_signed) {
     const shape form = shapes_[value];
-    if (form.stride == 0 || (builder_.mask == nullptr && form.has_no_wrap(is_signed))) {
+    if (form.stride == 0 || (builder_.mask == nullptr && shapes_.has_no_wrap(value, is_signed))) {
       return builder_.getTrue();
     }
     const auto order = form.stride > 0 ? CmpInst::ICMP_ULT : CmpInst::ICMP_UGT;
@@ -113,8 +113,8 @@ private:
 
   /// The difference between the operands is linear in the lane, so its ends decide.
   Value* test_comparison(ICmpInst& compare, unsigned row) {
-    Value* a = compare.getOperand(0);
-    Value* b = compare.getOperand(1);
+    const Use& a = compare.getOperandUse(0);
+    const Use& b = compare.getOperandUse(1);
     const auto same_at_both_ends = [&](CmpInst::Predicate order) {
       Value* first = builder_.CreateICmp(order, values_.scalar(a, row), values_.scalar(b, row));
       Value* last_a = values_.last_in_row(a, row);
