@@ -4,4 +4,7 @@ kiln_device_test(text_bounds ${CMAKE_COMMAND} -E env KILN_CHECK=bounds $<TARGET_
                  --run_test=@bounds)
 kiln_test(text_scalar ${CMAKE_COMMAND} -E env KILN_DEVICE=host KILN_VECTORIZE=0
           $<TARGET_FILE:test_text> --run_test=@warps)
+if(pocl IN_LIST KILN_REQUIRED_DEVICES)
+  kiln_test(text.like_a_gpu env KILN_DEVICE=pocl KILN_SEPARATE_MEMORY=1 $<TARGET_FILE:test_text>)
+endif()
 kiln_run_lines(text *.test)

@@ -131,6 +131,25 @@ BOOST_AUTO_TEST_CASE(atomics_and_counting_barriers_see_every_thread) {
     CHECK(__syncthreads_or(i == 47) & !__syncthreads_and(i != 47));)");
 }
 
+BOOST_AUTO_TEST_CASE(threads_leave_a_loop_of_barriers_one_by_one) {
+  const auto code = cuda(R"(__global__ void halve(int* sums) {
+    __shared__ int parts[64];
+    const int i = threadIdx.x;
+    parts[i] = blockIdx.x * 64 + i;
+    __syncthreads();
+    for (int half = 32; half > 0; half /= 2) {
+      if (i >= half) return;
+      parts[i] += parts[i + half];
+      __syncthreads();
+    }
+    sums[blockIdx.x] = parts[0];
+  })");
+  int* sums = array<int>(2);
+  run(128, 64, code.kernel("halve"), sums);
+  BOOST_TEST(sums[0] == 63 * 64 / 2);
+  BOOST_TEST(sums[1] == 63 * 64 / 2 + 64 * 64);
+}
+
 BOOST_AUTO_TEST_CASE(a_counting_barrier_needs_no_thread_that_has_returned) {
   check_in_block(64, R"(
     if (i < 32) return;

@@ -15,6 +15,8 @@ extern "C" {
 [[gnu::const]] std::size_t __kiln_device_global_offset(int axis) noexcept;
 /// Whether a work-group runs on one CPU thread. Folded before optimisation.
 [[gnu::const]] bool __kiln_device_is_cpu() noexcept;
+/// Whether the kernel becomes PTX. Folded likewise.
+[[gnu::const]] bool __kiln_device_is_nvidia() noexcept;
 /// Whether a group's reducers may share a long span: not on a CPU, nor if the kernel links code of
 /// release 0.1.0, whose reducers are not atomic. Folded likewise.
 [[gnu::const]] bool __kiln_device_shares_spans() noexcept;
@@ -26,6 +28,8 @@ extern "C" {
 [[gnu::const]] std::size_t __kiln_device_group_count(int axis) noexcept;
 /// Waits for the work-group, and orders its accesses to local and global memory.
 void __kiln_device_barrier() noexcept;
+/// Says that the kernel's barriers wait for no work-item that has returned, as CUDA's do not.
+void __kiln_device_allow_early_returns() noexcept;
 
 /// The start of the group's local memory, aligned to `kiln_abi::local_memory_alignment`.
 [[gnu::const]] void* __kiln_device_local_memory() noexcept;

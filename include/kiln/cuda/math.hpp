@@ -3,11 +3,15 @@
 // The C library declares some of these names too, so they have C's linkage.
 #pragma once
 
+#include <kiln/abi/intrinsics.hpp>
 #include <kiln/abi/math.hpp>
 
 #include <math.h>
 
 namespace kiln_cuda {
+
+/// CUDA bounds the errors of its fast functions. OpenCL's native ones may have only 12 bits.
+inline bool has_close_natives() { return __kiln_device_is_nvidia() || __kiln_device_is_cpu(); }
 
 inline constexpr double root_pi = 1.7724538509055160273;
 
@@ -98,7 +102,9 @@ KILN_EXTREMA(double, float, double)
 KILN_EXTREMA(double, double, float)
 
 #define KILN_FAST(name)                                                                            \
-  KILN_C_FUNCTION(float, __##name##f, (float x), __kiln_math_native_##name##_f32(x))
+  KILN_C_FUNCTION(float, __##name##f, (float x),                                                   \
+                  kiln_cuda::has_close_natives() ? __kiln_math_native_##name##_f32(x)              \
+                                                 : name##f(x))
 KILN_FAST(sin)
 KILN_FAST(cos)
 KILN_FAST(tan)
@@ -107,7 +113,9 @@ KILN_FAST(exp10)
 KILN_FAST(log)
 KILN_FAST(log2)
 KILN_FAST(log10)
-KILN_C_FUNCTION(float, __powf, (float x, float y), __kiln_math_native_powr_f32(x, y))
+KILN_C_FUNCTION(float, __powf, (float x, float y),
+                kiln_cuda::has_close_natives() ? __kiln_math_native_powr_f32(x, y)
+                                               : __kiln_math_powr_f32(x, y))
 KILN_C_FUNCTION(float, __fdividef, (float x, float y), __kiln_math_native_divide_f32(x, y))
 KILN_C_FUNCTION(float, fdividef, (float x, float y), x / y)
 KILN_C_FUNCTION(float, __saturatef, (float x), fminf(fmaxf(x, 0), 1))

@@ -21,7 +21,10 @@ inline unsigned thread_rank() {
 
 } // namespace kiln_cuda
 
-inline void __syncthreads() { __kiln_device_barrier(); }
+inline void __syncthreads() {
+  __kiln_device_allow_early_returns();
+  __kiln_device_barrier();
+}
 
 inline int __syncthreads_count(int predicate) {
   KILN_LOCAL int count;

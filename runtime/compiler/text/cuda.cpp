@@ -83,8 +83,8 @@ void define_long_shift(llvm::BinaryOperator& shift) {
   shift.eraseFromParent();
 }
 
-/// A GPU gives some value where a CPU traps, so idle threads of CUDA code divide by anything. The
-/// new divisor does not depend on the dividend, so one that is uniform stays so.
+/// NVIDIA gives some value where others may trap, so idle threads of CUDA code divide by anything.
+/// The new divisor does not depend on the dividend, so one that is uniform stays so.
 void define_division(llvm::BinaryOperator& division) {
   llvm::Value* divisor = division.getOperand(1);
   if (llvm::isa<llvm::Constant>(divisor)) {
@@ -93,11 +93,11 @@ void define_division(llvm::BinaryOperator& division) {
   llvm::Type* type = division.getType();
   llvm::IRBuilder<> builder(&division);
   const auto opcode = division.getOpcode();
-  llvm::Value* is_cpu = ask_device(builder, "__kiln_device_is_cpu", builder.getInt1Ty(), {});
+  llvm::Value* is_nvidia = ask_device(builder, "__kiln_device_is_nvidia", builder.getInt1Ty(), {});
   const auto traps_at = [&](llvm::Constant* value) {
-    return builder.CreateSelect(
-        is_cpu, builder.CreateICmpEQ(divisor, value),
-        llvm::ConstantInt::getFalse(llvm::CmpInst::makeCmpResultType(type)));
+    return builder.CreateSelect(is_nvidia,
+                                llvm::ConstantInt::getFalse(llvm::CmpInst::makeCmpResultType(type)),
+                                builder.CreateICmpEQ(divisor, value));
   };
   llvm::Value* may_trap = traps_at(llvm::Constant::getNullValue(type));
   if (opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::SRem) {

@@ -182,6 +182,8 @@ llvm::Error inline_all(compilation& work) {
 llvm::Error inline_calls(compilation& work) {
   work.artifact.sub_group_size = work.job.target.sub_group_size;
   fold_everywhere(work, "__kiln_device_is_cpu", work.job.target.is_cpu ? 1 : 0);
+  fold_everywhere(work, "__kiln_device_is_nvidia",
+                  work.job.target.format == program::code_format::ptx ? 1 : 0);
   const bool shares_spans =
       !work.job.target.is_cpu &&
       llvm::none_of(work.job.units, std::mem_fn(&program::linked_unit::has_plain_reducers));
@@ -189,6 +191,10 @@ llvm::Error inline_calls(compilation& work) {
   fold_everywhere(work, "__kiln_device_sub_group_size", work.artifact.sub_group_size);
   fold_everywhere(work, "__kiln_device_spreads_items", work.job.geometry.spreads_items ? 1 : 0);
   lower_everywhere(work, "__kiln_device_prefer_warps", [](llvm::CallInst&) { return nullptr; });
+  lower_everywhere(work, "__kiln_device_allow_early_returns", [&](llvm::CallInst&) {
+    note_early_returns(*work.module);
+    return nullptr;
+  });
   lower_everywhere(work, "__kiln_device_group_fence", [&](llvm::CallInst& call) {
     llvm::IRBuilder<>(&call).CreateFence(llvm::AtomicOrdering::SequentiallyConsistent,
                                          group_scope(work.context));

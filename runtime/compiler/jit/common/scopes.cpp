@@ -1,4 +1,4 @@
-// How far a kernel's atomics and fences must reach, where that is not the whole device.
+// How far a kernel's atomics, fences and barriers must reach, where that is not as usual.
 #include "jit/common/scopes.hpp"
 
 #include "jit/kernel_ir.hpp"
@@ -6,8 +6,9 @@
 namespace kiln::jit {
 namespace {
 
-/// A module's flag, so that it passes to a kernel that this one is fused into.
+/// A module's flags, so that they pass to a kernel that this one is fused into.
 constexpr llvm::StringLiteral system_flag = "kiln.system_scope";
+constexpr llvm::StringLiteral returns_flag = "kiln.early_returns";
 
 } // namespace
 
@@ -21,6 +22,14 @@ llvm::Error note_system_scope(compilation& work) {
     return nullptr;
   });
   return llvm::Error::success();
+}
+
+void note_early_returns(llvm::Module& module) {
+  module.setModuleFlag(llvm::Module::Max, returns_flag, 1);
+}
+
+bool allows_early_returns(const llvm::Module& module) {
+  return module.getModuleFlag(returns_flag) != nullptr;
 }
 
 bool has_system_scope(const llvm::Module& module) {

@@ -1,10 +1,14 @@
-// Lets a work-item fail without leaving its group at a barrier.
+// Lets a work-item fail or return without leaving its group at a barrier.
 //
-// A failed work-item cannot know which barrier the others will reach. So all barriers and the
+// Such a work-item cannot know which barrier the others will reach. So all barriers and the
 // kernel's end become one meeting point, after which the group either leaves or goes on from where
 // it was:
 //
-//   meet:  barrier; failed = flag; barrier; if (failed) return; switch (resume) ...
+//   meet:  barrier; leaving = flag != round; barrier; if (leaving) return; switch (resume) ...
+//
+// Usually `round` stays zero, and the first to return spoils the flag. Where the group goes on
+// without those that return, `round` counts the meetings, and all that still run renew the flag.
+#include "jit/common/scopes.hpp"
 #include "jit/kernel_ir.hpp"
 #include "jit/targets/opencl/opencl.hpp"
 #include "jit/targets/spirv/spirv.hpp"
@@ -27,11 +31,20 @@ void keep_values_in_memory(llvm::Function& kernel) {
   }
 }
 
+bool goes_on_without_some(compilation& work, llvm::ArrayRef<llvm::CallInst*> barriers) {
+  if (!allows_early_returns(*work.module)) {
+    return false;
+  }
+  const auto divergent = find_divergent_blocks(work);
+  return llvm::any_of(barriers, [&](auto* each) { return divergent.contains(each->getParent()); });
+}
+
 } // namespace
 
 llvm::Error leave_barriers_together(compilation& work) {
   const llvm::SmallVector<llvm::CallInst*> barriers = calls_to(work, "__kiln_device_barrier");
-  if (barriers.empty() || work.artifact.failure_sites.empty()) {
+  const bool goes_on = goes_on_without_some(work, barriers);
+  if (barriers.empty() || (work.artifact.failure_sites.empty() && !goes_on)) {
     return llvm::Error::success();
   }
   llvm::Function& kernel = work.kernel();
@@ -51,7 +64,9 @@ llvm::Error leave_barriers_together(compilation& work) {
                                         llvm::GlobalValue::InternalLinkage,
                                         llvm::UndefValue::get(builder.getInt32Ty()), "kiln_leaving",
                                         nullptr, llvm::GlobalValue::NotThreadLocal, local_space);
-  builder.CreateStore(builder.getInt32(0), flag);
+  llvm::Value* rounds = builder.CreateAlloca(builder.getInt32Ty());
+  builder.CreateStore(builder.getInt32(0), rounds);
+  const auto round = [&] { return builder.CreateLoad(builder.getInt32Ty(), rounds); };
 
   auto* meet = llvm::BasicBlock::Create(work.context, "meet", &kernel);
   auto* go_on = llvm::BasicBlock::Create(work.context, "go_on", &kernel);
@@ -60,24 +75,38 @@ llvm::Error leave_barriers_together(compilation& work) {
   builder.SetInsertPoint(meet);
   llvm::PHINode* resume = builder.CreatePHI(builder.getInt32Ty(), barriers.size() + returns.size());
   builder.CreateCall(barrier);
-  llvm::Value* is_leaving = builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), flag));
+  llvm::Value* is_leaving =
+      builder.CreateICmpNE(builder.CreateLoad(builder.getInt32Ty(), flag), round());
   builder.CreateCall(barrier);
   builder.CreateCondBr(is_leaving, leave, go_on);
   builder.SetInsertPoint(go_on);
-  llvm::SwitchInst* dispatch = builder.CreateSwitch(resume, leave);
+  if (goes_on) {
+    builder.CreateStore(builder.CreateAdd(round(), builder.getInt32(1)), rounds);
+  }
+  llvm::SwitchInst* dispatch = builder.CreateSwitch(resume, goes_on ? meet : leave);
+  llvm::Value* has_returned = builder.getInt32(continuations.size());
+  if (goes_on) {
+    resume->addIncoming(has_returned, go_on);
+  }
 
   for (const auto [index, continuation] : llvm::enumerate(continuations)) {
     llvm::BasicBlock* before = continuation->getSinglePredecessor();
     before->getTerminator()->setSuccessor(0, meet);
+    if (index == 0 || goes_on) {
+      builder.SetInsertPoint(before->getTerminator());
+      builder.CreateStore(round(), flag);
+    }
     resume->addIncoming(builder.getInt32(index), before);
     dispatch->addCase(builder.getInt32(index), continuation);
   }
-  // Any return will do as the signal: in a correct kernel, only a failure returns before the rest.
   for (llvm::ReturnInst* end : returns) {
     builder.SetInsertPoint(end);
-    builder.CreateStore(builder.getInt32(1), flag);
+    // Any return will do as the signal: in correct SYCL, only a failure returns before the rest.
+    if (!goes_on) {
+      builder.CreateStore(builder.getInt32(1), flag);
+    }
     builder.CreateBr(meet);
-    resume->addIncoming(builder.getInt32(0), end->getParent());
+    resume->addIncoming(has_returned, end->getParent());
     end->eraseFromParent();
   }
   return llvm::Error::success();

@@ -9,7 +9,12 @@ namespace kiln::jit {
 
 /// OpenCL leaves it undefined when some work-items return and the others reach a barrier. In a
 /// kernel that has both barriers and failure sites, this makes the whole group leave together.
+/// CUDA's barriers wait for no thread that has returned, so there such a thread keeps meeting the
+/// rest, and does nothing else.
 llvm::Error leave_barriers_together(compilation& work);
+
+/// The blocks that some work-items of a group may run and others not, and perhaps more.
+llvm::SmallPtrSet<const llvm::BasicBlock*, 16> find_divergent_blocks(compilation& work);
 
 /// Lowers ids, barriers and sub-groups of one work-item to OpenCL's built-in functions.
 llvm::Error lower_to_opencl(compilation& work);
