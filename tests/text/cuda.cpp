@@ -150,6 +150,27 @@ BOOST_AUTO_TEST_CASE(threads_leave_a_loop_of_barriers_one_by_one) {
   BOOST_TEST(sums[1] == 63 * 64 / 2 + 64 * 64);
 }
 
+BOOST_AUTO_TEST_CASE(a_failure_ends_the_threads_that_wait_for_it) {
+  const auto code = cuda(R"(__global__ void count(int* out, int limit) {
+    __shared__ int next;
+    if (threadIdx.x == 0) next = 0;
+    if (threadIdx.x >= 48) return;
+    for (int seen = 0, turn = 0; seen < 100 && turn < 1000; ++turn) {
+      __syncthreads();
+      seen = next;
+      __syncthreads();
+      if (threadIdx.x == 0) { assert(seen < limit); next = seen + 1; }
+    }
+    out[threadIdx.x] = 1;
+  })");
+  kiln::launch(queue, sycl::nd_range<1>(64, 64), code.kernel("count"), cells, 40);
+  check_contains(failure(), "seen < limit");
+  // On NVIDIA the rest of the block goes on, which is why the loop has a bound.
+  if (queue.get_device().is_cpu()) {
+    BOOST_TEST(cell(1) == 0);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_counting_barrier_needs_no_thread_that_has_returned) {
   check_in_block(64, R"(
     if (i < 32) return;

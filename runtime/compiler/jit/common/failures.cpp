@@ -13,6 +13,7 @@ namespace {
 using program::failure_record;
 
 constexpr llvm::StringLiteral fail_function = "kiln.fail";
+constexpr llvm::StringLiteral failure_mark = "kiln.failed";
 constexpr unsigned value_count = std::tuple_size_v<decltype(failure_record::values)>;
 
 /// The first work-item to swap its site into the record fills in the rest.
@@ -40,7 +41,7 @@ void write_record(compilation& work, llvm::IRBuilder<>& builder, llvm::Value* ad
   }
   builder.CreateBr(leave);
   builder.SetInsertPoint(leave);
-  builder.CreateRetVoid();
+  builder.CreateRetVoid()->setMetadata(failure_mark, llvm::MDNode::get(work.context, {}));
 }
 
 } // namespace
@@ -66,6 +67,8 @@ void fail_at(compilation& work, llvm::Instruction& place, const std::string& mes
   builder.CreateCall(callee, arguments);
   llvm::changeToUnreachable(&place);
 }
+
+bool follows_failure(const llvm::ReturnInst& end) { return end.hasMetadata(failure_mark); }
 
 llvm::Error lower_failures(compilation& work) {
   const std::vector<std::string> sites = std::exchange(work.artifact.failure_sites, {});

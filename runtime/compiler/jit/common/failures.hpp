@@ -11,4 +11,8 @@ namespace kiln::jit {
 void fail_at(compilation& work, llvm::Instruction& place, const std::string& message,
              llvm::ArrayRef<llvm::Value*> values = {});
 
+/// Whether it is the return that the stage `failures` adds. Optimisation may merge that with
+/// others.
+bool follows_failure(const llvm::ReturnInst& end);
+
 } // namespace kiln::jit

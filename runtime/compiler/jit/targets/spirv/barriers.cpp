@@ -4,10 +4,11 @@
 // kernel's end become one meeting point, after which the group either leaves or goes on from where
 // it was:
 //
-//   meet:  barrier; leaving = flag != round; barrier; if (leaving) return; switch (resume) ...
+//   meet:  barrier; leaving = failed; barrier; if (leaving) return; switch (resume) ...
 //
-// Usually `round` stays zero, and the first to return spoils the flag. Where the group goes on
-// without those that return, `round` counts the meetings, and all that still run renew the flag.
+// Where the group goes on without those that return, the rest write each meeting's number to
+// `running` before it, and the group also leaves when nobody has.
+#include "jit/common/failures.hpp"
 #include "jit/common/scopes.hpp"
 #include "jit/kernel_ir.hpp"
 #include "jit/targets/opencl/opencl.hpp"
@@ -29,6 +30,13 @@ void keep_values_in_memory(llvm::Function& kernel) {
       llvm::DemoteRegToStack(*instruction);
     }
   }
+}
+
+llvm::Value* add_local_word(compilation& work, llvm::StringRef name) {
+  llvm::Type* type = llvm::Type::getInt32Ty(work.context);
+  return new llvm::GlobalVariable(*work.module, type, false, llvm::GlobalValue::InternalLinkage,
+                                  llvm::UndefValue::get(type), name, nullptr,
+                                  llvm::GlobalValue::NotThreadLocal, local_space);
 }
 
 bool goes_on_without_some(compilation& work, llvm::ArrayRef<llvm::CallInst*> barriers) {
@@ -60,13 +68,14 @@ llvm::Error leave_barriers_together(compilation& work) {
   keep_values_in_memory(kernel);
 
   llvm::IRBuilder<> builder(kernel_start(work));
-  auto* flag = new llvm::GlobalVariable(*work.module, builder.getInt32Ty(), false,
-                                        llvm::GlobalValue::InternalLinkage,
-                                        llvm::UndefValue::get(builder.getInt32Ty()), "kiln_leaving",
-                                        nullptr, llvm::GlobalValue::NotThreadLocal, local_space);
-  llvm::Value* rounds = builder.CreateAlloca(builder.getInt32Ty());
-  builder.CreateStore(builder.getInt32(0), rounds);
-  const auto round = [&] { return builder.CreateLoad(builder.getInt32Ty(), rounds); };
+  const auto read = [&](llvm::Value* word) {
+    return builder.CreateLoad(builder.getInt32Ty(), word);
+  };
+  llvm::Value* failed = add_local_word(work, "kiln_failed");
+  llvm::Value* running = goes_on ? add_local_word(work, "kiln_running") : nullptr;
+  llvm::Value* round = builder.CreateAlloca(builder.getInt32Ty());
+  builder.CreateStore(builder.getInt32(0), round);
+  builder.CreateStore(builder.getInt32(0), failed);
 
   auto* meet = llvm::BasicBlock::Create(work.context, "meet", &kernel);
   auto* go_on = llvm::BasicBlock::Create(work.context, "go_on", &kernel);
@@ -75,14 +84,15 @@ llvm::Error leave_barriers_together(compilation& work) {
   builder.SetInsertPoint(meet);
   llvm::PHINode* resume = builder.CreatePHI(builder.getInt32Ty(), barriers.size() + returns.size());
   builder.CreateCall(barrier);
-  llvm::Value* is_leaving =
-      builder.CreateICmpNE(builder.CreateLoad(builder.getInt32Ty(), flag), round());
+  llvm::Value* is_leaving = builder.CreateIsNotNull(read(failed));
+  if (goes_on) {
+    llvm::Value* current = read(round);
+    is_leaving = builder.CreateOr(is_leaving, builder.CreateICmpNE(read(running), current));
+    builder.CreateStore(builder.CreateAdd(current, builder.getInt32(1)), round);
+  }
   builder.CreateCall(barrier);
   builder.CreateCondBr(is_leaving, leave, go_on);
   builder.SetInsertPoint(go_on);
-  if (goes_on) {
-    builder.CreateStore(builder.CreateAdd(round(), builder.getInt32(1)), rounds);
-  }
   llvm::SwitchInst* dispatch = builder.CreateSwitch(resume, goes_on ? meet : leave);
   llvm::Value* has_returned = builder.getInt32(continuations.size());
   if (goes_on) {
@@ -92,18 +102,18 @@ llvm::Error leave_barriers_together(compilation& work) {
   for (const auto [index, continuation] : llvm::enumerate(continuations)) {
     llvm::BasicBlock* before = continuation->getSinglePredecessor();
     before->getTerminator()->setSuccessor(0, meet);
-    if (index == 0 || goes_on) {
+    if (goes_on) {
       builder.SetInsertPoint(before->getTerminator());
-      builder.CreateStore(round(), flag);
+      builder.CreateStore(read(round), running);
     }
     resume->addIncoming(builder.getInt32(index), before);
     dispatch->addCase(builder.getInt32(index), continuation);
   }
   for (llvm::ReturnInst* end : returns) {
     builder.SetInsertPoint(end);
-    // Any return will do as the signal: in correct SYCL, only a failure returns before the rest.
-    if (!goes_on) {
-      builder.CreateStore(builder.getInt32(1), flag);
+    // In correct SYCL any return will do as the signal, since only a failure precedes the rest.
+    if (!goes_on || follows_failure(*end)) {
+      builder.CreateStore(builder.getInt32(1), failed);
     }
     builder.CreateBr(meet);
     resume->addIncoming(has_returned, end->getParent());
