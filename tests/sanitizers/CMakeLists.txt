@@ -47,7 +47,9 @@ function(sanitize kind is_slow)
        LSAN_OPTIONS=suppressions=${rules}
        TSAN_OPTIONS=allocator_may_return_null=1:suppressions=${rules})
   # A system's driver may use RTLD_DEEPBIND, as Intel's for GPUs does, and the sanitizers refuse that.
-  list(APPEND KILN_TEST_ENVIRONMENT OCL_ICD_VENDORS=${LLVM_INSTALL_PREFIX}/etc/OpenCL/vendors/pocl.icd)
+  # Nor can they see how the threads of Intel's CPU runtime wait for each other.
+  list(APPEND KILN_TEST_ENVIRONMENT OCL_ICD_FILENAMES=
+       OCL_ICD_VENDORS=${LLVM_INSTALL_PREFIX}/etc/OpenCL/vendors/pocl.icd)
   foreach(suite IN ITEMS core program runtime extensions replay driver_faults)
     set(copy test_${suite}_${kind})
     add_executable(${copy})
