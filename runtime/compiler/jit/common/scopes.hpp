@@ -8,8 +8,9 @@ namespace kiln::jit {
 /// Of a fence that need reach only the work-group.
 llvm::SyncScope::ID group_scope(llvm::LLVMContext& context);
 
-/// Whether the kernel called `__kiln_device_allow_early_returns`.
+/// Notes in the module that the kernel called `__kiln_device_allow_early_returns`.
 void note_early_returns(llvm::Module& module);
+
 bool allows_early_returns(const llvm::Module& module);
 
 /// Erases the calls to `__kiln_device_reach_system`, and notes in the module that there were some.
